@@ -1,0 +1,87 @@
+//! Turns encoded requests into calls of a [`Plugin`], and its answers into encoded replies.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use prost::Message;
+
+use crate::proto::request::Kind;
+use crate::proto::{
+    AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, Entry,
+    InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
+};
+use crate::{Build, Error, Open, Plugin, Result, Settings};
+
+pub(crate) fn open<P: Plugin>(request: &[u8]) -> Result<P> {
+    let request: OpenRequest = decode(request)?;
+    P::open(&Open {
+        settings: Settings(request.settings),
+        paths: request.paths.into_iter().map(PathBuf::from).collect(),
+        threads: request.threads as usize,
+        verify: request.verify,
+    })
+}
+
+pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Vec<u8>> {
+    let unsupported = || Error::Unsupported("the resource does not answer this kind of request".into());
+    let analyzer = || resource.and_then(P::analyzer).ok_or_else(unsupported);
+    let lexicon = || resource.and_then(P::lexicon).ok_or_else(unsupported);
+    let masked_model = || resource.and_then(P::masked_model).ok_or_else(unsupported);
+    let pair_model = || resource.and_then(P::pair_model).ok_or_else(unsupported);
+
+    Ok(match decode::<Request>(request)?.kind.ok_or_else(unsupported)? {
+        Kind::Describe(request) => P::describe(&Settings(request.settings))?.encode_to_vec(),
+        Kind::Build(request) => {
+            P::build(&Build {
+                settings: Settings(request.settings),
+                sources: request.sources.into_iter().map(PathBuf::from).collect(),
+                output: request.output.into(),
+            })?;
+            Vec::new()
+        }
+        Kind::Tokenize(request) => analyzer()?.tokenize(&request.text)?.encode_to_vec(),
+        Kind::Analyze(request) => {
+            let analyzer = analyzer()?;
+            let analyses = each(&request.words, |word| Ok(Analysis { readings: analyzer.analyze(word)? }))?;
+            AnalyzeResponse { analyses }.encode_to_vec()
+        }
+        Kind::Inflect(request) => {
+            let analyzer = analyzer()?;
+            let inflect = |lemma: &str| analyzer.inflect(lemma, request.part_of_speech(), &request.form);
+            let inflections = each(&request.lemmas, |lemma| Ok(Inflection { spellings: inflect(lemma)? }))?;
+            InflectResponse { inflections }.encode_to_vec()
+        }
+        Kind::Agree(request) => {
+            let target: Range<usize> = request.target.unwrap_or_default().into();
+            AgreeResponse { edits: analyzer()?.agree(&request.text, target, &request.replacements)? }.encode_to_vec()
+        }
+        Kind::LookUp(request) => {
+            let lexicon = lexicon()?;
+            let entries = each(&request.lemmas, |lemma| Ok(Entry { usages: lexicon.look_up(lemma)? }))?;
+            LookUpResponse { entries }.encode_to_vec()
+        }
+        Kind::Relate(request) => {
+            RelateResponse { neighbors: lexicon()?.relate(&request.lemma, request.part_of_speech())? }.encode_to_vec()
+        }
+        Kind::Fill(request) => masked_model()?.fill(&request)?.encode_to_vec(),
+        Kind::Compare(request) => {
+            CompareResponse { cosines: masked_model()?.compare(&request.word, &request.others)? }.encode_to_vec()
+        }
+        Kind::CountTokens(request) => {
+            let model = pair_model()?;
+            let counts = each(&request.texts, |text| Ok(model.count_tokens(text)? as u32))?;
+            CountTokensResponse { counts, window: model.window() as u32 }.encode_to_vec()
+        }
+        Kind::Classify(request) => {
+            ClassifyResponse { probabilities: pair_model()?.classify(&request.pairs)? }.encode_to_vec()
+        }
+    })
+}
+
+fn each<T>(items: &[String], answer: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    items.iter().map(|item| answer(item)).collect()
+}
+
+fn decode<M: Message + Default>(request: &[u8]) -> Result<M> {
+    M::decode(request).map_err(|error| Error::Invalid(format!("malformed request: {error}")))
+}

@@ -1,0 +1,61 @@
+use std::fmt::Display;
+use std::path::Path;
+
+use crate::abi;
+
+/// A result whose error can cross the plugin boundary.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Each message names the cause and, where there is one, the remedy.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The settings, the source data or the request are wrong.
+    #[error("{0}")]
+    Invalid(String),
+    /// The built file is unusable, and building it again would help.
+    #[error("{0}")]
+    Damaged(String),
+    /// The resource does not answer this kind of request.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The plugin itself failed.
+    #[error("{0}")]
+    Fault(String),
+}
+
+impl Error {
+    /// A problem with a file that the user supplied.
+    pub fn in_file(path: &Path, problem: impl Display) -> Self {
+        Self::Invalid(format!("{}: {problem}", path.display()))
+    }
+
+    /// A problem on one line, counted from 1, of a file that the user supplied.
+    pub fn on_line(path: &Path, line: usize, problem: impl Display) -> Self {
+        Self::Invalid(format!("{}, line {line}: {problem}", path.display()))
+    }
+
+    /// A failure that neither the user nor the data is to blame for.
+    pub fn fault(cause: impl Display) -> Self {
+        Self::Fault(cause.to_string())
+    }
+
+    /// The status that stands for this error at the boundary.
+    pub fn status(&self) -> i32 {
+        match self {
+            Self::Invalid(_) => abi::INVALID,
+            Self::Damaged(_) => abi::DAMAGED,
+            Self::Unsupported(_) => abi::UNSUPPORTED,
+            Self::Fault(_) => abi::FAULT,
+        }
+    }
+
+    /// The inverse of [`status`](Self::status). An unknown status is a fault.
+    pub fn from_status(status: i32, message: String) -> Self {
+        match status {
+            abi::INVALID => Self::Invalid(message),
+            abi::DAMAGED => Self::Damaged(message),
+            abi::UNSUPPORTED => Self::Unsupported(message),
+            _ => Self::Fault(message),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Reading the text files that users supply.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::{Error, Result};
+
+/// Yields UTF-8 from UTF-8, or from UTF-16 with a byte order mark. The mark is dropped.
+pub fn decode(bytes: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// Opens a text file, which is gzipped if its name ends in `.gz`.
+pub fn open(path: &Path) -> Result<Box<dyn BufRead>> {
+    let file = File::open(path).map_err(|error| Error::in_file(path, format_args!("{error}; check the path")))?;
+    Ok(match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => Box::new(decode(MultiGzDecoder::new(file))),
+        _ => Box::new(decode(file)),
+    })
+}
+
+/// Passes each line of a text file to `read`, without its line end. A problem that `read` returns
+/// is reported with the file's name and the line's number.
+pub fn for_each_line(path: &Path, mut read: impl FnMut(&str) -> Result<(), String>) -> Result<()> {
+    for (index, line) in open(path)?.lines().enumerate() {
+        let outcome = match line {
+            Ok(line) if line.contains('\0') => Err("holds a NUL byte; restore the file from a sound copy".into()),
+            Ok(line) => read(&line),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Err("is not UTF-8; save the file as UTF-8".into())
+            }
+            Err(error) => Err(format!("{error}; check that this is a complete file")),
+        };
+        outcome.map_err(|problem| Error::on_line(path, index + 1, problem))?;
+    }
+    Ok(())
+}
+
+/// Reads a whole text file, with every line ending in LF.
+pub fn read(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    for_each_line(path, |line| {
+        text.extend([line, "\n"]);
+        Ok(())
+    })?;
+    Ok(text)
+}

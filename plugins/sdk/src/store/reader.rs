@@ -1,0 +1,122 @@
+use std::fmt::Display;
+use std::fs::File;
+use std::marker::PhantomData;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use memmap2::Mmap;
+use prost::Message;
+
+use super::{Directory, Format, Header, MAGIC};
+use crate::{Error, Result};
+
+struct Mapping {
+    path: PathBuf,
+    bytes: Mmap,
+}
+
+impl Mapping {
+    fn damaged(&self, problem: impl Display) -> Error {
+        Error::Damaged(format!("{} {problem}", self.path.display()))
+    }
+}
+
+/// A built file, mapped into memory.
+pub struct Store {
+    mapping: Arc<Mapping>,
+    header: Header,
+    directory: Directory,
+}
+
+impl Store {
+    /// Maps a file, and checks its header and length without reading its sections.
+    pub fn open(path: &Path, format: Format) -> Result<Self> {
+        let unreadable = |error| Error::Damaged(format!("{} cannot be read: {error}", path.display()));
+        let file = File::open(path).map_err(unreadable)?;
+        // SAFETY: Built files are the host's own read-only copies. It replaces one by renaming
+        // another over it, which leaves the mapped bytes as they are.
+        #[allow(unsafe_code)]
+        let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
+        let mapping = Mapping { path: path.to_owned(), bytes };
+
+        let header = mapping.bytes.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>);
+        let header = header.ok_or_else(|| mapping.damaged("is truncated inside its header"))?;
+        if header.magic != MAGIC || header.name != format.padded_name() {
+            return Err(mapping.damaged(format_args!("is not a built {} file", format.name)));
+        }
+        let version = u32::from_le_bytes(header.version);
+        if version != format.version {
+            let expected = format.version;
+            return Err(mapping.damaged(format_args!("has format version {version}, but this plugin reads {expected}")));
+        }
+        let (length, expected) = (mapping.bytes.len() as u64, u64::from_le_bytes(header.length));
+        if length != expected {
+            return Err(mapping.damaged(format_args!("is truncated or padded: it has {length} bytes of {expected}")));
+        }
+        let directory = directory(&mapping.bytes).ok_or_else(|| mapping.damaged("has a damaged directory"))?;
+        Ok(Self { mapping: Arc::new(mapping), header, directory })
+    }
+
+    /// Reads the whole file, and compares it with its checksum.
+    pub fn verify(&self) -> Result<()> {
+        if crc32fast::hash(&self.mapping.bytes[size_of::<Header>()..]).to_le_bytes() != self.header.checksum {
+            return Err(self.damaged("does not match its checksum"));
+        }
+        Ok(())
+    }
+
+    /// Whether there is a section of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.directory.sections.contains_key(name)
+    }
+
+    /// A section, as a slice of plain values.
+    pub fn section<T: Pod>(&self, name: &str) -> Result<Section<T>> {
+        let range = self.directory.sections.get(name).map(|extent| extent.start as usize..extent.end as usize);
+        let sound = |range: &Range<usize>| {
+            self.mapping.bytes.get(range.clone()).is_some_and(|bytes| bytemuck::try_cast_slice::<_, T>(bytes).is_ok())
+        };
+        let range = range.filter(sound).ok_or_else(|| self.damaged(format_args!("lacks its section `{name}`")))?;
+        Ok(Section { mapping: Arc::clone(&self.mapping), range, values: PhantomData })
+    }
+
+    /// The error for a file that is not as it was written. `problem` follows the file's name.
+    pub fn damaged(&self, problem: impl Display) -> Error {
+        self.mapping.damaged(problem)
+    }
+}
+
+fn directory(bytes: &[u8]) -> Option<Directory> {
+    let (rest, start) = bytes.split_last_chunk()?;
+    Directory::decode(rest.get(usize::try_from(u64::from_le_bytes(*start)).ok()?..)?).ok()
+}
+
+/// A section of a [`Store`]. It keeps the file mapped.
+pub struct Section<T> {
+    mapping: Arc<Mapping>,
+    range: Range<usize>,
+    values: PhantomData<T>,
+}
+
+impl<T> Section<T> {
+    /// The error for a section that is not as it was written.
+    pub fn damaged(&self) -> Error {
+        self.mapping.damaged("has damaged contents")
+    }
+}
+
+impl<T: Pod> Deref for Section<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.mapping.bytes[self.range.clone()])
+    }
+}
+
+impl AsRef<[u8]> for Section<u8> {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
