@@ -1,0 +1,45 @@
+//! Runs single passes of a checkpoint, for `tests/bench/encoder.py`.
+//!
+//! Usage: `probe FOLDER HEAD KERNEL THREADS`. Each input line is a JSON pair of texts: those on
+//! either side of a gap, or a text and a hypothesis. Each output line has the probabilities, as
+//! pairs of an index and a value, and the seconds that the pass took.
+
+use std::error::Error;
+use std::io::stdin;
+use std::time::Instant;
+
+use lexent_encoder::Encoder;
+use lexent_sdk::proto::Pair;
+use lexent_sdk::{Build, Open, PairModel, Plugin, Settings};
+use serde_json::json;
+
+/// Tokens less likely than this are left out of the output.
+const FLOOR: f32 = 1e-5;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [folder, head, kernel, threads] = arguments.as_slice() else {
+        return Err("usage: probe FOLDER HEAD KERNEL THREADS".into());
+    };
+    let settings = Settings([("head".into(), head.clone()), ("kernel".into(), kernel.clone())].into());
+    let packed = tempfile::NamedTempFile::new()?;
+    let path = packed.path().to_owned();
+    Encoder::build(&Build { settings: settings.clone(), sources: vec![folder.into()], output: path.clone() })?;
+    let encoder = Encoder::open(&Open { settings, paths: vec![path], threads: threads.parse()?, verify: true })?;
+
+    for line in stdin().lines() {
+        let (first, second): (String, String) = serde_json::from_str(&line?)?;
+        let start = Instant::now();
+        let probabilities = match &encoder {
+            Encoder::Masked(model) => model.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
+            Encoder::Pair(model) => {
+                let answer = model.classify(&[Pair { text: first, hypothesis: second }])?[0];
+                vec![answer.entailment, answer.neutral, answer.contradiction]
+            }
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        let likely: Vec<_> = probabilities.into_iter().enumerate().filter(|&(_, value)| value > FLOOR).collect();
+        println!("{}", json!({ "probabilities": likely, "seconds": seconds }));
+    }
+    Ok(())
+}

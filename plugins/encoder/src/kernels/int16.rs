@@ -1,0 +1,210 @@
+//! Matrix products in 16-bit integers, with the answers of f32.
+//!
+//! Each row of weights and of activations is scaled to an L2 norm of at most [`NORM`]. By
+//! Cauchy-Schwarz no partial sum of a dot product can then pass `NORM²`, which fits an `i32`. So
+//! nothing needs calibrating, and a row's result does not depend on the rows beside it.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use super::x86::Isa;
+
+/// Just under the square root of `i32::MAX`. The rest is room for rounding, which adds at most
+/// half the square root of the depth to a norm.
+const NORM: f32 = 46_000.0;
+
+/// The columns whose weights are interleaved, so that two steps of depth fill a cache line.
+pub(super) const STRIP: usize = 16;
+
+/// The columns of one unit of work: four strips.
+pub(super) const PANEL: usize = 4 * STRIP;
+
+/// The most rows that a kernel keeps in registers.
+pub(super) const TILE_ROWS: usize = 6;
+
+/// The dot products of a few rows with one panel.
+pub(super) type Tile = [[i32; PANEL]; TILE_ROWS];
+
+/// Other architectures have no int16 kernel, so no value of this type exists there.
+#[cfg(not(target_arch = "x86_64"))]
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Isa {}
+
+#[cfg(not(target_arch = "x86_64"))]
+impl Isa {
+    pub fn vnni() -> Option<Self> {
+        None
+    }
+
+    pub fn avx2() -> Option<Self> {
+        None
+    }
+
+    fn multiply(self, _rows: &[i16], _panel: &[i16], _tile: &mut Tile) {
+        match self {}
+    }
+
+    fn vectorized<T>(self, _work: impl FnOnce() -> T) -> T {
+        match self {}
+    }
+}
+
+/// Weights in the kernels' layout, with a scale for each column.
+#[derive(Clone, Copy)]
+pub(crate) struct Packed<'a> {
+    pub values: &'a [i16],
+    pub scales: &'a [f32],
+}
+
+/// The number of values that [`pack`] gives.
+pub(crate) fn packed_len(columns: usize, depth: usize) -> usize {
+    columns.next_multiple_of(PANEL) * depth.next_multiple_of(2)
+}
+
+/// Packs weights that have one row for each output column, as `[strip][depth / 2][column][2]`.
+pub(crate) fn pack(weights: ArrayView2<f32>) -> (Vec<i16>, Vec<f32>) {
+    let depth = weights.ncols().next_multiple_of(2);
+    let mut values = vec![0; packed_len(weights.nrows(), depth)];
+    let mut quantized = vec![0; depth];
+    let scales = weights.rows().into_iter().enumerate().map(|(column, row)| {
+        let scale = quantize(&row.to_vec(), &mut quantized);
+        let strip = &mut values[column / STRIP * STRIP * depth..];
+        for (step, pair) in quantized.chunks_exact(2).enumerate() {
+            strip[(step * STRIP + column % STRIP) * 2..][..2].copy_from_slice(pair);
+        }
+        scale
+    });
+    let scales = scales.collect();
+    (values, scales)
+}
+
+/// Computes `input · weights + bias`.
+pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: &[f32]) -> Array2<f32> {
+    let (rows, depth) = (input.nrows(), input.ncols().next_multiple_of(2));
+    let input = input.as_standard_layout();
+    let mut quantized = vec![0; rows * depth];
+    let mut row_scales = vec![0.0; rows];
+    (input.as_slice().expect("the layout is standard").par_chunks(input.ncols()))
+        .zip(quantized.par_chunks_mut(depth))
+        .zip(&mut row_scales)
+        .with_min_len(8)
+        .for_each(|((row, quantized), scale)| *scale = isa.vectorized(|| quantize(row, quantized)));
+
+    // Tiles of nearly equal height keep more sums in flight than full ones and a thin remainder.
+    let tile_rows = rows.div_ceil(rows.div_ceil(TILE_ROWS).max(1)).max(1);
+    let mut output = Array2::zeros((rows, bias.len()));
+    output.axis_chunks_iter_mut(Axis(1), PANEL).into_par_iter().enumerate().for_each(|(index, mut output)| {
+        let panel = &weights.values[index * PANEL * depth..][..PANEL * depth];
+        let (scales, bias) = (&weights.scales[index * PANEL..], &bias[index * PANEL..]);
+        let mut tile = [[0; PANEL]; TILE_ROWS];
+        let mut output = output.rows_mut().into_iter().zip(&row_scales);
+        for rows in quantized.chunks(tile_rows * depth) {
+            isa.multiply(rows, panel, &mut tile);
+            for (sums, (row, &row_scale)) in tile[..rows.len() / depth].iter().zip(&mut output) {
+                let row = row.into_slice().expect("a row is contiguous");
+                isa.vectorized(|| dequantize(sums, row_scale, scales, bias, row));
+            }
+        }
+    });
+    output
+}
+
+/// Rounds a row to integers, and returns what one unit of them stands for.
+#[inline(always)]
+fn quantize(row: &[f32], quantized: &mut [i16]) -> f32 {
+    // Separate lanes let the compiler vectorise, and fix the order of additions on every CPU.
+    let (mut squares, mut peaks) = ([0.0f32; 32], [0.0f32; 32]);
+    let mut measure = |values: &[f32]| {
+        for ((square, peak), value) in squares.iter_mut().zip(&mut peaks).zip(values) {
+            *square += value * value;
+            *peak = if value.abs() > *peak { value.abs() } else { *peak };
+        }
+    };
+    let (chunks, rest) = row.as_chunks::<32>();
+    chunks.iter().for_each(|chunk| measure(chunk));
+    measure(rest);
+    let (norm, peak) = (squares.iter().sum::<f32>().sqrt(), peaks.into_iter().fold(0.0, f32::max));
+
+    let unit = (norm / NORM).max(peak / f32::from(i16::MAX - 1));
+    let factor = if unit.is_normal() { unit.recip() } else { 0.0 };
+    // Adding 1.5 · 2²³ leaves the rounded integer in the low bits. A cast would not vectorise.
+    for (quantized, value) in quantized.iter_mut().zip(row) {
+        *quantized = (value * factor + 12_582_912.0).to_bits() as i16;
+    }
+    // A row that is not finite must not pass for zeros.
+    if norm.is_finite() { unit } else { f32::NAN }
+}
+
+#[inline(always)]
+fn dequantize(sums: &[i32], row_scale: f32, scales: &[f32], bias: &[f32], output: &mut [f32]) {
+    for (((output, &sum), scale), bias) in output.iter_mut().zip(sums).zip(scales).zip(bias) {
+        *output = sum as f32 * (row_scale * scale) + bias;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array1;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn matrix(rows: usize, columns: usize) -> impl Strategy<Value = Array2<f32>> {
+        let value = prop_oneof![20 => -1.0f32..1.0, 1 => -50.0f32..50.0];
+        prop::collection::vec(value, rows * columns)
+            .prop_map(move |values| Array2::from_shape_vec((rows, columns), values).unwrap())
+    }
+
+    fn operands() -> impl Strategy<Value = (Array2<f32>, Array2<f32>)> {
+        (1..15usize, 1..90usize, 1..140usize)
+            .prop_flat_map(|(rows, depth, columns)| (matrix(rows, depth), matrix(columns, depth)))
+    }
+
+    fn products(input: &Array2<f32>, weights: &Array2<f32>) -> Vec<Array2<f32>> {
+        let (values, scales) = pack(weights.view());
+        let bias = Array1::range(0.0, weights.nrows() as f32, 1.0).to_vec();
+        let isas = [Isa::vnni(), Isa::avx2()].into_iter().flatten();
+        isas.map(|isa| multiply(isa, input.view(), Packed { values: &values, scales: &scales }, &bias)).collect()
+    }
+
+    #[track_caller]
+    fn assert_matches_plain_loop(input: &Array2<f32>, weights: &Array2<f32>) {
+        let products = products(input, weights);
+        for product in &products {
+            assert_eq!(product, &products[0], "integer kernels must agree to the bit");
+            for ((row, column), &actual) in product.indexed_iter() {
+                let (a, b) = (input.row(row), weights.row(column));
+                let expected = a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() + column as f32;
+                let tolerance = 2e-4 * (a.dot(&a) * b.dot(&b)).sqrt() + 1e-4;
+                assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn kernels_match_a_plain_loop_at_odd_sizes((input, weights) in operands()) {
+            assert_matches_plain_loop(&input, &weights);
+        }
+
+        #[test]
+        fn a_row_does_not_depend_on_its_batch((input, weights) in operands()) {
+            let alone = products(&input.select(Axis(0), &[0]), &weights);
+            for (together, alone) in products(&input, &weights).iter().zip(alone) {
+                prop_assert_eq!(together.row(0), alone.row(0));
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_sums_do_not_overflow() {
+        for depth in [1, 2, 3, 768, 4096] {
+            let rows = Array2::from_shape_fn((3, depth), |(row, _)| [3.0, -3.0, 0.0][row]);
+            assert_matches_plain_loop(&rows, &rows);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! From tokens to the first layer's input.
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use lexent_sdk::Result;
+use lexent_sdk::store::Section;
+use ndarray::{Array1, Array2, aview1};
+
+use super::{Norm, Sequence, Shape, Weights};
+
+pub(crate) struct Embeddings {
+    hidden: usize,
+    words: Words,
+    positions: Option<Section<f32>>,
+    segments: Option<Section<f32>>,
+    norm: Norm,
+}
+
+enum Words {
+    Half(Section<f16>),
+    Full(Section<f32>),
+}
+
+impl Embeddings {
+    pub fn open(weights: &Weights) -> Result<Self> {
+        let (store, Shape { hidden, vocabulary, window, .. }) = (weights.store, &weights.shape);
+        let words = match store.has("words.f16") {
+            true => Words::Half(weights.values("words.f16", vocabulary * hidden)?),
+            false => Words::Full(weights.values("words.f32", vocabulary * hidden)?),
+        };
+        Ok(Self {
+            hidden: *hidden,
+            words,
+            positions: store.has("positions").then(|| weights.values("positions", window * hidden)).transpose()?,
+            segments: store.has("segments").then(|| store.section("segments")).transpose()?,
+            norm: weights.norm("embeddings.norm")?,
+        })
+    }
+
+    /// The embedding of a token, out of context.
+    pub fn word(&self, token: u32) -> Array1<f32> {
+        let row = token as usize * self.hidden..(token as usize + 1) * self.hidden;
+        match &self.words {
+            Words::Half(words) => words[row].to_f32_vec().into(),
+            Words::Full(words) => words[row].to_vec().into(),
+        }
+    }
+
+    pub(super) fn embed(&self, sequences: &[Sequence]) -> Array2<f32> {
+        let tokens = sequences.iter().flat_map(|sequence| sequence.tokens.iter().zip(&sequence.segments).enumerate());
+        let mut states = Array2::zeros((tokens.clone().count(), self.hidden));
+        for (mut state, (position, (&token, &segment))) in states.rows_mut().into_iter().zip(tokens) {
+            state.assign(&self.word(token));
+            for (table, row) in [(&self.segments, segment as usize), (&self.positions, position)] {
+                // A model with one segment embedding gives it to both texts of a pair.
+                if let Some(mut rows) = table.as_ref().map(|table| table.chunks_exact(self.hidden)) {
+                    state += &aview1(rows.nth(row.min(rows.len() - 1)).expect("the row is in range"));
+                }
+            }
+        }
+        self.norm.apply(states)
+    }
+}

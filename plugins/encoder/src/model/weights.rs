@@ -1,0 +1,85 @@
+//! The layers with weights, served from a packed file.
+
+use bytemuck::Pod;
+use lexent_sdk::store::{Section, Store};
+use lexent_sdk::{Error, Result};
+use ndarray::{Array2, ArrayView2};
+
+use super::Shape;
+use crate::kernels::{Kernel, float, int16, rows};
+
+/// A packed file, from which a model takes its layers.
+pub(crate) struct Weights<'a> {
+    pub store: &'a Store,
+    pub shape: Shape,
+    kernel: Kernel,
+}
+
+impl<'a> Weights<'a> {
+    pub fn new(store: &'a Store, kernel: Kernel) -> Result<Self> {
+        let shape = store.section::<u8>("shape")?;
+        Ok(Self { store, shape: serde_json::from_slice(&shape).map_err(|_| shape.damaged())?, kernel })
+    }
+
+    pub fn values<T: Pod>(&self, name: &str, len: usize) -> Result<Section<T>> {
+        let section = self.store.section(name)?;
+        if section.len() == len { Ok(section) } else { Err(section.damaged()) }
+    }
+
+    pub fn linear(&self, name: &str, outputs: usize, inputs: usize) -> Result<Linear> {
+        let matrix = match self.kernel {
+            Kernel::Int16(isa) => Matrix::Int16 {
+                isa,
+                values: self.values(&format!("{name}.int16"), int16::packed_len(outputs, inputs))?,
+                scales: self.values(&format!("{name}.scales"), outputs)?,
+            },
+            Kernel::Float => {
+                let values = self.values(&format!("{name}.f32"), outputs * inputs)?;
+                Matrix::Float(float::pack(ArrayView2::from_shape((outputs, inputs), &values).map_err(Error::fault)?))
+            }
+        };
+        Ok(Linear { matrix, bias: self.values(&format!("{name}.bias"), outputs)? })
+    }
+
+    pub fn norm(&self, name: &str) -> Result<Norm> {
+        Ok(Norm {
+            scale: self.values(&format!("{name}.scale"), self.shape.hidden)?,
+            bias: self.values(&format!("{name}.bias"), self.shape.hidden)?,
+            epsilon: self.shape.epsilon,
+        })
+    }
+}
+
+pub(crate) struct Linear {
+    matrix: Matrix,
+    bias: Section<f32>,
+}
+
+enum Matrix {
+    Int16 { isa: int16::Isa, values: Section<i16>, scales: Section<f32> },
+    Float(float::Packed),
+}
+
+impl Linear {
+    pub fn apply(&self, input: &Array2<f32>) -> Array2<f32> {
+        match &self.matrix {
+            Matrix::Int16 { isa, values, scales } => {
+                int16::multiply(*isa, input.view(), int16::Packed { values, scales }, &self.bias)
+            }
+            Matrix::Float(weights) => float::multiply(input.view(), weights, &self.bias),
+        }
+    }
+}
+
+pub(crate) struct Norm {
+    scale: Section<f32>,
+    bias: Section<f32>,
+    epsilon: f32,
+}
+
+impl Norm {
+    pub fn apply(&self, mut input: Array2<f32>) -> Array2<f32> {
+        rows::layer_norm(&mut input, &self.scale, &self.bias, self.epsilon);
+        input
+    }
+}

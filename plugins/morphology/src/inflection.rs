@@ -1,0 +1,100 @@
+//! From forms to lemmas and back, for words and phrases: by the dictionary first, then by rule.
+
+use lexent_sdk::proto::{PartOfSpeech, Reading};
+use lexent_sdk::{Result, spelling};
+
+use crate::Morphology;
+use crate::grammar::{Class, Head};
+
+impl Morphology {
+    pub(crate) fn readings(&self, text: &str) -> Result<Vec<Reading>> {
+        let lower = spelling::lowercase(text);
+        match lower.split_whitespace().collect::<Vec<_>>().as_slice() {
+            [] => Ok(Vec::new()),
+            [word] => self.word_readings(text.trim(), word),
+            words => self.phrase_readings(words),
+        }
+    }
+
+    fn word_readings(&self, word: &str, lower: &str) -> Result<Vec<Reading>> {
+        let mut readings = self.dictionary.readings(word)?;
+        if self.grammar.function_words.contains(lower) {
+            // No guesses here: "as" is not a plural of the letter "a".
+            let function = Reading { guessed: false, ..guess(lower, PartOfSpeech::Function, "") };
+            readings.insert(0, function);
+            return Ok(readings);
+        }
+
+        let mut guesses = Vec::from(Class::ALL.map(|class| guess(lower, class.into(), "")));
+        for form in &self.grammar.forms {
+            for (ending, lemma_ending) in &form.endings {
+                let Some(stem) = lower.strip_suffix(ending).filter(|stem| !stem.is_empty()) else { continue };
+                let (lemma, part_of_speech) = (format!("{stem}{lemma_ending}"), form.part_of_speech.into());
+                // The lemma must give the word back, so "dogss" and "buyed" reach nothing.
+                if self.spellings(&lemma, part_of_speech, &form.name)?.iter().any(|spelling| spelling == lower) {
+                    guesses.push(guess(&lemma, part_of_speech, &form.name));
+                }
+            }
+        }
+        // The tables may lack a whole class of a word, such as the adjective "scared". Within a
+        // class that they have, they are complete.
+        guesses.retain(|guess| readings.iter().all(|known| known.part_of_speech != guess.part_of_speech));
+        readings.extend(guesses);
+        Ok(readings)
+    }
+
+    fn phrase_readings(&self, words: &[&str]) -> Result<Vec<Reading>> {
+        let mut readings = Vec::new();
+        for class in Class::ALL {
+            let part_of_speech = class.into();
+            if let Some(head) = self.head(words, part_of_speech) {
+                for reading in self.readings(words[head])? {
+                    if reading.part_of_speech() == part_of_speech {
+                        readings.push(guess(&with_word(words, head, &reading.lemma), part_of_speech, &reading.form));
+                    }
+                }
+            }
+            let whole = guess(&words.join(" "), part_of_speech, "");
+            if !readings.contains(&whole) {
+                readings.push(whole);
+            }
+        }
+        let made_by_particle = self.grammar.forms.iter().filter(|form| form.particle.as_deref() == Some(words[0]));
+        readings
+            .extend(made_by_particle.map(|form| guess(&words[1..].join(" "), form.part_of_speech.into(), &form.name)));
+        Ok(readings)
+    }
+
+    pub(crate) fn spellings(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
+        let listed = self.dictionary.spellings(lemma, part_of_speech, form)?;
+        if !listed.is_empty() {
+            return Ok(listed);
+        }
+        let words: Vec<_> = lemma.split_whitespace().collect();
+        if let Some(head) = self.head(&words, part_of_speech).filter(|_| words.len() > 1) {
+            let heads = self.spellings(words[head], part_of_speech, form)?;
+            return Ok(heads.iter().map(|spelling| with_word(&words, head, spelling)).collect());
+        }
+        if form.is_empty() {
+            return Ok(vec![lemma.to_owned()]);
+        }
+        Ok(Vec::from_iter(self.grammar.form(part_of_speech, form).and_then(|form| form.spell(lemma))))
+    }
+
+    /// The place of the word that inflects, if phrases of this class have one.
+    fn head(&self, words: &[&str], part_of_speech: PartOfSpeech) -> Option<usize> {
+        let (_, head) = self.grammar.heads.iter().find(|&(&class, _)| part_of_speech == class.into())?;
+        Some(match head {
+            Head::First => 0,
+            Head::Last => words.iter().skip(1).take_while(|word| !self.grammar.function_words.contains(word)).count(),
+        })
+    }
+}
+
+fn guess(lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Reading {
+    Reading { lemma: lemma.to_owned(), part_of_speech: part_of_speech.into(), form: form.to_owned(), guessed: true }
+}
+
+fn with_word(words: &[&str], place: usize, word: &str) -> String {
+    [&words[..place], &[word], &words[place + 1..]].concat().join(" ")
+}

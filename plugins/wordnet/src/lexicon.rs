@@ -1,0 +1,92 @@
+//! The wordnet as a lexicon: the lemmas one step from a lemma's synsets.
+
+use lexent_sdk::proto::{Neighbor, PartOfSpeech, Relation, Usage};
+use lexent_sdk::{Error, Lexicon, Result, spelling};
+
+use crate::Wordnet;
+use crate::network::{Link, Sense, Synset};
+
+impl Wordnet {
+    fn senses_of(&self, lemma: &str) -> Result<Vec<Sense>> {
+        let mut senses = self.senses.get(spelling::key(lemma))?.unwrap_or_default().senses;
+        // A common word does not have the senses of a name or acronym: "it" is not "IT".
+        if !is_capitalized(lemma) {
+            senses.retain(|sense| !is_capitalized(&sense.member.lemma));
+        }
+        spelling::keep_closest(&mut senses, lemma, |sense| &sense.member.lemma);
+        Ok(senses)
+    }
+
+    fn synset(&self, number: u32) -> Result<Synset> {
+        self.synsets.get(number.to_be_bytes())?.ok_or_else(|| Error::Damaged(format!("synset {number} is missing")))
+    }
+
+    fn follow(&self, synset: &Synset, link: Link) -> Result<Vec<Synset>> {
+        let pointers = synset.pointers.iter().filter(|pointer| pointer.link() == link);
+        pointers.map(|pointer| self.synset(pointer.target)).collect()
+    }
+
+    /// Antonymy joins only a few head words, so this also takes what lies around them: "plunge" is
+    /// opposite to "rise" as a kind of "fall", and "tiny" to "huge" through "small" and "large".
+    fn opposites(&self, synset: &Synset) -> Result<Vec<Synset>> {
+        let around = match synset.part_of_speech() {
+            PartOfSpeech::Verb => Some((Link::Hypernym, Link::Hyponym)),
+            PartOfSpeech::Adjective => Some((Link::Similar, Link::Similar)),
+            _ => None,
+        };
+        let mut opposites = self.follow(synset, Link::Antonym)?;
+        let Some((to_head, from_head)) = around else { return Ok(opposites) };
+        if opposites.is_empty() {
+            for head in self.follow(synset, to_head)? {
+                opposites.extend(self.follow(&head, Link::Antonym)?);
+            }
+        }
+        for head in opposites.clone() {
+            opposites.extend(self.follow(&head, from_head)?);
+        }
+        Ok(opposites)
+    }
+}
+
+impl Lexicon for Wordnet {
+    fn look_up(&self, lemma: &str) -> Result<Vec<Usage>> {
+        let senses = self.senses_of(lemma)?;
+        let usages = senses.chunk_by(|a, b| a.part_of_speech == b.part_of_speech).map(|senses| Usage {
+            part_of_speech: senses[0].part_of_speech,
+            frequency: senses.iter().fold(0, |sum, sense| sum.saturating_add(sense.member.frequency)),
+        });
+        Ok(usages.collect())
+    }
+
+    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>> {
+        let mut neighbors = Vec::new();
+        for sense in self.senses_of(lemma)? {
+            if ![PartOfSpeech::Unspecified, sense.part_of_speech()].contains(&part_of_speech) {
+                continue;
+            }
+            let synset = self.synset(sense.synset)?;
+            let related = [
+                (Relation::Synonym, vec![synset.clone()]),
+                (Relation::Hypernym, self.follow(&synset, Link::Hypernym)?),
+                (Relation::Hyponym, self.follow(&synset, Link::Hyponym)?),
+                (Relation::Similar, self.follow(&synset, Link::Similar)?),
+                (Relation::Antonym, self.opposites(&synset)?),
+            ];
+            for (relation, synsets) in related {
+                let members = synsets.into_iter().flat_map(|synset| synset.members);
+                neighbors.extend(members.filter(|member| member.lemma != sense.member.lemma).map(|member| Neighbor {
+                    lemma: member.lemma,
+                    relation: relation.into(),
+                    sense_rank: sense.member.rank,
+                    own_sense_rank: member.rank,
+                    mutual: false,
+                }));
+            }
+        }
+        Ok(neighbors)
+    }
+}
+
+fn is_capitalized(lemma: &str) -> bool {
+    lemma.chars().any(char::is_uppercase)
+}
