@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lexent_grpc::json;
+use lexent_grpc::proto::{EntailRequest, EntailResponse, Probabilities, Span};
+
+use super::{one_line, print};
+use crate::backend::Backend;
+use crate::batch;
+use crate::options::{BackendOptions, RouteOptions};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A sentence or a whole document
+    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    text: Option<String>,
+    /// The statement that it may imply
+    #[arg(required_unless_present = "batch")]
+    hypothesis: Option<String>,
+    /// Print the response as JSON
+    #[arg(long)]
+    json: bool,
+    /// Read one JSON request a line from this file, or from standard input for -
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+    #[command(flatten)]
+    route: RouteOptions,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut backend = Backend::new(&args.backend)?;
+    let mut answer = |mut request: EntailRequest| {
+        args.route.complete(&mut request.language, &mut request.method);
+        backend.entail(request)
+    };
+    if let Some(path) = &args.batch {
+        return batch::run(path, answer);
+    }
+
+    let (text, hypothesis) = (args.text.unwrap_or_default(), args.hypothesis.unwrap_or_default());
+    let response = answer(EntailRequest { text: text.clone(), hypothesis, ..Default::default() })?;
+    if args.json { print(json::encode(&response)) } else { print_verdict(&text, &response) }
+}
+
+fn print_verdict(text: &str, response: &EntailResponse) -> Result<()> {
+    let Probabilities { entailment, neutral, contradiction } = response.probabilities.unwrap_or_default();
+    let verdict = if response.entailed { "entailed" } else { "not entailed" };
+    print(format_args!(
+        "{verdict} (entailment {entailment:.3}, neutral {neutral:.3}, contradiction {contradiction:.3})"
+    ))?;
+
+    let Span { start, end } = response.evidence.unwrap_or_default();
+    let evidence: String = text.chars().take(end as usize).skip(start as usize).collect();
+    if evidence != text.trim() {
+        print(format_args!("evidence: {}", one_line(&evidence)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::options::{self, ConfigOptions};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The language, or several with commas between them [default: the configured one]
+    #[arg(long, value_name = "L", value_delimiter = ',', default_value = "", hide_default_value = true)]
+    lang: Vec<String>,
+    /// Take the packages' archives from this folder, where it has them
+    #[arg(long, value_name = "FOLDER")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if let Some(folder) = &args.from {
+        ensure!(folder.is_dir(), "{} is not a folder; give `--from` the one that holds the archives", folder.display());
+    }
+    let config = args.config.load()?;
+    let engine = options::engine(&config)?;
+    let languages = args.lang.iter().map(|name| engine.language(name)).collect::<Result<Vec<_>, _>>()?;
+    for language in languages {
+        engine.pull(language.name(), args.from.as_deref())?;
+        eprintln!("Language `{}` is ready in {}", language.name(), config.home.display());
+    }
+    Ok(())
+}

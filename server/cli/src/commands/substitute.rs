@@ -1,0 +1,82 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lexent_grpc::json;
+use lexent_grpc::proto::{Span, SubstituteRequest, SubstituteResponse};
+use tonic::Status;
+
+use super::{one_line, print};
+use crate::backend::Backend;
+use crate::batch;
+use crate::options::{BackendOptions, RouteOptions};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A text with the target in square brackets: 'He is a [bright] boy.' Write \[ and \] for other brackets
+    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    text: Option<String>,
+    /// The most substitutes to give [default: 10]
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// Print the response as JSON
+    #[arg(long)]
+    json: bool,
+    /// Read one JSON request a line from this file, or from standard input for -
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+    #[command(flatten)]
+    route: RouteOptions,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut backend = Backend::new(&args.backend)?;
+    let mut answer = |mut request: SubstituteRequest| {
+        args.route.complete(&mut request.language, &mut request.method);
+        if request.limit == 0 {
+            request.limit = args.limit.unwrap_or(0);
+        }
+        backend.substitute(request)
+    };
+    if let Some(path) = &args.batch {
+        return batch::run(path, answer);
+    }
+
+    let (text, target) = unmark(&args.text.unwrap_or_default())?;
+    let response = answer(SubstituteRequest { text, target: Some(target), ..Default::default() })?;
+    if args.json { print(json::encode(&response)) } else { print_table(&response) }
+}
+
+/// Takes the brackets out of a text, and gives the span between them in code points.
+fn unmark(marked: &str) -> Result<(String, Span), Status> {
+    let (mut text, mut brackets) = (Vec::new(), Vec::new());
+    let mut characters = marked.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '[' | ']' => brackets.push((character, text.len() as u32)),
+            '\\' => text.push(characters.next_if(|next| ['[', ']'].contains(next)).unwrap_or('\\')),
+            _ => text.push(character),
+        }
+    }
+    let [('[', start), (']', end)] = brackets[..] else {
+        let remedy = r"put one word in square brackets, as in 'a [bright] boy', and write other brackets as \[ and \]";
+        let cause =
+            if marked.trim().is_empty() { "the text is empty" } else { "the text must mark exactly one target" };
+        return Err(Status::invalid_argument(format!("{cause}; {remedy}")));
+    };
+    Ok((text.into_iter().collect(), Span { start, end }))
+}
+
+fn print_table(response: &SubstituteResponse) -> Result<()> {
+    if response.substitutes.is_empty() {
+        eprintln!("No substitutes.");
+    }
+    let width = response.substitutes.iter().map(|substitute| substitute.text.chars().count()).max().unwrap_or(0);
+    for substitute in &response.substitutes {
+        let wider = substitute.edit.as_ref().filter(|edit| edit.replacement != substitute.text);
+        let note = wider.map(|edit| format!("  ({})", one_line(&edit.replacement))).unwrap_or_default();
+        print(format_args!("{:width$}  {:.3}{note}", substitute.text, substitute.score))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! The `lexent` command. Results go to standard output, and all else to standard error.
+
+mod backend;
+mod batch;
+mod commands;
+mod options;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{entail, eval, languages, pull, serve, substitute, train};
+
+/// Lexical substitution and textual entailment, as a gRPC service and a command.
+#[derive(Parser)]
+#[command(name = "lexent", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the gRPC API, after downloading what the default language lacks
+    Serve(serve::Args),
+    /// Find the words that can replace a word in a text
+    Substitute(substitute::Args),
+    /// Decide whether a text implies a hypothesis
+    Entail(entail::Args),
+    /// List the languages, with their resources and methods
+    Languages(languages::Args),
+    /// Download, build and verify a language's resources
+    Pull(pull::Args),
+    /// Measure a method on a test set
+    #[command(subcommand)]
+    Eval(eval::Task),
+    /// Fit a method to your own judgements
+    #[command(subcommand)]
+    Train(train::Task),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Serve(args) => serve::run(&args),
+        Command::Substitute(args) => substitute::run(args),
+        Command::Entail(args) => entail::run(args),
+        Command::Languages(args) => languages::run(&args),
+        Command::Pull(args) => pull::run(&args),
+        Command::Eval(task) => eval::run(&task),
+        Command::Train(task) => train::run(&task),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    match (error.downcast_ref::<io::Error>(), error.downcast_ref::<tonic::Status>()) {
+        // The reader of our output has left, as `head` does.
+        (Some(error), _) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        (_, Some(status)) => eprintln!("error: {}: {}", lexent_grpc::code_name(status.code()), status.message()),
+        _ => eprintln!("error: {error:#}"),
+    }
+    ExitCode::FAILURE
+}

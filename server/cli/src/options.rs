@@ -1,0 +1,77 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lexent_host::{Config, Engine, Linked, Route};
+
+/// `cargo install` installs no libraries, so the first-party plugins are linked in as well.
+const LINKED: [Linked; 4] = [
+    ("encoder", lexent_encoder::lexent_encoder_plugin),
+    ("morphology", lexent_morphology::lexent_morphology_plugin),
+    ("thesaurus", lexent_thesaurus::lexent_thesaurus_plugin),
+    ("wordnet", lexent_wordnet::lexent_wordnet_plugin),
+];
+
+#[derive(clap::Args)]
+pub struct ConfigOptions {
+    /// The configuration file [default: built-in English]
+    #[arg(long, value_name = "FILE", env = "LEXENT_CONFIG")]
+    config: Option<PathBuf>,
+    /// Set a key of the configuration, such as threads=4
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    set: Vec<(String, String)>,
+}
+
+impl ConfigOptions {
+    pub fn load(&self) -> Result<Config> {
+        let flags: Vec<_> = self.set.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+        Ok(Config::load(self.config.as_deref(), &flags)?)
+    }
+
+    pub fn engine(&self) -> Result<Engine> {
+        engine(&self.load()?)
+    }
+}
+
+pub fn engine(config: &Config) -> Result<Engine> {
+    Ok(Engine::new(config, &LINKED)?)
+}
+
+fn key_and_value(flag: &str) -> Result<(String, String), &'static str> {
+    flag.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
+}
+
+#[derive(clap::Args)]
+pub struct RouteOptions {
+    /// The language [default: the configured one]
+    #[arg(long, value_name = "L", default_value = "", hide_default_value = true)]
+    pub lang: String,
+    /// The method [default: the language's]
+    #[arg(long, value_name = "M", default_value = "", hide_default_value = true)]
+    pub method: String,
+}
+
+impl RouteOptions {
+    pub fn route(&self) -> Route<'_> {
+        Route { language: &self.lang, method: &self.method }
+    }
+
+    /// Fills in the fields that a request leaves empty.
+    pub fn complete(&self, language: &mut String, method: &mut String) {
+        for (field, flag) in [(language, &self.lang), (method, &self.method)] {
+            if field.is_empty() {
+                field.clone_from(flag);
+            }
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct BackendOptions {
+    /// Ask the server at this address, and do no work here
+    #[arg(long, value_name = "ADDR")]
+    pub server: Option<String>,
+    #[command(flatten)]
+    pub config: ConfigOptions,
+}

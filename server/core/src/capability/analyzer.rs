@@ -1,0 +1,88 @@
+use crate::{ByteSpan, Result};
+
+/// Knows the words of a language and their forms.
+pub trait Analyzer: Send + Sync {
+    /// Finds the words and sentences of a text.
+    fn tokenize(&self, text: &str) -> Result<Tokenized>;
+
+    /// Lists the ways to read each word or phrase, out of context.
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>>;
+
+    /// Spells each lemma in the form of a reading, the usual way first. A lemma may lack the form.
+    fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>>;
+
+    /// Gives the edit that puts each replacement at the target, with its neighbours agreeing.
+    fn agree(&self, text: &str, target: ByteSpan, replacements: &[&str]) -> Result<Vec<Edit>>;
+}
+
+/// The words and sentences of a text, each in order and without overlaps.
+#[derive(Debug, Clone, Default)]
+pub struct Tokenized {
+    /// Words and numbers, but no punctuation.
+    pub tokens: Vec<Token>,
+    /// Sentences, with their punctuation.
+    pub sentences: Vec<ByteSpan>,
+}
+
+impl Tokenized {
+    /// The tokens that start within a span.
+    pub fn tokens_in(&self, span: ByteSpan) -> &[Token] {
+        let first = |offset| self.tokens.partition_point(|token| token.span.start < offset);
+        &self.tokens[first(span.start)..first(span.end)]
+    }
+}
+
+/// A word of a text.
+#[derive(Debug, Clone)]
+pub struct Token {
+    /// Where it stands.
+    pub span: ByteSpan,
+    /// Whether it is too common to tell what a text is about.
+    pub stop: bool,
+    /// If its form depends on the next word: what a model should read while that word is open.
+    pub stand_in: Option<String>,
+}
+
+/// The class of a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PartOfSpeech {
+    /// A noun.
+    Noun,
+    /// A main verb.
+    Verb,
+    /// An adjective.
+    Adjective,
+    /// An adverb.
+    Adverb,
+    /// An article, pronoun, auxiliary, preposition or conjunction.
+    Function,
+}
+
+/// A word as a form of a lemma.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// The dictionary form.
+    pub lemma: String,
+    /// The lemma's class, if the analyzer knows classes.
+    pub part_of_speech: Option<PartOfSpeech>,
+    /// What a substitute has to copy. Only the analyzer knows what it means.
+    pub form: String,
+    /// Whether this only follows from the word's shape.
+    pub guessed: bool,
+}
+
+impl Reading {
+    /// Whether the two could fill the same place in a sentence.
+    pub fn is_parallel_to(&self, other: &Self) -> bool {
+        self.part_of_speech == other.part_of_speech && self.form == other.form
+    }
+}
+
+/// A change to a text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    /// What is replaced.
+    pub span: ByteSpan,
+    /// What replaces it.
+    pub replacement: String,
+}

@@ -1,0 +1,52 @@
+use super::PartOfSpeech;
+use crate::Result;
+
+/// Links lemmas to one another.
+pub trait Lexicon: Send + Sync {
+    /// Lists the parts of speech in which the lexicon has each lemma.
+    fn look_up(&self, lemmas: &[&str]) -> Result<Vec<Vec<Usage>>>;
+
+    /// Lists the lemmas linked to a lemma, once for each sense and relation that reaches them.
+    fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>) -> Result<Vec<Neighbor>>;
+}
+
+/// A lemma in one part of speech.
+#[derive(Debug, Clone, Copy)]
+pub struct Usage {
+    /// None in a lexicon that has no parts of speech.
+    pub part_of_speech: Option<PartOfSpeech>,
+    /// How often it occurs in the lexicon's tagged corpus, if there is one.
+    pub frequency: u32,
+}
+
+/// A lemma linked to another.
+#[derive(Debug, Clone)]
+pub struct Neighbor {
+    /// Phrases have spaces between their words.
+    pub lemma: String,
+    /// What it is to the lemma that was asked for.
+    pub relation: Relation,
+    /// Which sense of the asked lemma has the link, from 1 for the commonest.
+    pub sense_rank: u32,
+    /// Which of the neighbour's own senses the link reaches.
+    pub own_sense_rank: Option<u32>,
+    /// Whether the neighbour's own entry in a thesaurus has the same link back.
+    pub mutual: bool,
+}
+
+/// How two lemmas are linked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    /// The same sense.
+    Synonym,
+    /// More general.
+    Hypernym,
+    /// More specific.
+    Hyponym,
+    /// A nearby sense.
+    Similar,
+    /// An opposite sense.
+    Antonym,
+    /// Listed by a thesaurus, which does not say how.
+    Associated,
+}

@@ -1,0 +1,44 @@
+//! One trait for each kind of knowledge that a plugin can supply.
+//!
+//! Calls take batches, and give one answer for each item, in order.
+
+mod analyzer;
+mod lexicon;
+mod model;
+mod plain;
+
+pub use analyzer::{Analyzer, Edit, PartOfSpeech, Reading, Token, Tokenized};
+pub use lexicon::{Lexicon, Neighbor, Relation, Usage};
+pub use model::{Filler, Filling, Gap, Label, MaskedModel, PairModel, Probabilities, TokenCounts};
+pub(crate) use plain::PlainAnalyzer;
+
+/// The name of one of this module's traits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Capability {
+    /// See [`Analyzer`].
+    Analyzer,
+    /// See [`Lexicon`].
+    Lexicon,
+    /// See [`MaskedModel`].
+    MaskedModel,
+    /// See [`PairModel`].
+    PairModel,
+}
+
+impl Capability {
+    /// Whether a language can use several resources with this capability at once.
+    pub fn combines(self) -> bool {
+        self == Self::Lexicon
+    }
+}
+
+impl std::fmt::Display for Capability {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Analyzer => "analyzer",
+            Self::Lexicon => "lexicon",
+            Self::MaskedModel => "masked model",
+            Self::PairModel => "pair model",
+        })
+    }
+}

@@ -1,0 +1,101 @@
+use crate::Result;
+
+/// Knows which words fit a gap.
+pub trait MaskedModel: Send + Sync {
+    /// Makes one pass: proposes some words for the gap, and scores the given ones.
+    fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling>;
+
+    /// Gives the cosine between a word and each of the others, out of context.
+    fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>>;
+}
+
+/// A place in a text where a word is left out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gap {
+    /// The text on its left.
+    pub before: String,
+    /// The text on its right.
+    pub after: String,
+}
+
+/// The words that fit a gap.
+#[derive(Debug, Clone)]
+pub struct Filling {
+    /// The model's own, the likeliest first.
+    pub proposals: Vec<Filler>,
+    /// Those that were asked about.
+    pub fillers: Vec<Filler>,
+}
+
+/// A word in a gap.
+#[derive(Debug, Clone)]
+pub struct Filler {
+    /// The word.
+    pub text: String,
+    /// For a word of several tokens, that of the first.
+    pub log_probability: f64,
+    /// How many of the model's tokens it takes.
+    pub tokens: usize,
+}
+
+/// Knows how a text bears on a hypothesis.
+pub trait PairModel: Send + Sync {
+    /// Measures texts against the model's window.
+    fn count_tokens(&self, texts: &[&str]) -> Result<TokenCounts>;
+
+    /// Gives the label probabilities of each text with the hypothesis. Every pair must fit the window.
+    fn classify(&self, texts: &[&str], hypothesis: &str) -> Result<Vec<Probabilities>>;
+}
+
+/// The sizes of some texts.
+#[derive(Debug, Clone)]
+pub struct TokenCounts {
+    /// The tokens of each.
+    pub counts: Vec<usize>,
+    /// The most tokens that a text and a hypothesis may have together.
+    pub window: usize,
+}
+
+/// How a text bears on a hypothesis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Label {
+    /// It implies it.
+    Entailment,
+    /// It leaves it open.
+    Neutral,
+    /// It implies that it is false.
+    Contradiction,
+}
+
+/// The probability of each [`Label`]. They sum to 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Probabilities {
+    /// Of [`Label::Entailment`].
+    pub entailment: f64,
+    /// Of [`Label::Neutral`].
+    pub neutral: f64,
+    /// Of [`Label::Contradiction`].
+    pub contradiction: f64,
+}
+
+impl Probabilities {
+    /// The likeliest label.
+    pub fn label(self) -> Label {
+        if self.entailment > self.neutral.max(self.contradiction) {
+            Label::Entailment
+        } else if self.contradiction > self.neutral {
+            Label::Contradiction
+        } else {
+            Label::Neutral
+        }
+    }
+
+    /// The probability of a label.
+    pub fn of(self, label: Label) -> f64 {
+        match label {
+            Label::Entailment => self.entailment,
+            Label::Neutral => self.neutral,
+            Label::Contradiction => self.contradiction,
+        }
+    }
+}

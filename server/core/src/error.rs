@@ -1,0 +1,56 @@
+use crate::capability::Capability;
+
+/// The result of an algorithm, or of a call to a resource.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request has no answer. No message quotes the request's text.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The target reaches past the text, or ends before it starts.
+    #[error("the target is not a span of the text; give offsets with start <= end <= the text's length")]
+    TargetOutside,
+    /// The target starts or ends inside a grapheme or a word.
+    #[error(
+        "the target cuts a word or a character; select whole words, and check that `offset_unit` is the unit \
+         that you count in: code points, UTF-8 bytes or UTF-16 units"
+    )]
+    TargetCutsWord,
+    /// The target has no letter or digit.
+    #[error("there is no word at the target; select a word, or put the caret in one")]
+    NoWordAtTarget,
+    /// The target is longer than any word or phrase.
+    #[error("the target has {bytes} bytes or more, but the limit is {limit}; select one word or phrase")]
+    TargetTooLong {
+        /// Its size.
+        bytes: usize,
+        /// The largest size allowed.
+        limit: usize,
+    },
+    /// The hypothesis leaves the text too little of the model's window.
+    #[error(
+        "the hypothesis has {tokens} tokens, but the limit is {limit}, half the model's window; split it into \
+         single statements"
+    )]
+    HypothesisTooLong {
+        /// Its size.
+        tokens: usize,
+        /// The largest size allowed.
+        limit: usize,
+    },
+    /// A long text has no sentence at all.
+    #[error("the text has nothing to read; send at least one sentence")]
+    NothingToRead,
+    /// A method was run without a resource that it needs.
+    #[error("the language has no {0}")]
+    Missing(Capability),
+    /// A resource failed, or gave an answer that cannot be right.
+    #[error("resource `{resource}` (plugin `{plugin}`) failed: {problem}")]
+    Resource {
+        /// Its name in the configuration.
+        resource: String,
+        /// The plugin that serves it.
+        plugin: String,
+        /// What went wrong.
+        problem: String,
+    },
+}

@@ -1,0 +1,17 @@
+//! The algorithms of lexent, over one trait for each capability.
+//!
+//! This crate knows no language, no file format and no wire format. It takes plain values and
+//! [`Resources`], and returns plain values.
+#![forbid(unsafe_code)]
+
+pub mod capability;
+pub mod entailment;
+mod error;
+mod resources;
+mod span;
+pub mod substitution;
+mod vocabulary;
+
+pub use error::{Error, Result};
+pub use resources::{Profile, Resources};
+pub use span::ByteSpan;

@@ -1,0 +1,100 @@
+//! The few sentences around a target. Nothing further away is read, so a long document costs what
+//! a paragraph does.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::selection;
+use crate::capability::{Analyzer, Gap, Tokenized};
+use crate::{ByteSpan, Result};
+
+/// How many bytes on each side of the target are analysed.
+const REACH: usize = 600;
+
+/// The most words that a model reads on each side of the target.
+const WORDS_A_SIDE: usize = 40;
+
+/// A sentence with fewer words says too little alone, and is read with its neighbours.
+const SHORT_SENTENCE: usize = 8;
+
+/// An excerpt of the caller's text. Its spans count from the start of the excerpt.
+pub(super) struct Context<'a> {
+    pub text: &'a str,
+    /// Where the excerpt begins in the caller's text.
+    pub origin: usize,
+    pub target: ByteSpan,
+    pub tokenized: Tokenized,
+    /// The sentence that holds the target.
+    pub sentence: ByteSpan,
+}
+
+impl<'a> Context<'a> {
+    pub fn around(analyzer: &dyn Analyzer, text: &'a str, span: ByteSpan) -> Result<Self> {
+        let span = selection::check(text, span)?;
+        let origin = text.floor_char_boundary(span.start.saturating_sub(REACH));
+        let text = &text[origin..text.ceil_char_boundary(span.end + REACH)];
+        let tokenized = analyzer.tokenize(text)?;
+        let target = match span.relative_to(origin) {
+            caret if caret.is_empty() => selection::word_at(caret.start, &tokenized.tokens)?,
+            target => target,
+        };
+        let sentences = tokenized.sentences.iter().copied().filter(|sentence| sentence.overlaps(target));
+        let sentence = sentences.fold(target, |a, b| (a.start.min(b.start)..a.end.max(b.end)).into());
+        Ok(Self { text, origin, target, tokenized, sentence })
+    }
+
+    /// The target as it is written.
+    pub fn word(&self) -> &'a str {
+        self.target.of(self.text)
+    }
+
+    /// Whether the target has a capital that neither its place nor a headline's style explains.
+    pub fn has_own_capital(&self) -> bool {
+        let opens_sentence = self.tokenized.tokens_in((self.sentence.start..self.target.start).into()).is_empty();
+        self.word().starts_with(char::is_uppercase) && !opens_sentence && !self.is_headline()
+    }
+
+    /// The text around the target, as a masked model should read it.
+    pub fn gap(&self) -> Gap {
+        let span = self.span_to_read();
+        let before = match self.tokenized.tokens_in((span.start..self.target.start).into()).last() {
+            // "an" would give the gap's first letter away, and count against every other candidate.
+            Some(token) if token.stand_in.is_some() && token.span.end <= self.target.start => {
+                let stand_in = token.stand_in.as_deref().unwrap_or_default();
+                [&self.text[span.start..token.span.start], stand_in, &self.text[token.span.end..self.target.start]]
+                    .concat()
+            }
+            _ => self.text[span.start..self.target.start].to_owned(),
+        };
+        // Models know little of text in capitals, and nothing of decomposed accents.
+        let headline = self.is_headline();
+        let plain = |text: &str| if headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() };
+        Gap { before: plain(&before), after: plain(&self.text[self.target.end..span.end]) }
+    }
+
+    fn is_headline(&self) -> bool {
+        let sentence = self.sentence.of(self.text);
+        let content = self.tokenized.tokens_in(self.sentence).iter().filter(|token| !token.stop);
+        let in_title_case = content.clone().count() > 2
+            && !sentence.ends_with('.')
+            && content.into_iter().all(|token| !token.span.of(self.text).starts_with(char::is_lowercase));
+        in_title_case || !sentence.contains(char::is_lowercase)
+    }
+
+    fn span_to_read(&self) -> ByteSpan {
+        let mut span = self.sentence;
+        if self.tokenized.tokens_in(span).len() < SHORT_SENTENCE {
+            let sentences = &self.tokenized.sentences;
+            let previous = sentences.iter().rfind(|other| other.end <= span.start).unwrap_or(&span);
+            let next = sentences.iter().find(|other| other.start >= span.end).unwrap_or(&span);
+            span = previous.through(*next);
+        }
+        let before = self.tokenized.tokens_in((span.start..self.target.start).into());
+        if before.len() > WORDS_A_SIDE {
+            span.start = before[before.len() - WORDS_A_SIDE].span.start;
+        }
+        if let Some(beyond) = self.tokenized.tokens_in((self.target.end..span.end).into()).get(WORDS_A_SIDE) {
+            span.end = beyond.span.start;
+        }
+        span.trimmed(self.text)
+    }
+}

@@ -1,0 +1,92 @@
+//! Lexical substitution: which words can replace this word here?
+//!
+//! A request flows forward once. The target is selected and analysed, a [`Method`] gathers and
+//! scores candidates, and the best of them are realised as edits.
+
+mod candidates;
+mod casing;
+mod context;
+pub mod fused;
+mod realize;
+mod selection;
+mod target;
+
+pub use selection::MAX_TARGET_BYTES;
+pub use target::Target;
+
+use crate::capability::{Edit, PartOfSpeech};
+use crate::{ByteSpan, Profile, Resources, Result};
+
+/// A request for substitutes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Query<'a> {
+    /// A sentence or a whole document.
+    pub text: &'a str,
+    /// The word or phrase to replace. An empty span is a caret.
+    pub target: ByteSpan,
+    /// The target's lemma, if the caller knows it.
+    pub lemma: Option<&'a str>,
+    /// The target's part of speech, if the caller knows it.
+    pub part_of_speech: Option<PartOfSpeech>,
+    /// Lemmas to rank in place of the method's own candidates, if there are any.
+    pub candidates: &'a [String],
+    /// The most substitutes to return.
+    pub limit: usize,
+}
+
+impl Query<'_> {
+    /// Refuses a target that cannot be what the caller meant. This needs no resource.
+    pub fn check_target(&self) -> Result<()> {
+        selection::check(self.text, self.target).map(drop)
+    }
+}
+
+/// The answer to a [`Query`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Substitution {
+    /// The word or phrase that the query selected.
+    pub target: ByteSpan,
+    /// The best first.
+    pub substitutes: Vec<Substitute>,
+}
+
+/// A word or phrase that can replace the target.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Substitute {
+    /// Its dictionary form.
+    pub lemma: String,
+    /// Its form in this sentence.
+    pub text: String,
+    /// Its share of the method's belief.
+    pub score: f64,
+    /// The change that puts it into the query's text.
+    pub edit: Edit,
+}
+
+/// A candidate as a [`Method`] leaves it.
+#[derive(Debug, Clone)]
+pub struct Scored {
+    /// Its dictionary form.
+    pub lemma: String,
+    /// Inflected like the target, but not yet cased like it.
+    pub spelling: String,
+    /// Its share of the method's belief, from 0 to 1.
+    pub score: f64,
+}
+
+/// A way to gather and score the candidates of a target.
+pub trait Method: Send + Sync {
+    /// Its name, and the resources that it reads.
+    fn profile(&self) -> Profile;
+
+    /// Scores the candidates. Of two with one score, the earlier ranks higher.
+    fn score(&self, resources: &Resources, target: &Target) -> Result<Vec<Scored>>;
+}
+
+/// Finds the substitutes that a query asks for.
+pub fn substitute(resources: &Resources, method: &dyn Method, query: &Query) -> Result<Substitution> {
+    let target = Target::analyze(resources, query)?;
+    let scored = method.score(resources, &target)?;
+    let substitutes = realize::best(resources.analyzer(), &target.context, scored, query.limit)?;
+    Ok(Substitution { target: target.context.target.shifted(target.context.origin), substitutes })
+}

@@ -1,0 +1,68 @@
+//! What a language's analyzer and lexicons know of a word between them.
+
+use indexmap::IndexMap;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::capability::{Reading, Usage};
+use crate::{Resources, Result};
+
+/// A reading, with what the lexicons say of its lemma.
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub reading: Reading,
+    /// How often the lemma occurs with this part of speech in a tagged corpus.
+    pub frequency: u32,
+    pub standing: Standing,
+}
+
+/// How far a reading can be believed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    /// It only follows from the word's shape.
+    Guessed,
+    /// A lexicon has the lemma, but does not give its part of speech.
+    Listed,
+    /// The analyzer or a lexicon has the lemma with this part of speech.
+    Attested,
+}
+
+/// Gives every reading of each word.
+pub(crate) fn look_up(resources: &Resources, words: &[&str]) -> Result<Vec<Vec<Entry>>> {
+    let analyses = resources.analyzer().analyze(words)?;
+    let mut usages: IndexMap<&str, Vec<Usage>> =
+        analyses.iter().flatten().map(|reading| (reading.lemma.as_str(), Vec::new())).collect();
+    let lemmas: Vec<_> = usages.keys().copied().collect();
+    for lexicon in &resources.lexicons {
+        usages.values_mut().zip(lexicon.look_up(&lemmas)?).for_each(|(all, found)| all.extend(found));
+    }
+
+    let entry = |reading: &Reading| {
+        let usages = &usages[reading.lemma.as_str()];
+        let matching = usages.iter().filter(|usage| {
+            reading.part_of_speech.is_none_or(|part_of_speech| usage.part_of_speech == Some(part_of_speech))
+        });
+        let frequency = matching.map(|usage| usage.frequency).max();
+        let standing = if frequency.is_some() || !reading.guessed {
+            Standing::Attested
+        } else if usages.iter().any(|usage| usage.part_of_speech.is_none()) {
+            Standing::Listed
+        } else {
+            Standing::Guessed
+        };
+        Entry { reading: reading.clone(), frequency: frequency.unwrap_or(0), standing }
+    };
+    Ok(analyses.iter().map(|readings| readings.iter().map(entry).collect()).collect())
+}
+
+/// Keeps the readings of the highest standing, so that a guess counts only where nothing is known.
+pub(crate) fn credible(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let best = entries.iter().map(|entry| entry.standing).max();
+    entries.retain(|entry| Some(entry.standing) == best);
+    entries
+}
+
+/// The letters and digits of a word, without case or diacritics: what its spellings have in common.
+pub(crate) fn skeleton(word: &str) -> String {
+    word.nfd().filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,70 @@
+//! The annotators' substitutes.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::lines;
+use crate::Result;
+
+/// The items that count, by id.
+#[derive(Debug, Clone, Default)]
+pub struct Gold(pub(super) HashMap<String, Judgement>);
+
+/// What the annotators gave for one item.
+#[derive(Debug, Clone, Default)]
+pub struct Judgement {
+    /// Each substitute's share of the votes.
+    pub(super) weights: HashMap<String, f64>,
+    /// The substitute that most of them gave.
+    pub(super) mode: Option<String>,
+}
+
+impl Gold {
+    /// Reads a gold file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let lines = lines::read(path)?.into_iter().filter(|line| !line.out_of_ten);
+        Ok(Self(lines.filter_map(|line| Some((line.id, Judgement::parse(&line.rest)?))).collect()))
+    }
+
+    /// The judgement of an item, if it counts.
+    pub fn get(&self, id: &str) -> Option<&Judgement> {
+        self.0.get(id)
+    }
+}
+
+impl Judgement {
+    /// An item counts only if it has two votes or more.
+    pub(super) fn parse(rest: &str) -> Option<Self> {
+        // "pn" marks a proper name, and the scorer drops any entry with those letters.
+        let fields: Vec<_> = lines::fields(rest).into_iter().filter(|field| !field.contains("pn")).collect();
+        let count = |field: &str| field.rsplit(' ').find_map(|word| word.parse::<u32>().ok());
+        if fields.len() < 2 && fields.first().copied().and_then(count).is_none_or(|count| count < 2) {
+            return None;
+        }
+        let entries: Vec<_> = fields.into_iter().filter_map(lines::entry).collect();
+        let mode = lines::mode(&entries).map(|(substitute, _)| substitute.clone());
+        let counts: HashMap<_, _> = entries.iter().cloned().collect();
+        let total: f64 = counts.values().copied().map(f64::from).sum();
+
+        let weight = |substitute: &String| f64::from(counts[substitute]) / total.max(1.0);
+        let as_written = entries.iter().map(|(substitute, _)| (substitute.clone(), weight(substitute)));
+        let hyphenated = as_written.clone().filter(|(substitute, _)| substitute.contains('-'));
+        let with_spaces = hyphenated.map(|(substitute, weight)| (substitute.replace('-', " "), weight));
+        Some(Self { weights: as_written.chain(with_spaces).collect(), mode })
+    }
+
+    /// The share of the votes that a guess earns.
+    pub fn weight(&self, guess: &str) -> f64 {
+        self.weights.get(&normalize(guess)).copied().unwrap_or(0.0)
+    }
+
+    /// A mode keeps its hyphens while a guess loses them, so a hyphenated one is never hit.
+    pub(super) fn is_mode(&self, guess: &str) -> bool {
+        self.mode == Some(normalize(guess))
+    }
+}
+
+fn normalize(guess: &str) -> String {
+    let joined = guess.strip_prefix("non-").or(guess.strip_prefix("non ")).map(|rest| format!("non{rest}"));
+    joined.as_deref().unwrap_or(guess).replace('-', " ").replacen('\'', "", 1)
+}

@@ -1,0 +1,72 @@
+//! The task's sentences.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use lexent_core::ByteSpan;
+use lexent_core::capability::PartOfSpeech;
+use lexent_core::substitution::Query;
+use lexent_sdk::Error;
+
+use crate::{Result, xml};
+
+/// A sentence with one target.
+#[derive(Debug, Clone)]
+pub struct Item {
+    /// What joins it to its gold line.
+    pub id: String,
+    /// The word that it is an instance of, such as `bright.a`.
+    pub lexelt: String,
+    /// The sentence.
+    pub text: String,
+    /// The target in it.
+    pub target: ByteSpan,
+}
+
+impl Item {
+    /// The request for ten substitutes, with the lemma and part of speech that the task gives.
+    pub fn query(&self) -> Query<'_> {
+        // Of two tags, as in `bar.n.v`, the last is the one that the annotators settled on.
+        let (mut lemma, mut tags) = (self.lexelt.as_str(), Vec::new());
+        while let Some((rest, tag)) = lemma.rsplit_once('.').and_then(|(rest, tag)| Some((rest, parse_tag(tag)?))) {
+            tags.push(tag);
+            lemma = rest;
+        }
+        let (text, target, part_of_speech) = (&self.text, self.target, tags.first().copied());
+        Query { text, target, lemma: Some(lemma), part_of_speech, candidates: &[], limit: 10 }
+    }
+}
+
+fn parse_tag(tag: &str) -> Option<PartOfSpeech> {
+    match tag {
+        "n" | "N" => Some(PartOfSpeech::Noun),
+        "v" | "V" => Some(PartOfSpeech::Verb),
+        "a" | "A" => Some(PartOfSpeech::Adjective),
+        "r" | "R" => Some(PartOfSpeech::Adverb),
+        _ => None,
+    }
+}
+
+/// Reads the items of a file.
+pub fn read_items(path: &Path) -> Result<Vec<Item>> {
+    let items = xml::elements(path, "instance", |instance| {
+        let lexelt =
+            instance.ancestors().find(|node| xml::is(*node, "lexelt")).ok_or("<instance> is in no <lexelt>")?;
+        let context = xml::child(instance, "context")?;
+        let head = xml::child(context, "head")?;
+        let start = context.children().take_while(|child| *child != head).map(|child| xml::text(child).len()).sum();
+        Ok(Item {
+            id: xml::attribute(instance, "id")?.to_owned(),
+            lexelt: xml::attribute(lexelt, "item")?.to_owned(),
+            text: xml::text(context),
+            target: (start..start + xml::text(head).len()).into(),
+        })
+    })?;
+    let mut ids = HashSet::new();
+    if let Some(item) = items.iter().find(|item| !ids.insert(&item.id)) {
+        return Err(
+            Error::in_file(path, format_args!("has the id {} twice; give each instance its own", item.id)).into()
+        );
+    }
+    Ok(items)
+}

@@ -1,0 +1,124 @@
+//! Between the caller's offset unit and the bytes that the engine counts.
+
+use lexent_core::ByteSpan;
+use tonic::Status;
+
+use crate::proto::{OffsetUnit, Span};
+
+/// Measures one text in one unit.
+pub(crate) struct Ruler<'a> {
+    text: &'a str,
+    unit: OffsetUnit,
+    /// The last byte measured, with its offset. The spans of one reply lie close together, so
+    /// measuring from here walks a long text once.
+    mark: (usize, usize),
+}
+
+impl<'a> Ruler<'a> {
+    pub fn new(text: &'a str, unit: i32) -> Result<Self, Status> {
+        let unit = OffsetUnit::try_from(unit).map_err(|_| {
+            let names =
+                [OffsetUnit::CodePoints, OffsetUnit::Utf8Bytes, OffsetUnit::Utf16Units].map(|unit| unit.as_str_name());
+            Status::invalid_argument(format!("unknown `offset_unit` {unit}; use one of: {}", names.join(", ")))
+        })?;
+        Ok(Self { text, unit, mark: (0, 0) })
+    }
+
+    pub fn bytes(&self, Span { start, end }: Span) -> Result<ByteSpan, Status> {
+        let (length, unit) = (self.measure(self.text), self.unit_name());
+        let refuse = |problem: &str| {
+            Status::invalid_argument(format!(
+                "the target {start}..{end} {problem}; give start <= end <= {length}, counted in {unit}, or set \
+                 `offset_unit` to the unit that you count in: code points, UTF-8 bytes or UTF-16 units"
+            ))
+        };
+        if start > end {
+            return Err(refuse("ends before it starts"));
+        }
+        if end as usize > length {
+            return Err(refuse("is outside the text"));
+        }
+        let span = self.byte_at(start as usize).zip(self.byte_at(end as usize));
+        span.map(|(start, end)| ByteSpan { start, end }).ok_or_else(|| refuse("cuts a character"))
+    }
+
+    pub fn span(&mut self, span: ByteSpan) -> Span {
+        Span { start: self.offset_at(span.start), end: self.offset_at(span.end) }
+    }
+
+    fn byte_at(&self, offset: usize) -> Option<usize> {
+        let (mut characters, mut counted) = (self.text.chars(), 0);
+        while counted < offset {
+            counted += self.width(characters.next()?);
+        }
+        (counted == offset).then(|| self.text.len() - characters.as_str().len())
+    }
+
+    fn offset_at(&mut self, byte: usize) -> u32 {
+        let (from, offset) = self.mark;
+        let distance = self.measure(&self.text[from.min(byte)..from.max(byte)]);
+        self.mark = (byte, if byte < from { offset - distance } else { offset + distance });
+        self.mark.1 as u32
+    }
+
+    fn measure(&self, text: &str) -> usize {
+        text.chars().map(|character| self.width(character)).sum()
+    }
+
+    fn width(&self, character: char) -> usize {
+        match self.unit {
+            OffsetUnit::Unspecified | OffsetUnit::CodePoints => 1,
+            OffsetUnit::Utf8Bytes => character.len_utf8(),
+            OffsetUnit::Utf16Units => character.len_utf16(),
+        }
+    }
+
+    fn unit_name(&self) -> &'static str {
+        match self.unit {
+            OffsetUnit::Unspecified | OffsetUnit::CodePoints => "code points",
+            OffsetUnit::Utf8Bytes => "UTF-8 bytes",
+            OffsetUnit::Utf16Units => "UTF-16 units",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const TEXT: &str = "[a é€😀\u{301}]{0,8}";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn spans_count_as_each_language_does(before in TEXT, word in TEXT, after in TEXT) {
+            let text = [&*before, &word, &after].concat();
+            let bytes = ByteSpan::from(before.len()..before.len() + word.len());
+            let units: [(_, fn(&str) -> usize); 3] = [
+                (OffsetUnit::CodePoints, |text| text.chars().count()),
+                (OffsetUnit::Utf8Bytes, str::len),
+                (OffsetUnit::Utf16Units, |text| text.encode_utf16().count()),
+            ];
+            for (unit, count) in units {
+                let span = Span { start: count(&before) as u32, end: (count(&before) + count(&word)) as u32 };
+                let mut ruler = Ruler::new(&text, unit.into()).unwrap();
+                prop_assert_eq!(ruler.bytes(span).unwrap(), bytes);
+                prop_assert_eq!(ruler.span(bytes), span);
+                prop_assert_eq!(ruler.span(bytes), span, "measuring backwards");
+            }
+        }
+
+        #[test]
+        fn any_offsets_give_a_span_of_the_text_or_an_error(text in TEXT, start in 0..40u32, end in 0..40u32, unit in 0..4) {
+            let mut ruler = Ruler::new(&text, unit).unwrap();
+            if let Ok(bytes) = ruler.bytes(Span { start, end }) {
+                prop_assert!(bytes.is_in(&text));
+                prop_assert_eq!(ruler.span(bytes), Span { start, end });
+            }
+        }
+    }
+}

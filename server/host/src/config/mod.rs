@@ -1,0 +1,148 @@
+//! The configuration. Later layers win: a language's preset, the file, the environment, flags.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use config::{ConfigError, Environment, File, FileFormat, Value};
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+pub use self::source::Source;
+use crate::{Error, Result};
+
+const PRESETS: &str = include_str!("../../builtin/presets.toml");
+
+/// The keys that the environment may set. Other variables that start with `LEXENT_` are not ours:
+/// Kubernetes, for one, adds some for a service of that name.
+const KEYS: [&str; 7] = ["listen", "home", "offline", "threads", "plugin_dirs", "default_language", "languages"];
+
+/// The settings of one process.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// The server's address.
+    pub listen: String,
+    /// The folder of downloaded and built data.
+    pub home: PathBuf,
+    /// Whether nothing may be downloaded.
+    #[serde(default)]
+    pub offline: bool,
+    /// The threads that models compute on. By default, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// Folders that are searched for plugins before that of the program.
+    #[serde(default)]
+    pub plugin_dirs: Vec<PathBuf>,
+    /// The language of a request that names none. By default, the first.
+    pub default_language: Option<String>,
+    /// The languages, by the name that requests use.
+    pub languages: IndexMap<String, LanguageConfig>,
+}
+
+/// A named set of resources.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageConfig {
+    /// The built-in language that this one starts from.
+    pub preset: Option<String>,
+    /// The resources, by name.
+    #[serde(default)]
+    pub resources: IndexMap<String, ResourceConfig>,
+    /// The method of a substitution request that names none.
+    pub substitution_method: Option<String>,
+    /// The method of an entailment request that names none.
+    pub entailment_method: Option<String>,
+    /// Weights for `fused` substitution, in place of the built-in ones.
+    pub substitution_weights: Option<PathBuf>,
+}
+
+/// A plugin with its settings and data.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ResourceConfig {
+    /// The NAME in `liblexent_NAME`.
+    pub plugin: String,
+    /// Where the data comes from.
+    #[serde(rename = "source", default, deserialize_with = "source::one_or_many")]
+    pub sources: Vec<Source>,
+    /// What the plugin is told.
+    #[serde(default)]
+    pub settings: BTreeMap<String, String>,
+    /// Leaves out a preset's resource.
+    #[serde(default)]
+    pub disabled: bool,
+}
+
+impl Config {
+    /// Reads the file, if there is one, and the environment. `flags` are keys with their values.
+    pub fn load(file: Option<&Path>, flags: &[(&str, &str)]) -> Result<Self> {
+        let text = file.map(lexent_sdk::source::read).transpose().map_err(|error| Error::Config(error.to_string()))?;
+        let mut config = Self::layer(&text.unwrap_or_default(), flags).map_err(|error| {
+            let origin = file.map_or("the environment".into(), |path| format!("{} or the environment", path.display()));
+            Error::Config(format!("bad configuration in {origin}: {}", error.to_string().trim_end()))
+        })?;
+        config.resolve_paths(file.and_then(Path::parent).unwrap_or(Path::new("")));
+        Ok(config)
+    }
+
+    fn layer(file: &str, flags: &[(&str, &str)]) -> Result<Self, ConfigError> {
+        let file = File::from_str(file, FileFormat::Toml);
+        let mut own = config::Config::builder().set_default("listen", "127.0.0.1:50051")?;
+        if let Some(folder) = dirs::data_dir() {
+            own = own.set_default("home", folder.join("lexent").to_string_lossy().as_ref())?;
+        }
+        if config::Config::builder().add_source(file.clone()).build()?.get_table("languages").is_err() {
+            own = own.set_default("languages.en.preset", "en")?;
+        }
+        own = own.add_source(file).add_source(environment()?);
+        for &(key, value) in flags {
+            own = own.set_override(key, value)?;
+        }
+        let own = own.build()?;
+
+        let presets = config::Config::builder().add_source(File::from_str(PRESETS, FileFormat::Toml)).build()?;
+        let presets: IndexMap<String, Value> = presets.try_deserialize()?;
+        let mut languages = IndexMap::new();
+        for (name, language) in own.get_table("languages")? {
+            let start = match language.into_table()?.get("preset").map(Value::to_string) {
+                None => IndexMap::<String, Value>::new().into(),
+                Some(preset) => presets.get(&preset).cloned().ok_or_else(|| {
+                    let names = presets.keys().cloned().collect::<Vec<_>>().join(", ");
+                    ConfigError::Message(format!("there is no preset `{preset}`; use one of: {names}"))
+                })?,
+            };
+            languages.insert(name, start);
+        }
+        config::Config::builder().set_default("languages", languages)?.add_source(own).build()?.try_deserialize()
+    }
+
+    /// Makes relative paths count from the folder of the configuration file.
+    fn resolve_paths(&mut self, folder: &Path) {
+        let languages = self.languages.values_mut().flat_map(|language| {
+            let sources = language.resources.values_mut().flat_map(|resource| &mut resource.sources);
+            sources.filter_map(Source::path_mut).chain(&mut language.substitution_weights)
+        });
+        for path in languages.chain(&mut self.plugin_dirs).chain([&mut self.home]) {
+            *path = folder.join(&*path);
+        }
+    }
+}
+
+fn environment() -> Result<Environment, ConfigError> {
+    let mut variables = IndexMap::new();
+    for (name, value) in std::env::vars_os() {
+        let name = name.to_string_lossy().to_lowercase();
+        let Some(key) = name.strip_prefix("lexent_").filter(|_| !value.is_empty()) else { continue };
+        if !key.split("__").next().is_some_and(|first| KEYS.contains(&first)) {
+            continue;
+        }
+        let unusable = || ConfigError::Message(format!("{} is no usable text or path", name.to_uppercase()));
+        // The data folder must not move with `--config`.
+        let value = if key == "home" { std::path::absolute(value).map_err(|_| unusable())?.into() } else { value };
+        variables.insert(key.to_owned(), value.into_string().map_err(|_| unusable())?);
+    }
+    let environment = Environment::default().separator("__").source(Some(variables));
+    Ok(environment.try_parsing(true).list_separator(":").with_list_parse_key("plugin_dirs"))
+}

@@ -1,0 +1,74 @@
+//! Where a resource's data comes from.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+/// One entry of a resource's `source`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// `package:NAME`: an entry of the built-in manifest.
+    Package(String),
+    /// `hub:OWNER/NAME`, or `hub:OWNER/NAME@REVISION`: a model on the Hugging Face hub.
+    Hub {
+        /// `OWNER/NAME`.
+        model: String,
+        /// A branch, tag or commit.
+        revision: Option<String>,
+    },
+    /// Anything else: a local file or folder.
+    Path(PathBuf),
+}
+
+impl Source {
+    fn parse(text: &str) -> Result<Self, String> {
+        if let Some(name) = text.strip_prefix("package:") {
+            return Ok(Self::Package(name.to_owned()));
+        }
+        let Some(name) = text.strip_prefix("hub:") else { return Ok(Self::Path(text.into())) };
+        let (model, revision) = name.split_once('@').map_or((name, None), |(model, revision)| (model, Some(revision)));
+        // These become parts of a URL and of a path in the cache.
+        let is_plain = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        if !model.splitn(2, '/').chain(revision).all(is_plain) {
+            return Err(format!("`{text}` is no model name; write hub:OWNER/NAME or hub:OWNER/NAME@REVISION"));
+        }
+        Ok(Self::Hub { model: model.to_owned(), revision: revision.map(str::to_owned) })
+    }
+
+    pub(super) fn path_mut(&mut self) -> Option<&mut PathBuf> {
+        match self {
+            Self::Path(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Package(name) => write!(f, "package:{name}"),
+            Self::Hub { model, revision: None } => write!(f, "hub:{model}"),
+            Self::Hub { model, revision: Some(revision) } => write!(f, "hub:{model}@{revision}"),
+            Self::Path(path) => path.display().fmt(f),
+        }
+    }
+}
+
+pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a source, or a list of sources")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    let texts = match Texts::deserialize(deserializer)? {
+        Texts::One(text) => vec![text],
+        Texts::Many(texts) => texts,
+    };
+    texts.iter().map(|text| Source::parse(text).map_err(D::Error::custom)).collect()
+}

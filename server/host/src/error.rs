@@ -1,0 +1,90 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of anything that the host does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why the host could not start, or could not answer. Each message names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request is wrong, or past a limit.
+    #[error("{0}")]
+    Request(String),
+    /// An algorithm refused the request, or a resource failed while answering it.
+    #[error(transparent)]
+    Core(#[from] lexent_core::Error),
+    /// The configuration, or a file that it names, is wrong.
+    #[error("{0}")]
+    Config(String),
+    /// A plugin's library cannot be used.
+    #[error("{}: {problem}", path.display())]
+    Library {
+        /// The library's file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A plugin refused a resource's settings or data.
+    #[error("resource `{resource}` of language `{language}`: {problem}")]
+    Resource {
+        /// The language's name in the configuration.
+        language: String,
+        /// The resource's name there.
+        resource: String,
+        /// What is wrong.
+        problem: String,
+    },
+    /// Data has to be downloaded, and may not be.
+    #[error("language `{language}` lacks {missing}; run `lexent pull --lang {language}` where there is a network")]
+    NotPulled {
+        /// The language's name in the configuration.
+        language: String,
+        /// The package or model.
+        missing: String,
+    },
+    /// The language has no resource that a method needs.
+    #[error("method `{method}` needs a {capability}, but language `{language}` has none; add one to its resources")]
+    Unequipped {
+        /// The language's name in the configuration.
+        language: String,
+        /// The method's name.
+        method: &'static str,
+        /// What it needs.
+        capability: lexent_core::capability::Capability,
+    },
+    /// A download failed.
+    #[error("cannot fetch {what}: {problem}")]
+    Download {
+        /// The package or model.
+        what: String,
+        /// What went wrong.
+        problem: String,
+    },
+    /// A file cannot be read or written.
+    #[error("{}: {cause}; check the path, its permissions and the free space", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    /// For a name in a request that is none of the valid ones. Only its start is quoted.
+    pub(crate) fn unknown<'a>(kind: &str, name: &str, choices: impl Iterator<Item = &'a str>) -> Self {
+        let choices = choices.collect::<Vec<_>>().join(", ");
+        Self::Request(format!("unknown {kind} `{name:.40}`; use one of: {choices}"))
+    }
+}
+
+/// Adds the path to an I/O error.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
+    }
+}

@@ -1,0 +1,26 @@
+//! Everything between a request and the algorithms: configuration, plugins, each language's
+//! resources, validation and scheduling.
+//!
+//! The [`Engine`] is synchronous and thread-safe. The server, the command line, evaluation and
+//! training all go through it, and so share its limits.
+
+pub mod config;
+mod engine;
+mod error;
+mod language;
+pub mod limits;
+mod methods;
+mod plugin;
+mod progress;
+mod resource;
+mod scheduler;
+mod store;
+pub mod weights;
+
+pub use config::Config;
+pub use engine::{Answer, Engine, Route};
+pub use error::{Error, Result};
+pub use language::Language;
+pub use plugin::Linked;
+pub use progress::Progress;
+pub use resource::Resource;

@@ -1,0 +1,77 @@
+use lexent_core::capability::{Analyzer, Edit, PartOfSpeech, Reading, Token, Tokenized};
+use lexent_core::{ByteSpan, Result};
+use lexent_sdk::proto::{self, request::Kind};
+
+use super::{Instance, owned};
+
+impl Analyzer for Instance {
+    fn tokenize(&self, text: &str) -> Result<Tokenized> {
+        let reply: proto::TokenizeResponse = self.call(Kind::Tokenize(proto::TokenizeRequest { text: text.into() }))?;
+        let sentences = self.each(reply.sentences, "a sentence outside the text", |span| span_in(text, span))?;
+        let tokens = self.each(reply.tokens, "a token outside the text", |token| {
+            let stand_in = Some(token.stand_in).filter(|stand_in| !stand_in.is_empty());
+            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in })
+        })?;
+        if !sentences.is_sorted_by(|a, b| a.end <= b.start) || !tokens.is_sorted_by(|a, b| a.span.end <= b.span.start) {
+            return Err(self.fault("it gave spans that overlap or are out of order"));
+        }
+        Ok(Tokenized { tokens, sentences })
+    }
+
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {
+        let reply: proto::AnalyzeResponse = self.call(Kind::Analyze(proto::AnalyzeRequest { words: owned(words) }))?;
+        let reading = |reading: proto::Reading| {
+            let part_of_speech = part_of_speech(reading.part_of_speech());
+            let proto::Reading { lemma, form, guessed, .. } = reading;
+            (!lemma.is_empty()).then_some(Reading { lemma, part_of_speech, form, guessed })
+        };
+        self.batch(words.len(), reply.analyses, "an empty lemma", |word| {
+            word.readings.into_iter().map(reading).collect()
+        })
+    }
+
+    fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>> {
+        let reply: proto::InflectResponse = self.call(Kind::Inflect(proto::InflectRequest {
+            lemmas: owned(lemmas),
+            part_of_speech: wire_part_of_speech(like.part_of_speech).into(),
+            form: like.form.clone(),
+        }))?;
+        self.batch(lemmas.len(), reply.inflections, "an empty spelling", |inflection| {
+            Some(inflection.spellings).filter(|spellings| !spellings.iter().any(String::is_empty))
+        })
+    }
+
+    fn agree(&self, text: &str, target: ByteSpan, replacements: &[&str]) -> Result<Vec<Edit>> {
+        let reply: proto::AgreeResponse = self.call(Kind::Agree(proto::AgreeRequest {
+            text: text.to_owned(),
+            target: Some((target.start..target.end).into()),
+            replacements: owned(replacements),
+        }))?;
+        self.batch(replacements.len(), reply.edits, "an edit that is outside the text or misses the target", |edit| {
+            Some(Edit {
+                span: span_in(text, edit.span?).filter(|span| span.covers(target))?,
+                replacement: edit.replacement,
+            })
+        })
+    }
+}
+
+fn span_in(text: &str, span: proto::Span) -> Option<ByteSpan> {
+    Some(ByteSpan::from(std::ops::Range::from(span))).filter(|span| span.is_in(text))
+}
+
+const PARTS_OF_SPEECH: [(PartOfSpeech, proto::PartOfSpeech); 5] = [
+    (PartOfSpeech::Noun, proto::PartOfSpeech::Noun),
+    (PartOfSpeech::Verb, proto::PartOfSpeech::Verb),
+    (PartOfSpeech::Adjective, proto::PartOfSpeech::Adjective),
+    (PartOfSpeech::Adverb, proto::PartOfSpeech::Adverb),
+    (PartOfSpeech::Function, proto::PartOfSpeech::Function),
+];
+
+pub(super) fn part_of_speech(wire: proto::PartOfSpeech) -> Option<PartOfSpeech> {
+    PARTS_OF_SPEECH.iter().find(|pair| pair.1 == wire).map(|pair| pair.0)
+}
+
+pub(super) fn wire_part_of_speech(own: Option<PartOfSpeech>) -> proto::PartOfSpeech {
+    PARTS_OF_SPEECH.iter().find(|pair| Some(pair.0) == own).map_or(proto::PartOfSpeech::Unspecified, |pair| pair.1)
+}

@@ -1,0 +1,62 @@
+//! The file of `fused` substitution's weights, which `lexent train` writes.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use lexent_core::substitution::fused::{Weights, feature_names};
+use serde::Deserialize;
+
+use crate::error::At;
+use crate::{Error, Result};
+
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    weights: BTreeMap<String, f64>,
+    /// It comes last, so that a truncated file is noticed.
+    end: End,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct End {
+    format: u32,
+}
+
+/// The weights that ship with lexent.
+pub fn builtin() -> Weights {
+    parse(include_str!("../builtin/fused.toml")).expect("the built-in weights are well-formed")
+}
+
+/// Reads a file of weights.
+pub fn read(path: &Path) -> Result<Weights> {
+    let text = lexent_sdk::source::read(path).map_err(|error| Error::Config(error.to_string()))?;
+    parse(&text).map_err(|problem| {
+        Error::Config(format!("{}: {}; write it again with `lexent train`", path.display(), problem.trim_end()))
+    })
+}
+
+/// Writes a file of weights, whole or not at all. `note` says how they were fitted.
+pub fn write(path: &Path, weights: &Weights, note: &str) -> Result<()> {
+    let comment: String = note.lines().map(|line| format!("# {line}\n")).collect();
+    let rows: String = weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")).collect();
+    let mut file = AtomicWriteFile::open(path).at(path)?;
+    write!(file, "{comment}\n[weights]\n{rows}\n[end]\nformat = {FORMAT}\n").and_then(|()| file.commit()).at(path)
+}
+
+fn parse(text: &str) -> Result<Weights, String> {
+    let File { weights, end: End { format } } = toml::from_str(text).map_err(|error| error.to_string())?;
+    if format != FORMAT {
+        return Err(format!("it has format {format}, but this release reads {FORMAT}"));
+    }
+    if let Some((name, _)) = weights.iter().find(|(_, weight)| weight.is_nan() || weight.abs() > 1e6) {
+        return Err(format!("the weight of `{name}` is out of range"));
+    }
+    Weights::from_named(&weights).map_err(|unknown| {
+        format!("`{unknown}` is none of the features {}", feature_names().collect::<Vec<_>>().join(", "))
+    })
+}
