@@ -166,7 +166,8 @@ def main() -> int:
     print(f"| Model | Kernel | Same top answer | Largest difference | {lengths} |")
     print("|---" * (4 + len(LENGTHS)) + "|")
     models = [model.split("=", 1) for model in options.models]
-    return 0 if all([compare(name, head, pairs, options) for head, name in models]) else 1
+    agreements = [compare(name, head, pairs, options) for head, name in models]
+    return 0 if all(agreements) else 1
 
 
 if __name__ == "__main__":

@@ -24,9 +24,9 @@ const FORMAT: Format = Format { name: "encoder", version: 1 };
 /// An open model.
 pub enum Encoder {
     /// One that fills gaps.
-    Masked(Masked),
+    Masked(Box<Masked>),
     /// One that labels pairs of texts.
-    Pair(Pair),
+    Pair(Box<Pair>),
 }
 
 /// What sits on top of the encoder's layers.
@@ -70,14 +70,14 @@ impl Plugin for Encoder {
         let store = open.store(FORMAT)?;
         let weights = model::Weights::new(&store, Kernel::from_settings(&open.settings)?)?;
         Ok(match Head::from_settings(&open.settings)? {
-            Head::Masked => Self::Masked(Masked::open(&weights)?),
-            Head::Pair => Self::Pair(Pair::open(&weights, open.settings.get("labels"))?),
+            Head::Masked => Self::Masked(Masked::open(&weights)?.into()),
+            Head::Pair => Self::Pair(Pair::open(&weights, open.settings.get("labels"))?.into()),
         })
     }
 
     fn masked_model(&self) -> Option<&dyn MaskedModel> {
         match self {
-            Self::Masked(model) => Some(model),
+            Self::Masked(model) => Some(model.as_ref()),
             Self::Pair(_) => None,
         }
     }
@@ -85,7 +85,7 @@ impl Plugin for Encoder {
     fn pair_model(&self) -> Option<&dyn PairModel> {
         match self {
             Self::Masked(_) => None,
-            Self::Pair(model) => Some(model),
+            Self::Pair(model) => Some(model.as_ref()),
         }
     }
 }

@@ -36,6 +36,14 @@ struct Word {
     tokens: Vec<u32>,
 }
 
+/// Any word, in the model's tokens.
+struct Spelt {
+    /// Its tokens in running text.
+    tokens: Vec<u32>,
+    /// Every token that it may start with.
+    starts: Vec<u32>,
+}
+
 /// Lists the tokens that are whole words. Pieces such as `##ing` are left out.
 pub(crate) fn pack_words(tokenizer: &Tokenizer, writer: &mut Writer) -> Result<()> {
     let mut spellings = BTreeMap::new();
@@ -103,31 +111,28 @@ impl Masked {
         Ok(scores)
     }
 
+    /// One pass cannot score a sequence. Each word of a phrase is scored as if it stood in the gap
+    /// alone, so that "bought off" does not inherit all the probability of "bought".
     fn score(&self, text: &str, scores: &[f32]) -> Result<Filler> {
-        let (tokens, first) = self.tokenize(text)?;
-        let probability: f64 = first.iter().map(|&token| f64::from(scores[token as usize]).exp()).sum();
-        let log_probability = (probability + f64::MIN_POSITIVE).ln() as f32;
-        Ok(Filler { text: text.to_owned(), log_probability, tokens: tokens.len() as u32 })
+        let words = self.tokenize(text)?;
+        let log_probability = |word: &Spelt| {
+            let probability: f64 = word.starts.iter().map(|&token| f64::from(scores[token as usize]).exp()).sum();
+            (probability + f64::MIN_POSITIVE).ln()
+        };
+        let lowest = words.iter().map(log_probability).reduce(f64::min).unwrap_or(f64::MIN_POSITIVE.ln());
+        let tokens = words.iter().map(|word| word.tokens.len() as u32).sum();
+        Ok(Filler { text: text.to_owned(), log_probability: lowest as f32, tokens })
     }
 
-    /// A word's tokens in running text, and every token that it may start with.
-    fn tokenize(&self, text: &str) -> Result<(Vec<u32>, Vec<u32>)> {
-        let (mut tokens, mut first) = (Vec::new(), Vec::new());
-        for part in text.split_whitespace() {
-            let (part, starts) = match self.words.get(spelling::lowercase(part))? {
-                Some(word) => (word.tokens[..1].to_vec(), word.tokens),
-                None => {
-                    let part = self.tokenizer.encode(&format!(" {part}"))?;
-                    let starts = Vec::from_iter(part.first().copied());
-                    (part, starts)
-                }
-            };
-            if tokens.is_empty() {
-                first = starts;
+    fn tokenize(&self, text: &str) -> Result<Vec<Spelt>> {
+        let spell = |word: &str| match self.words.get(spelling::lowercase(word))? {
+            Some(Word { tokens }) => Ok(Spelt { tokens: tokens[..1].to_vec(), starts: tokens }),
+            None => {
+                let tokens = self.tokenizer.encode(&format!(" {word}"))?;
+                Ok(Spelt { starts: Vec::from_iter(tokens.first().copied()), tokens })
             }
-            tokens.extend(part);
-        }
-        Ok((tokens, first))
+        };
+        text.split_whitespace().map(spell).collect()
     }
 
     fn propose(&self, count: usize, scores: &[f32]) -> Result<Vec<Filler>> {
@@ -155,8 +160,8 @@ impl Masked {
 
     /// The sum of the input embeddings of a word's tokens, with a length of one.
     fn direction(&self, text: &str) -> Result<Option<Array1<f32>>> {
-        let (tokens, _) = self.tokenize(text)?;
-        let sum = tokens.into_iter().map(|token| self.model.embeddings.word(token)).reduce(|a, b| a + b);
+        let tokens = self.tokenize(text)?.into_iter().flat_map(|word| word.tokens);
+        let sum = tokens.map(|token| self.model.embeddings.word(token)).reduce(|a, b| a + b);
         Ok(sum.map(|sum| {
             let norm = sum.dot(&sum).sqrt().max(f32::MIN_POSITIVE);
             sum / norm

@@ -8,6 +8,8 @@ mod dictionary;
 mod grammar;
 mod inflection;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 
 use std::ops::Range;

@@ -199,3 +199,26 @@ fn link(symbol: &str, part_of_speech: PartOfSpeech) -> Link {
         _ => Link::Other,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const ENTRY: &str = "00000001 00 a 02 afraid(p) 0 scared 0 001 ! 00000002 a 0101 | filled with fear";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn a_damaged_entry_is_read_whole_or_not_at_all(at in 0..ENTRY.len(), cut in 0..9usize, junk in "[0-9fé |]{0,9}") {
+            let line = format!("{}{junk}{}", &ENTRY[..at], ENTRY.get(at + cut..).unwrap_or_default());
+            let mut database = Database { folder: Path::new(""), synsets: Vec::new(), links: Vec::new(), numbers: HashMap::new() };
+            let read = usize::from(database.add_synset(PartOfSpeech::Adjective, &line).is_ok());
+            prop_assert_eq!([database.synsets.len(), database.links.len(), database.numbers.len()], [read; 3]);
+            prop_assert!(read == 1 || at < ENTRY.find('|').unwrap() + 1);
+        }
+    }
+}

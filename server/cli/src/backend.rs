@@ -18,7 +18,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum Backend {
     Local(Api),
-    Remote(Runtime, LexentClient<Channel>),
+    Remote(Runtime, Box<LexentClient<Channel>>),
 }
 
 impl Backend {
@@ -31,7 +31,7 @@ impl Backend {
             let error = anyhow!(error);
             anyhow!("cannot reach {address}: {}; start `lexent serve` there, or check HOST:PORT", error.root_cause())
         })?;
-        Ok(Self::Remote(runtime, LexentClient::new(channel)))
+        Ok(Self::Remote(runtime, LexentClient::new(channel).into()))
     }
 
     pub fn substitute(&mut self, request: SubstituteRequest) -> Result<SubstituteResponse, Status> {

@@ -40,9 +40,9 @@ impl ByteSpan {
         self.start < other.end && other.start < self.end
     }
 
-    /// From the start of this to the end of `last`.
-    pub fn through(self, last: Self) -> Self {
-        (self.start..last.end).into()
+    /// The shortest span that covers both.
+    pub fn joined(self, other: Self) -> Self {
+        (self.start.min(other.start)..self.end.max(other.end)).into()
     }
 
     /// This without the white space at its ends.

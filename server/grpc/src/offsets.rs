@@ -98,8 +98,8 @@ mod tests {
         fn spans_count_as_each_language_does(before in TEXT, word in TEXT, after in TEXT) {
             let text = [&*before, &word, &after].concat();
             let bytes = ByteSpan::from(before.len()..before.len() + word.len());
-            let units: [(_, fn(&str) -> usize); 3] = [
-                (OffsetUnit::CodePoints, |text| text.chars().count()),
+            let units = [
+                (OffsetUnit::CodePoints, (|text| text.chars().count()) as fn(&str) -> usize),
                 (OffsetUnit::Utf8Bytes, str::len),
                 (OffsetUnit::Utf16Units, |text| text.encode_utf16().count()),
             ];

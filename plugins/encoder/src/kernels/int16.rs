@@ -177,7 +177,8 @@ mod tests {
             for ((row, column), &actual) in product.indexed_iter() {
                 let (a, b) = (input.row(row), weights.row(column));
                 let expected = a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() + column as f32;
-                let tolerance = 2e-4 * (a.dot(&a) * b.dot(&b)).sqrt() + 1e-4;
+                // Each element of each operand is off by at most half a unit.
+                let tolerance = (a.len() as f32 * a.dot(&a) * b.dot(&b)).sqrt() / 32_000.0 + 1e-4;
                 assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected}");
             }
         }

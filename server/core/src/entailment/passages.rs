@@ -17,6 +17,9 @@ const MAX_SENTENCE_BYTES: usize = 480;
 /// The size of such a piece: about 30 words.
 const PIECE_BYTES: usize = 180;
 
+/// How much of its sentence a piece is read with, on each side.
+const MARGIN_BYTES: usize = 60;
+
 /// The most passages that a search returns.
 const MAX_PASSAGES: usize = 6;
 
@@ -31,7 +34,7 @@ pub(super) struct Passage {
 
 impl Passage {
     pub fn span(&self) -> ByteSpan {
-        self.parts[0].through(self.parts[self.parts.len() - 1])
+        self.parts[0].joined(self.parts[self.parts.len() - 1])
     }
 }
 
@@ -54,7 +57,8 @@ pub(super) fn search(analyzer: &dyn Analyzer, text: &str, hypothesis: &str) -> R
 
     let mut found = Vec::<Passage>::new();
     for &(_, first) in ranked.iter().take_while(|(score, _)| *score >= NEAR_BEST * ranked[0].0) {
-        let passage = Passage { parts: parts[first..first + width].to_vec() };
+        let passage =
+            Passage { parts: parts[first..first + width].iter().map(|&part| widened(&tokenized, part)).collect() };
         if found.iter().all(|other| other.span().of(text) != passage.span().of(text)) {
             found.push(passage);
         }
@@ -81,6 +85,16 @@ fn parts(text: &str, tokenized: &Tokenized) -> Vec<ByteSpan> {
     }
     parts.retain(|part| !part.is_empty());
     parts
+}
+
+/// Adds the nearest words of its sentence to a piece, since the cut may have parted a statement from
+/// the word that denies it.
+fn widened(tokenized: &Tokenized, part: ByteSpan) -> ByteSpan {
+    let sentence = tokenized.sentences[tokenized.sentences.partition_point(|sentence| sentence.end < part.end)];
+    let start = part.start.saturating_sub(MARGIN_BYTES).max(sentence.start);
+    let reach = ByteSpan::from(start..(part.end + MARGIN_BYTES).min(sentence.end));
+    let words = tokenized.tokens_in(reach).iter().map(|token| token.span).filter(|&word| reach.covers(word));
+    words.fold(part, ByteSpan::joined)
 }
 
 /// Which words of the hypothesis each part of the text has, in any of their forms.

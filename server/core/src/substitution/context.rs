@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
             target => target,
         };
         let sentences = tokenized.sentences.iter().copied().filter(|sentence| sentence.overlaps(target));
-        let sentence = sentences.fold(target, |a, b| (a.start.min(b.start)..a.end.max(b.end)).into());
+        let sentence = sentences.fold(target, ByteSpan::joined);
         Ok(Self { text, origin, target, tokenized, sentence })
     }
 
@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
             let sentences = &self.tokenized.sentences;
             let previous = sentences.iter().rfind(|other| other.end <= span.start).unwrap_or(&span);
             let next = sentences.iter().find(|other| other.start >= span.end).unwrap_or(&span);
-            span = previous.through(*next);
+            span = previous.joined(*next);
         }
         let before = self.tokenized.tokens_in((span.start..self.target.start).into());
         if before.len() > WORDS_A_SIDE {

@@ -1,0 +1,86 @@
+//! `eval` and `train`.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Run, Sandbox, builtin, fixture};
+
+fn on_items(sandbox: &Sandbox, command: &str) -> Command {
+    let mut command = sandbox.lexent(&[command, "substitution", "--json"]);
+    command.arg(fixture("semeval/items.xml")).arg("--gold").arg(fixture("semeval/gold"));
+    command
+}
+
+#[test]
+fn a_file_of_best_answers_is_scored() {
+    let sandbox = Sandbox::new();
+    // Item 1 earns (3/4 + 0) / 2. Item 3 earns 1/5, and only its first line counts. Item 4 does not count.
+    let answers = "big.a 1 :: large;vast\r\nlamp.n 3 :: street-light\r\nlamp.n 3 :: lantern\r\nlamp.n 4 :: light\r\n";
+    sandbox.write("answers", format!("\u{feff}My run\r\n{answers}"));
+    let scores = on_items(&sandbox, "eval").args(["--answers", "answers"]).json();
+    assert_eq!([&scores["best"], &scores["bestMode"], &scores["p1"]], [19.17, 50.0, 66.67]);
+    assert_eq!([&scores["items"], &scores["itemsWithMode"], &scores["attempted"]], [3, 2, 2]);
+}
+
+#[test]
+fn a_file_of_ten_answers_is_scored_with_the_defects_of_the_official_scorer() {
+    let sandbox = Sandbox::new();
+    // Ten repeats earn 7.5 and the eleventh nothing. The empty line is scored with them again, and earns 5.
+    sandbox.write("answers", format!("big.a 1 ::: {}\nbig.a 2 ::: \n", "large;".repeat(11)));
+    let scores = on_items(&sandbox, "eval").args(["--answers", "answers"]).json();
+    assert_eq!([&scores["oot"], &scores["ootMode"]], [416.67, 50.0]);
+    assert_eq!(scores["attempted"], 1);
+}
+
+#[test]
+fn phrases_are_scored() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "gold",
+        "a.v 1 :: give up 3;give in 1;\na.v 2 :: set off 2;\na.v 3 :: a 1;\na.v 4 :: go on 2;go off 2;\n",
+    );
+    sandbox.write("answers", "a.v 1 :: give up\na.v 2 :: set on\na.v 3 :: a b\na.v 4 :: go on\n");
+    let scores = sandbox.lexent(&["eval", "multiword", "--gold", "gold", "--answers", "answers", "--json"]).json();
+    let expected = json!({
+        "phrases": 2, "found": 4, "genuine": 2, "detectionPrecision": 50.0, "detectionRecall": 100.0,
+        "identificationPrecision": 25.0, "identificationRecall": 50.0,
+    });
+    assert_eq!(scores, expected);
+}
+
+#[test]
+fn trained_weights_are_used_once_the_configuration_names_them() {
+    let sandbox = Sandbox::new();
+    on_items(&sandbox, "train").args(["--output", "weights.toml"]).succeeds();
+    let mut eval = on_items(&sandbox, "eval");
+    eval.args(["--set", "languages.en.substitution_weights=weights.toml"]);
+    assert_eq!(eval.json()["p1"], 100.0);
+
+    sandbox.edit("weights.toml", |weights| weights.replace("synonym = ", "synonym = -9"));
+    assert_eq!(eval.json()["p1"], 0.0);
+    sandbox.edit("weights.toml", |weights| weights[..weights.find("hypernym").unwrap()].to_owned());
+    eval.fails(&["weights.toml", "lexent train"]);
+}
+
+#[test]
+fn entailment_is_measured() {
+    let report = builtin().args(["eval", "entailment", "--json"]).arg(fixture("pairs.xml")).json();
+    assert_eq!(report["accuracy"], 75.0);
+}
+
+#[test]
+fn unsuitable_files_are_refused_with_their_names() {
+    let sandbox = Sandbox::new();
+    let pairs = std::fs::read_to_string(fixture("pairs.xml")).unwrap();
+    let refuses = |contents: &str, expected: &[&str]| {
+        sandbox.write("pairs.xml", contents);
+        sandbox.lexent(&["eval", "entailment", "pairs.xml"]).fails(&[&["pairs.xml"], expected].concat());
+    };
+    refuses(&pairs.replace("\"NO\"", "\"PERHAPS\""), &["line 4", "`PERHAPS`"]);
+    refuses(&pairs[..200], &["complete XML"]);
+    refuses("<corpus/>", &["no <pair>"]);
+
+    sandbox.write("answers", "other.n 99 :: word\n");
+    on_items(&sandbox, "eval").args(["--answers", "answers"]).fails(&["belong together"]);
+}

@@ -1,0 +1,101 @@
+//! Runs the binary as a user would.
+
+pub mod hub;
+pub mod model;
+mod sandbox;
+mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::{Arc, Mutex, Once, Weak};
+
+use lexent_grpc::proto::{Span, SubstituteRequest};
+pub use sandbox::Sandbox;
+pub use server::Server;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_lexent");
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name)
+}
+
+/// Where `cargo test` leaves the plugins' libraries.
+pub fn plugin_dir() -> PathBuf {
+    Path::new(BINARY).with_file_name("deps")
+}
+
+/// The command, free of the developer's own settings.
+fn command(home: &Path) -> Command {
+    let mut command = Command::new(BINARY);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("LEXENT_")) {
+        command.env_remove(name);
+    }
+    command.env("LEXENT_HOME", home).env("LEXENT_PLUGIN_DIRS", plugin_dir());
+    command
+}
+
+pub fn builtin_home() -> PathBuf {
+    static PULL: Once = Once::new();
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("home");
+    PULL.call_once(|| drop(command(&home).arg("pull").succeeds()));
+    home
+}
+
+/// The command, with the built-in resources in place.
+pub fn builtin() -> Command {
+    command(&builtin_home())
+}
+
+/// A server of the built-in resources, shared by the tests that run at one time.
+pub fn builtin_server() -> Arc<Server> {
+    static SHARED: Mutex<Weak<Server>> = Mutex::new(Weak::new());
+    let mut shared = SHARED.lock().unwrap();
+    let server = shared.upgrade().unwrap_or_else(|| Arc::new(Server::start(&mut builtin())));
+    *shared = Arc::downgrade(&server);
+    server
+}
+
+/// A request whose target is in square brackets. Only the last pair counts as marks.
+pub fn marked(marked: &str) -> SubstituteRequest {
+    let (before, rest) = marked.rsplit_once('[').unwrap();
+    let (word, after) = rest.split_once(']').unwrap();
+    let start = before.chars().count() as u32;
+    let target = Span { start, end: start + word.chars().count() as u32 };
+    SubstituteRequest { text: [before, word, after].concat(), target: Some(target), ..Default::default() }
+}
+
+#[track_caller]
+pub fn assert_mentions(message: &str, expected: &[&str]) {
+    for part in expected {
+        assert!(message.contains(part), "{part:?} is not in {message:?}");
+    }
+}
+
+pub trait Run {
+    /// Expects success, and gives standard output.
+    fn succeeds(&mut self) -> String;
+
+    /// Expects a clean failure, with nothing on standard output and these words in the message.
+    fn fails(&mut self, expected: &[&str]);
+
+    fn json(&mut self) -> serde_json::Value {
+        serde_json::from_str(&self.succeeds()).unwrap()
+    }
+}
+
+impl Run for Command {
+    #[track_caller]
+    fn succeeds(&mut self) -> String {
+        let Output { status, stdout, stderr } = self.output().unwrap();
+        assert!(status.success(), "{self:?}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&mut self, expected: &[&str]) {
+        let Output { status, stdout, stderr } = self.output().unwrap();
+        let message = String::from_utf8_lossy(&stderr);
+        assert_eq!((status.code(), &*stdout), (Some(1), &[][..]), "{self:?}: {message}");
+        assert_mentions(&message, expected);
+    }
+}

@@ -1,0 +1,82 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::model::{self, Head};
+use super::{Run, fixture};
+
+const TINY: &str = r#"
+[languages.en.resources]
+morphology = { plugin = "morphology", source = "inflections.csv", settings = { grammar = "en" } }
+wordnet = { plugin = "wordnet", source = "wordnet" }
+thesaurus = { plugin = "thesaurus", source = "thesaurus.txt" }
+masked_model = { plugin = "encoder", source = "masked", settings = { head = "masked" } }
+pair_model = { plugin = "encoder", source = "pair", settings = { head = "pair" } }
+"#;
+
+/// A folder with its own data, model cache and `lexent.toml`, which names tiny resources.
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let sandbox = Self(tempfile::tempdir().unwrap());
+        for file in fs::read_dir(fixture("wordnet")).unwrap().map(Result::unwrap) {
+            sandbox.write(Path::new("wordnet").join(file.file_name()), fs::read(file.path()).unwrap());
+        }
+        for name in ["inflections.csv", "thesaurus.txt"] {
+            sandbox.write(name, fs::read(fixture(name)).unwrap());
+        }
+        model::write(&sandbox.path("masked"), Head::Masked);
+        model::write(&sandbox.path("pair"), Head::Pair(["entailment", "neutral", "contradiction"]));
+        sandbox.write("lexent.toml", TINY);
+        sandbox
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let _ = fs::remove_file(&path);
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn edit(&self, name: &str, change: impl FnOnce(String) -> String) {
+        self.write(name, change(fs::read_to_string(self.path(name)).unwrap()));
+    }
+
+    /// The built file whose name starts so.
+    pub fn built(&self, prefix: &str) -> PathBuf {
+        let mut files = self.files("home/resources").into_iter();
+        files.find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(prefix)).unwrap()
+    }
+
+    /// Every file below a folder.
+    pub fn files(&self, folder: impl AsRef<Path>) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten().map(|entry| entry.unwrap().path());
+        entries.flat_map(|path| if path.is_dir() { self.files(path) } else { vec![path] }).collect()
+    }
+
+    pub fn lexent(&self, arguments: &[&str]) -> Command {
+        let mut command = super::command(&self.path("home"));
+        command.current_dir(self.0.path()).env("LEXENT_CONFIG", "lexent.toml");
+        command.env("HF_HUB_CACHE", self.path("hub")).env_remove("HF_TOKEN").env_remove("HF_HUB_OFFLINE");
+        command.args(arguments);
+        command
+    }
+
+    /// All substitutes of a target, in the order of the alphabet.
+    #[track_caller]
+    pub fn substitutes(&self, marked: &str) -> Vec<String> {
+        let response = self.lexent(&["substitute", marked, "--json", "--limit", "100"]).json();
+        let substitutes = response["substitutes"].as_array().unwrap().iter();
+        let mut texts: Vec<_> = substitutes.map(|substitute| substitute["text"].as_str().unwrap().to_owned()).collect();
+        texts.sort();
+        texts
+    }
+}
