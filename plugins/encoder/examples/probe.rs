@@ -24,16 +24,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     let settings = Settings([("head".into(), head.clone()), ("kernel".into(), kernel.clone())].into());
     let packed = tempfile::NamedTempFile::new()?;
     let path = packed.path().to_owned();
-    Encoder::build(&Build { settings: settings.clone(), sources: vec![folder.into()], output: path.clone() })?;
-    let encoder = Encoder::open(&Open { settings, paths: vec![path], threads: threads.parse()?, verify: true })?;
+    Encoder::build(&Build {
+        settings: settings.clone(),
+        sources: vec![folder.into()],
+        output: path.clone(),
+        documents: None,
+    })?;
+    let encoder = Encoder::open(&Open { settings, paths: vec![path], threads: threads.parse()?, ..Open::default() })?;
 
     for line in stdin().lines() {
         let (first, second): (String, String) = serde_json::from_str(&line?)?;
         let start = Instant::now();
-        let probabilities = match &encoder {
-            Encoder::Masked(model) => model.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
-            Encoder::Pair(model) => {
-                let answer = model.classify(&[Pair { text: first, hypothesis: second }])?[0];
+        let probabilities = match head.as_str() {
+            "masked" => encoder.masked()?.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
+            _ => {
+                let answer = encoder.classify(&[Pair { text: first, hypothesis: second }])?[0];
                 vec![answer.entailment, answer.neutral, answer.contradiction]
             }
         };

@@ -11,22 +11,38 @@ mod pair;
 mod pool;
 mod tokenizer;
 
-use lexent_sdk::proto::{Capability, DescribeResponse};
+use std::sync::OnceLock;
+
+use lexent_sdk::proto::{self, Capability, DescribeResponse, FillRequest, FillResponse, Probabilities};
 use lexent_sdk::store::Format;
 use lexent_sdk::{Build, Error, MaskedModel, Open, PairModel, Plugin, Result, Settings};
 
 use kernels::Kernel;
 pub use masked::Masked;
+use model::Weights;
 pub use pair::Pair;
 
 const FORMAT: Format = Format { name: "encoder", version: 1 };
 
-/// An open model.
-pub enum Encoder {
-    /// One that fills gaps.
-    Masked(Box<Masked>),
-    /// One that labels pairs of texts.
-    Pair(Box<Pair>),
+/// An open model. Its tokenizer alone takes hundreds of megabytes, so it may be loaded on first use.
+pub struct Encoder {
+    weights: Weights,
+    head: Head,
+    labels: Vec<pair::Label>,
+    masked: OnceLock<Result<Masked>>,
+    pair: OnceLock<Result<Pair>>,
+}
+
+impl Encoder {
+    /// The model as one that fills gaps.
+    pub fn masked(&self) -> Result<&Masked> {
+        self.masked.get_or_init(|| Masked::open(&self.weights)).as_ref().map_err(Error::clone)
+    }
+
+    /// The model as one that labels pairs of texts.
+    pub fn pair(&self) -> Result<&Pair> {
+        self.pair.get_or_init(|| Pair::open(&self.weights, &self.labels)).as_ref().map_err(Error::clone)
+    }
 }
 
 /// What sits on top of the encoder's layers.
@@ -54,6 +70,7 @@ impl Plugin for Encoder {
             capabilities: vec![capability.into()],
             format: format!("{FORMAT}-{head}-{}", Kernel::from_settings(settings)?.precision()),
             files: checkpoint::FILES.map(String::from).into(),
+            ..Default::default()
         })
     }
 
@@ -67,26 +84,51 @@ impl Plugin for Encoder {
 
     fn open(open: &Open) -> Result<Self> {
         pool::start(open.threads)?;
-        let store = open.store(FORMAT)?;
-        let weights = model::Weights::new(&store, Kernel::from_settings(&open.settings)?)?;
-        Ok(match Head::from_settings(&open.settings)? {
-            Head::Masked => Self::Masked(Masked::open(&weights)?.into()),
-            Head::Pair => Self::Pair(Pair::open(&weights, open.settings.get("labels"))?.into()),
-        })
+        let weights = Weights::new(open.store(FORMAT)?, Kernel::from_settings(&open.settings)?)?;
+        let head = Head::from_settings(&open.settings)?;
+        let labels = match head {
+            Head::Masked => Vec::new(),
+            Head::Pair => pair::Label::of_outputs(&weights.shape.labels, open.settings.get("labels"))?,
+        };
+        let encoder = Self { weights, head, labels, masked: OnceLock::new(), pair: OnceLock::new() };
+        match head {
+            _ if open.lazy => {}
+            Head::Masked => encoder.masked().map(drop)?,
+            Head::Pair => encoder.pair().map(drop)?,
+        }
+        Ok(encoder)
     }
 
     fn masked_model(&self) -> Option<&dyn MaskedModel> {
-        match self {
-            Self::Masked(model) => Some(model.as_ref()),
-            Self::Pair(_) => None,
-        }
+        (self.head == Head::Masked).then_some(self)
     }
 
     fn pair_model(&self) -> Option<&dyn PairModel> {
-        match self {
-            Self::Masked(_) => None,
-            Self::Pair(model) => Some(model.as_ref()),
-        }
+        (self.head == Head::Pair).then_some(self)
+    }
+}
+
+impl MaskedModel for Encoder {
+    fn fill(&self, request: &FillRequest) -> Result<FillResponse> {
+        self.masked()?.fill(request)
+    }
+
+    fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>> {
+        self.masked()?.compare(word, others)
+    }
+}
+
+impl PairModel for Encoder {
+    fn window(&self) -> Result<usize> {
+        self.pair()?.window()
+    }
+
+    fn count_tokens(&self, text: &str) -> Result<usize> {
+        self.pair()?.count_tokens(text)
+    }
+
+    fn classify(&self, pairs: &[proto::Pair]) -> Result<Vec<Probabilities>> {
+        self.pair()?.classify(pairs)
     }
 }
 

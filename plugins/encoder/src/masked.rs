@@ -84,8 +84,8 @@ impl Masked {
             norm: weights.norm("head.norm")?,
             output: weights.linear("head.output", vocabulary, hidden)?,
             room: window - tokenizer.frame(&[mask], None)?.tokens.len(),
-            words: Table::open(weights.store, "vocabulary")?,
-            spellings: Table::open(weights.store, "spellings")?,
+            words: Table::open(&weights.store, "vocabulary")?,
+            spellings: Table::open(&weights.store, "spellings")?,
             mask,
             tokenizer,
         })
@@ -102,10 +102,10 @@ impl Masked {
         sequence.read = sequence.tokens.iter().position(|&token| token == self.mask).expect("the frame keeps the mask");
 
         let logits = pool::run(|| {
-            let mut state = self.transform.apply(&self.model.forward(&[sequence]));
+            let mut state = self.transform.apply(&self.model.forward(&[sequence])?);
             rows::gelu(&mut state);
-            self.output.apply(&self.norm.apply(state))
-        });
+            Ok(self.output.apply(&self.norm.apply(state)))
+        })?;
         let (mut scores, _) = logits.into_raw_vec_and_offset();
         rows::log_softmax(&mut scores);
         Ok(scores)
@@ -161,7 +161,7 @@ impl Masked {
     /// The sum of the input embeddings of a word's tokens, with a length of one.
     fn direction(&self, text: &str) -> Result<Option<Array1<f32>>> {
         let tokens = self.tokenize(text)?.into_iter().flat_map(|word| word.tokens);
-        let sum = tokens.map(|token| self.model.embeddings.word(token)).reduce(|a, b| a + b);
+        let sum = tokens.map(|token| self.model.embeddings.word(token)).reduce(|a, b| Ok(a? + b?)).transpose()?;
         Ok(sum.map(|sum| {
             let norm = sum.dot(&sum).sqrt().max(f32::MIN_POSITIVE);
             sum / norm

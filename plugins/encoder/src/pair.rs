@@ -21,13 +21,30 @@ pub struct Pair {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Label {
+pub(crate) enum Label {
     Entailment,
     Neutral,
     Contradiction,
 }
 
 impl Label {
+    /// `setting` names the outputs in their order, with commas between them, in place of the checkpoint.
+    pub fn of_outputs(own: &[String], setting: Option<&str>) -> Result<Vec<Self>> {
+        let names: Vec<_> =
+            setting.map_or_else(|| own.iter().map(String::as_str).collect(), |list| list.split(',').collect());
+        let labels: Vec<_> = names.iter().map_while(|name| Label::parse(name)).collect();
+        let entailments = labels.iter().filter(|&&label| label == Label::Entailment).count();
+        if labels.len() != names.len() || labels.len() != own.len() || labels.len() < 2 || entailments != 1 {
+            return Err(Error::Invalid(format!(
+                "the labels `{}` do not say what the model's {} outputs mean; name them in their order with the \
+                 setting `labels`, such as \"entailment,neutral,contradiction\"",
+                names.join(","),
+                own.len(),
+            )));
+        }
+        Ok(labels)
+    }
+
     fn parse(name: &str) -> Option<Self> {
         match name.trim().to_ascii_lowercase().replace(['-', ' '], "_").as_str() {
             "entailment" => Some(Self::Entailment),
@@ -40,28 +57,15 @@ impl Label {
 }
 
 impl Pair {
-    /// `labels` names the outputs in their order, with commas between them, in place of the checkpoint.
-    pub(crate) fn open(weights: &Weights, labels: Option<&str>) -> Result<Self> {
-        let Shape { hidden, window, pooling, labels: ref own, .. } = weights.shape;
-        let names: Vec<_> =
-            labels.map_or_else(|| own.iter().map(String::as_str).collect(), |list| list.split(',').collect());
-        let labels: Vec<_> = names.iter().map_while(|name| Label::parse(name)).collect();
-        let entailments = labels.iter().filter(|&&label| label == Label::Entailment).count();
-        if labels.len() != names.len() || labels.len() != own.len() || labels.len() < 2 || entailments != 1 {
-            return Err(Error::Invalid(format!(
-                "the labels `{}` do not say what the model's {} outputs mean; name them in their order with the \
-                 setting `labels`, such as \"entailment,neutral,contradiction\"",
-                names.join(","),
-                own.len(),
-            )));
-        }
+    pub(crate) fn open(weights: &Weights, labels: &[Label]) -> Result<Self> {
+        let Shape { hidden, window, pooling, .. } = weights.shape;
         let tokenizer = Tokenizer::open(weights)?;
         Ok(Self {
             model: Model::open(weights)?,
             transform: weights.linear("head.transform", hidden, hidden)?,
             pooling,
             output: weights.linear("head.output", labels.len(), hidden)?,
-            labels,
+            labels: labels.to_vec(),
             window: window - tokenizer.frame(&[], Some(&[]))?.tokens.len(),
             tokenizer,
         })
@@ -90,8 +94,8 @@ impl Pair {
 }
 
 impl PairModel for Pair {
-    fn window(&self) -> usize {
-        self.window
+    fn window(&self) -> Result<usize> {
+        Ok(self.window)
     }
 
     fn count_tokens(&self, text: &str) -> Result<usize> {
@@ -104,13 +108,13 @@ impl PairModel for Pair {
         }
         let sequences = pairs.iter().map(|pair| self.sequence(pair)).collect::<Result<Vec<_>>>()?;
         let logits = pool::run(|| {
-            let mut states = self.transform.apply(&self.model.forward(&sequences));
+            let mut states = self.transform.apply(&self.model.forward(&sequences)?);
             match self.pooling {
                 Activation::Gelu => rows::gelu(&mut states),
                 Activation::Tanh => states.mapv_inplace(f32::tanh),
             }
-            self.output.apply(&states)
-        });
+            Ok(self.output.apply(&states))
+        })?;
         let (mut logits, _) = logits.into_raw_vec_and_offset();
         Ok(logits.chunks_mut(self.labels.len()).map(|logits| self.name(logits)).collect())
     }

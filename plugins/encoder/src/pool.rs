@@ -18,6 +18,6 @@ pub(crate) fn start(threads: usize) -> Result<()> {
 }
 
 /// Runs a whole pass inside the pool, so that its threads stay awake from one step to the next.
-pub(crate) fn run<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn run<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     POOL.get().expect("opening a model starts the pool").install(work)
 }

@@ -6,60 +6,98 @@ use lexent_sdk::proto::{PartOfSpeech, Reading};
 use lexent_sdk::store::{Store, Table, Writer};
 use lexent_sdk::{Result, spelling};
 
+use crate::features;
 use crate::grammar::{Class, Grammar};
 
-/// The paradigms of a language while they are collected: by lemma and class, each form's spellings.
+/// The words of a language while they are collected.
 #[derive(Default)]
-pub(crate) struct Paradigms(BTreeMap<(String, Class), BTreeMap<String, Vec<String>>>);
+pub(crate) struct Lexemes(BTreeMap<(String, Class), Lexeme>);
 
-impl Paradigms {
-    /// The forms of a lemma, which starts with its dictionary form alone.
-    pub fn of(&mut self, lemma: &str, class: Class) -> &mut BTreeMap<String, Vec<String>> {
-        self.0.entry((lemma.to_owned(), class)).or_insert_with(|| [(String::new(), vec![lemma.to_owned()])].into())
+/// One lemma in one class.
+pub(crate) struct Lexeme {
+    pub traits: String,
+    /// The spellings of each form.
+    pub forms: BTreeMap<String, Vec<String>>,
+}
+
+impl Lexemes {
+    /// A lemma's entry, which starts with its dictionary form alone.
+    pub fn of(&mut self, lemma: &str, class: Class) -> &mut Lexeme {
+        let new = || Lexeme { traits: String::new(), forms: [(String::new(), vec![lemma.to_owned()])].into() };
+        self.0.entry((lemma.to_owned(), class)).or_insert_with(new)
     }
 
-    /// Lets the grammar's paradigms overrule the tables, and drops forms with no spelling.
+    /// Adds a word with its Universal Dependencies features.
+    pub fn add(&mut self, lemma: &str, class: Class, features: &str, word: &str) {
+        let (form, traits) = features::form_and_traits(class, features);
+        let lexeme = self.of(lemma, class);
+        if lexeme.traits.is_empty() {
+            lexeme.traits = traits;
+        }
+        let spellings = lexeme.forms.entry(form).or_default();
+        if !spellings.iter().any(|known| known == word) {
+            spellings.push(word.to_owned());
+        }
+    }
+
+    /// Lets the grammar overrule the tables.
     pub fn correct(&mut self, grammar: &Grammar) {
-        for (&class, lemmas) in &grammar.paradigms {
-            for (lemma, forms) in lemmas {
-                let forms = forms.iter().map(|(form, list)| (form.clone(), list.split('/').map(Into::into).collect()));
-                self.of(lemma, class).extend(forms);
+        for paradigm in &grammar.paradigms {
+            for (lemma, row) in &paradigm.rows {
+                let spellings = row.split_whitespace().map(|cell| cell.split('/').map(Into::into).collect());
+                self.of(lemma, paradigm.part_of_speech).forms.extend(paradigm.columns().into_iter().zip(spellings));
             }
         }
-        for forms in self.0.values_mut() {
-            forms.retain(|_, spellings| !spellings.is_empty());
+        for (lemma, gender) in &grammar.agreement.fixed_genders {
+            self.of(lemma, Class::Noun).traits.clone_from(gender);
         }
     }
 
     pub fn write(self, writer: &mut Writer) -> Result<()> {
-        let mut by_lemma = BTreeMap::<String, Cells>::new();
-        let mut by_form = BTreeMap::<String, Cells>::new();
-        for ((lemma, class), forms) in self.0 {
-            let part_of_speech = PartOfSpeech::from(class).into();
+        let mut by_lemma = BTreeMap::<String, Spellings>::new();
+        let mut by_word = BTreeMap::<String, Cells>::new();
+        let mut function_words = BTreeMap::new();
+        for ((lemma, class), Lexeme { traits, forms }) in self.0 {
             for (form, spellings) in forms {
-                for spelling in spellings {
-                    let cell = Cell { lemma: lemma.clone(), part_of_speech, form: form.clone(), spelling };
-                    by_form.entry(spelling::key(&cell.spelling)).or_default().cells.push(cell.clone());
-                    by_lemma.entry(lemma.clone()).or_default().cells.push(cell);
+                let part_of_speech = PartOfSpeech::from(class);
+                let reading = Reading {
+                    lemma: lemma.clone(),
+                    part_of_speech: part_of_speech.into(),
+                    form,
+                    traits: traits.clone(),
+                    ..Reading::default()
+                };
+                for spelling in &spellings {
+                    function_words.extend((class == Class::Function).then(|| (spelling::lowercase(spelling), ())));
+                    let cell = Cell { spelling: spelling.clone(), reading: reading.clone() };
+                    by_word.entry(spelling::key(spelling)).or_default().cells.push(cell);
                 }
+                by_lemma.insert(form_key(&lemma, part_of_speech, &reading.form), Spellings { spellings });
             }
         }
-        Table::write(writer, "lemmas", by_lemma)?;
-        Table::write(writer, "forms", by_form)
+        Table::write(writer, "function_words", function_words)?;
+        Table::write(writer, "forms", by_lemma)?;
+        Table::write(writer, "words", by_word)
     }
 }
 
-/// One spelling of one form of a lemma.
+fn form_key(lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> String {
+    format!("{lemma}\t{}{form}", i32::from(part_of_speech))
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct Spellings {
+    #[prost(string, repeated, tag = 1)]
+    spellings: Vec<String>,
+}
+
+/// One way to read one spelling.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Cell {
     #[prost(string, tag = 1)]
-    lemma: String,
-    #[prost(enumeration = "PartOfSpeech", tag = 2)]
-    part_of_speech: i32,
-    #[prost(string, tag = 3)]
-    form: String,
-    #[prost(string, tag = 4)]
     spelling: String,
+    #[prost(message, required, tag = 2)]
+    reading: Reading,
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
@@ -68,35 +106,51 @@ struct Cells {
     cells: Vec<Cell>,
 }
 
-/// The paradigms of a language, as they are served.
+/// The words of a language, as they are served.
 pub(crate) struct Dictionary {
-    by_lemma: Table<Cells>,
-    by_form: Table<Cells>,
+    by_lemma: Table<Spellings>,
+    by_word: Table<Cells>,
+    function_words: Table<()>,
 }
 
 impl Dictionary {
     pub fn open(store: &Store) -> Result<Self> {
-        Ok(Self { by_lemma: Table::open(store, "lemmas")?, by_form: Table::open(store, "forms")? })
+        Ok(Self {
+            by_lemma: Table::open(store, "forms")?,
+            by_word: Table::open(store, "words")?,
+            function_words: Table::open(store, "function_words")?,
+        })
     }
 
     /// The listed readings of a word. A word in lower case is no form of a capitalized lemma.
     pub fn readings(&self, word: &str) -> Result<Vec<Reading>> {
-        let mut cells = self.by_form.get(spelling::key(word))?.unwrap_or_default().cells;
+        let mut cells = self.cells(word)?;
+        let is_name = |cell: &Cell| cell.reading.lemma.starts_with(char::is_uppercase);
         if !word.starts_with(char::is_uppercase) {
-            cells.retain(|cell| !cell.lemma.starts_with(char::is_uppercase));
+            cells.retain(|cell| !is_name(cell));
         }
         spelling::keep_closest(&mut cells, word, |cell| &cell.spelling);
         // A common word comes before a name that is spelt the same.
-        cells.sort_by_key(|cell| cell.lemma.starts_with(char::is_uppercase));
-        let reading =
-            |Cell { lemma, part_of_speech, form, .. }| Reading { lemma, part_of_speech, form, guessed: false };
-        Ok(cells.into_iter().map(reading).collect())
+        cells.sort_by_key(is_name);
+        Ok(cells.into_iter().map(|cell| cell.reading).collect())
+    }
+
+    /// Whether a word in lower case is listed with just these diacritics.
+    pub fn has(&self, word: &str) -> Result<bool> {
+        Ok(self.cells(word)?.iter().any(|cell| cell.spelling == word))
+    }
+
+    /// Whether a table has a word in lower case as a function word.
+    pub fn is_function(&self, word: &str) -> bool {
+        self.function_words.contains(word)
     }
 
     /// The listed spellings of a form, the usual one first.
     pub fn spellings(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
-        let cells = self.by_lemma.get(lemma)?.unwrap_or_default().cells.into_iter();
-        let cells = cells.filter(|cell| cell.part_of_speech() == part_of_speech && cell.form == form);
-        Ok(cells.map(|cell| cell.spelling).collect())
+        Ok(self.by_lemma.get(form_key(lemma, part_of_speech, form))?.unwrap_or_default().spellings)
+    }
+
+    fn cells(&self, word: &str) -> Result<Vec<Cell>> {
+        Ok(self.by_word.get(spelling::key(word))?.unwrap_or_default().cells)
     }
 }

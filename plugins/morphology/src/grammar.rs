@@ -7,18 +7,28 @@ use lexent_sdk::spelling;
 use regex::Regex;
 use serde::Deserialize;
 
+use crate::features;
+
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Grammar {
     pub function_words: Words,
+    /// Further function words, under their lemmas.
+    lemmas: BTreeMap<String, Words>,
     pub stop_words: Words,
     pub abbreviations: Words,
     pub enclitics: Vec<String>,
+    /// Whether an apostrophe inside a word ends an elided one: "l'acqua".
+    pub elision: bool,
+    /// Whether an apostrophe after a final vowel may stand for an accent: "citta'".
+    pub accent_as_apostrophe: bool,
+    pub expectations: Vec<(Vec<Class>, Words)>,
+    rarity: BTreeMap<String, f32>,
     pub heads: BTreeMap<Class, Head>,
+    pub clitics: Clitics,
     pub forms: Vec<Form>,
-    /// By class, lemma and form, the spellings with `/` between them.
-    pub paradigms: BTreeMap<Class, BTreeMap<String, BTreeMap<String, String>>>,
-    pub alternations: Vec<Alternation>,
+    pub paradigms: Vec<Paradigm>,
+    pub agreement: Agreement,
 }
 
 impl Grammar {
@@ -32,6 +42,19 @@ impl Grammar {
             grammar.forms[index].rules = model.rules;
             grammar.forms[index].endings = model.endings;
         }
+        for paradigm in &grammar.paradigms {
+            let columns = paradigm.columns().len();
+            if let Some((lemma, _)) = paradigm.rows.iter().find(|(_, row)| row.split_whitespace().count() != columns) {
+                return Err(format!("the paradigm of `{lemma}` must have {columns} forms"));
+            }
+        }
+        let cells = grammar.agreement.cells.len().max(1);
+        if let Some(row) = grammar.agreement.determiners.iter().find(|row| row.split_whitespace().count() != cells) {
+            return Err(format!("the determiner `{row}` must have {cells} cells"));
+        }
+        for (lemma, words) in &grammar.lemmas {
+            grammar.function_words.0.extend(words.0.iter().chain([lemma]).cloned());
+        }
         Ok(grammar)
     }
 
@@ -39,13 +62,66 @@ impl Grammar {
         self.forms.iter().find(|form| form.name == name && part_of_speech == form.part_of_speech.into())
     }
 
-    /// The alternation that a word, in lower case, belongs to.
-    pub fn alternation(&self, word: &str) -> Option<&Alternation> {
-        self.alternations.iter().find(|alternation| alternation.words.iter().any(|member| member == word))
+    /// The lemma of a word in lower case, if it is a function word.
+    pub fn function_lemma<'a>(&'a self, word: &'a str) -> Option<&'a str> {
+        let lemma = || self.lemmas.iter().find(|(_, words)| words.contains(word)).map_or(word, |(lemma, _)| lemma);
+        self.function_words.contains(word).then(lemma)
+    }
+
+    pub fn rarity(&self, form: &str) -> f32 {
+        self.rarity.iter().filter(|(wanted, _)| features::has(form, wanted)).map(|(_, rarity)| rarity).sum()
     }
 }
 
-/// An open word class.
+/// Pronouns that are written as part of a verb: "mangiarlo".
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Clitics {
+    pub words: Words,
+    /// Each form that takes them, with its ending and what that becomes.
+    pub hosts: Vec<(String, String, String)>,
+}
+
+/// Forms that overrule the tables.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Paradigm {
+    pub part_of_speech: Class,
+    forms: Vec<String>,
+    /// Features that every one of `forms` comes with in turn, such as the persons of a tense.
+    #[serde(default)]
+    each: Vec<String>,
+    /// By lemma, a word for each column, with `/` between several spellings.
+    pub rows: BTreeMap<String, String>,
+}
+
+impl Paradigm {
+    pub fn columns(&self) -> Vec<String> {
+        let nothing = [String::new()];
+        let each = if self.each.is_empty() { &nothing[..] } else { &self.each };
+        self.forms.iter().flat_map(|form| each.iter().map(move |more| features::join([&**form, more]))).collect()
+    }
+}
+
+/// How the words around a noun depend on it, and on one another's sound.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Agreement {
+    /// The combinations of gender and number.
+    pub cells: Vec<String>,
+    /// Each has a word for each cell, with `/` between its spellings for the onsets.
+    pub determiners: Vec<String>,
+    /// Patterns of the next word, each with the number of the spelling that it takes. The rest take 0.
+    pub onsets: Vec<(Pattern, usize)>,
+    pub stand_in: Option<String>,
+    pub bridges: Words,
+    pub unagreeing: Words,
+    pub either_gender: Option<Pattern>,
+    pub fixed_genders: BTreeMap<String, String>,
+    pub genders: Vec<(Pattern, String)>,
+}
+
+/// A word class.
 #[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Class {
@@ -53,10 +129,11 @@ pub(crate) enum Class {
     Verb,
     Adjective,
     Adverb,
+    Function,
 }
 
 impl Class {
-    pub const ALL: [Self; 4] = [Self::Noun, Self::Verb, Self::Adjective, Self::Adverb];
+    pub const OPEN: [Self; 4] = [Self::Noun, Self::Verb, Self::Adjective, Self::Adverb];
 }
 
 impl From<Class> for PartOfSpeech {
@@ -66,6 +143,7 @@ impl From<Class> for PartOfSpeech {
             Class::Verb => Self::Verb,
             Class::Adjective => Self::Adjective,
             Class::Adverb => Self::Adverb,
+            Class::Function => Self::Function,
         }
     }
 }
@@ -106,24 +184,9 @@ impl Form {
     }
 }
 
-/// Spellings of one word, chosen by the start of the next: "a" and "an".
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Alternation {
-    words: Vec<String>,
-    pub stand_in: String,
-    before: Vec<(Pattern, String)>,
-}
-
-impl Alternation {
-    pub fn before(&self, next: &str) -> Option<&str> {
-        self.before.iter().find(|(pattern, _)| pattern.0.is_match(next)).map(|(_, word)| word.as_str())
-    }
-}
-
 #[derive(Deserialize, Clone)]
 #[serde(try_from = "String")]
-pub(crate) struct Pattern(Regex);
+pub(crate) struct Pattern(pub Regex);
 
 impl TryFrom<String> for Pattern {
     type Error = regex::Error;
@@ -142,10 +205,16 @@ impl Words {
     pub fn contains(&self, word: &str) -> bool {
         self.0.contains(word)
     }
+
+    pub fn add(&mut self, words: &str) {
+        self.0.extend(words.split_whitespace().map(spelling::lowercase));
+    }
 }
 
 impl From<String> for Words {
-    fn from(words: String) -> Self {
-        Self(words.split_whitespace().map(spelling::lowercase).collect())
+    fn from(text: String) -> Self {
+        let mut words = Self::default();
+        words.add(&text);
+        words
     }
 }

@@ -2,30 +2,53 @@
 
 use lexent_sdk::proto::{PartOfSpeech, Reading};
 use lexent_sdk::{Result, spelling};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::Morphology;
 use crate::grammar::{Class, Head};
+use crate::tokenizer::APOSTROPHES;
 
 impl Morphology {
     pub(crate) fn readings(&self, text: &str) -> Result<Vec<Reading>> {
-        let lower = spelling::lowercase(text);
+        let text = self.accented(text.trim())?.unwrap_or_else(|| text.trim().to_owned());
+        let lower = spelling::lowercase(&text);
         match lower.split_whitespace().collect::<Vec<_>>().as_slice() {
             [] => Ok(Vec::new()),
-            [word] => self.word_readings(text.trim(), word),
+            [word] => self.word_readings(&text, word),
             words => self.phrase_readings(words),
         }
     }
 
+    /// The known word that a final apostrophe stands for the accent of: "città" for "citta'".
+    pub(crate) fn accented(&self, word: &str) -> Result<Option<String>> {
+        let Some(bare) = word.strip_suffix(APOSTROPHES).filter(|_| self.grammar.accent_as_apostrophe) else {
+            return Ok(None);
+        };
+        for accent in ['\u{300}', '\u{301}'] {
+            let accented: String = bare.chars().chain([accent]).nfc().collect();
+            let lower = spelling::lowercase(&accented);
+            if self.grammar.function_words.contains(&lower)
+                || self.grammar.stop_words.contains(&lower)
+                || self.dictionary.has(&lower)?
+            {
+                return Ok(Some(accented));
+            }
+        }
+        Ok(None)
+    }
+
     fn word_readings(&self, word: &str, lower: &str) -> Result<Vec<Reading>> {
         let mut readings = self.dictionary.readings(word)?;
-        if self.grammar.function_words.contains(lower) {
+        if let Some(lemma) = self.grammar.function_lemma(lower) {
             // No guesses here: "as" is not a plural of the letter "a".
-            let function = Reading { guessed: false, ..guess(lower, PartOfSpeech::Function, "") };
-            readings.insert(0, function);
+            readings.insert(0, Reading { guessed: false, ..guess(lemma, PartOfSpeech::Function, "") });
             return Ok(readings);
         }
+        if readings.is_empty() {
+            readings = self.clitic_readings(lower)?;
+        }
 
-        let mut guesses = Vec::from(Class::ALL.map(|class| guess(lower, class.into(), "")));
+        let mut guesses = Vec::from(Class::OPEN.map(|class| guess(lower, class.into(), "")));
         for form in &self.grammar.forms {
             for (ending, lemma_ending) in &form.endings {
                 let Some(stem) = lower.strip_suffix(ending).filter(|stem| !stem.is_empty()) else { continue };
@@ -45,7 +68,7 @@ impl Morphology {
 
     fn phrase_readings(&self, words: &[&str]) -> Result<Vec<Reading>> {
         let mut readings = Vec::new();
-        for class in Class::ALL {
+        for class in Class::OPEN {
             let part_of_speech = class.into();
             if let Some(head) = self.head(words, part_of_speech) {
                 for reading in self.readings(words[head])? {
@@ -70,6 +93,9 @@ impl Morphology {
         if !listed.is_empty() {
             return Ok(listed);
         }
+        if let Some(spellings) = self.clitic_spellings(lemma, form)? {
+            return Ok(spellings);
+        }
         let words: Vec<_> = lemma.split_whitespace().collect();
         if let Some(head) = self.head(&words, part_of_speech).filter(|_| words.len() > 1) {
             let heads = self.spellings(words[head], part_of_speech, form)?;
@@ -92,7 +118,13 @@ impl Morphology {
 }
 
 fn guess(lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Reading {
-    Reading { lemma: lemma.to_owned(), part_of_speech: part_of_speech.into(), form: form.to_owned(), guessed: true }
+    Reading {
+        lemma: lemma.to_owned(),
+        part_of_speech: part_of_speech.into(),
+        form: form.to_owned(),
+        guessed: true,
+        ..Reading::default()
+    }
 }
 
 fn with_word(words: &[&str], place: usize, word: &str) -> String {

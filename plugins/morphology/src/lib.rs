@@ -4,7 +4,9 @@
 //! closed word classes, and rules for the words that the tables lack.
 
 mod agreement;
+mod clitics;
 mod dictionary;
+mod features;
 mod grammar;
 mod inflection;
 mod tables;
@@ -12,18 +14,19 @@ mod tables;
 mod tests;
 mod tokenizer;
 
-use std::ops::Range;
+use std::path::PathBuf;
 
-use lexent_sdk::proto::{Capability, DescribeResponse, Edit, PartOfSpeech, Reading, TokenizeResponse};
+use lexent_sdk::proto::{AgreeRequest, Capability, DescribeResponse, Edit, PartOfSpeech, Reading, TokenizeResponse};
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
 
-use dictionary::{Dictionary, Paradigms};
+use dictionary::{Dictionary, Lexemes};
 use grammar::Grammar;
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
-const GRAMMARS: [(&str, &str); 1] = [("en", include_str!("../grammars/en.toml"))];
+const GRAMMARS: [(&str, &str); 2] =
+    [("en", include_str!("../grammars/en.toml")), ("it", include_str!("../grammars/it.toml"))];
 
 /// An open analyzer.
 pub struct Morphology {
@@ -39,35 +42,46 @@ impl Plugin for Morphology {
         Ok(DescribeResponse {
             capabilities: vec![Capability::Analyzer.into()],
             format: format!("{FORMAT}-{:08x}", crc32fast::hash(grammar.as_bytes())),
-            files: Vec::new(),
+            ..Default::default()
         })
     }
 
     fn build(build: &Build) -> Result<()> {
-        let (grammars, tables): (Vec<_>, Vec<_>) =
-            build.sources.iter().partition(|path| path.extension().is_some_and(|extension| extension == "toml"));
+        let is_grammar = |path: &&PathBuf| source::extension(path) == "toml";
+        let (grammars, others): (Vec<_>, Vec<_>) = build.sources.iter().partition(is_grammar);
         let (text, grammar) = match (build.settings.choice("grammar", &GRAMMARS)?, grammars.as_slice()) {
-            (Some(text), []) => (text.to_owned(), Grammar::parse(text).map_err(Error::fault)?),
+            (None, []) if others.is_empty() => {
+                return Err(Error::Invalid("an analyzer needs a `source`, or a `grammar`".into()));
+            }
+            (builtin, []) => {
+                let text = builtin.unwrap_or_default();
+                (text.to_owned(), Grammar::parse(text).map_err(Error::fault)?)
+            }
             (None, [path]) => {
                 let text = source::read(path)?;
                 let grammar = Grammar::parse(&text).map_err(|problem| Error::in_file(path, problem))?;
                 (text, grammar)
             }
             _ => {
-                let remedy = "either set `grammar` to a built-in one, or list one .toml file among the sources";
-                return Err(Error::Invalid(format!("an analyzer needs one grammar: {remedy}")));
+                return Err(Error::Invalid(
+                    "an analyzer has one grammar: the setting `grammar`, or one .toml file".into(),
+                ));
             }
         };
 
-        let mut paradigms = Paradigms::default();
-        for path in tables {
-            tables::read(path, &grammar, &mut paradigms)?;
+        let (mut lexemes, mut stop_words) = (Lexemes::default(), String::new());
+        for path in others {
+            match source::extension(path).as_str() {
+                "stop" => stop_words += &source::read(path)?,
+                _ => tables::read(path, &grammar, &mut lexemes)?,
+            }
         }
-        paradigms.correct(&grammar);
+        lexemes.correct(&grammar);
 
         let mut writer = Writer::create(&build.output, FORMAT)?;
         writer.section("grammar", text.as_bytes())?;
-        paradigms.write(&mut writer)?;
+        writer.section("stop_words", stop_words.as_bytes())?;
+        lexemes.write(&mut writer)?;
         writer.finish()
     }
 
@@ -75,7 +89,9 @@ impl Plugin for Morphology {
         let store = open.store(FORMAT)?;
         let text = store.section::<u8>("grammar")?;
         let grammar = str::from_utf8(&text).ok().and_then(|text| Grammar::parse(text).ok());
-        Ok(Self { grammar: grammar.ok_or_else(|| text.damaged())?, dictionary: Dictionary::open(&store)? })
+        let mut grammar = grammar.ok_or_else(|| text.damaged())?;
+        grammar.stop_words.add(&String::from_utf8_lossy(&store.section("stop_words")?));
+        Ok(Self { grammar, dictionary: Dictionary::open(&store)? })
     }
 
     fn analyzer(&self) -> Option<&dyn Analyzer> {
@@ -85,22 +101,21 @@ impl Plugin for Morphology {
 
 impl Analyzer for Morphology {
     fn tokenize(&self, text: &str) -> Result<TokenizeResponse> {
-        Ok(tokenizer::tokenize(&self.grammar, text))
+        self.segment(text)
     }
 
     fn analyze(&self, word: &str) -> Result<Vec<Reading>> {
-        self.readings(word)
+        let mut readings = self.readings(word)?;
+        readings.iter_mut().for_each(|reading| reading.rarity = self.grammar.rarity(&reading.form));
+        Ok(readings)
     }
 
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
         self.spellings(lemma, part_of_speech, form)
     }
 
-    fn agree(&self, text: &str, target: Range<usize>, replacements: &[String]) -> Result<Vec<Edit>> {
-        if text.get(target.clone()).is_none() {
-            return Err(Error::Invalid("the target is not a span of the text".into()));
-        }
-        Ok(agreement::edits(&self.grammar, text, target, replacements))
+    fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>> {
+        agreement::edits(self, request)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The English grammar, on words that no table lists.
 
+use std::ops::Range;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -24,7 +26,7 @@ fn rules_spell_a_form_and_read_it_back() {
         (PartOfSpeech::Noun, "Number=Plur", "inbox", "inboxes"),
         (PartOfSpeech::Noun, "Number=Plur", "point of view", "points of view"),
         (PartOfSpeech::Verb, "Tense=Past", "vlog", "vlogged"),
-        (PartOfSpeech::Verb, "VerbForm=Part", "gamify", "gamified"),
+        (PartOfSpeech::Verb, "Tense=Past|VerbForm=Part", "gamify", "gamified"),
         (PartOfSpeech::Verb, "VerbForm=Ger", "zone out", "zoning out"),
         (PartOfSpeech::Adjective, "Degree=Sup", "awesome", "most awesome"),
     ];
@@ -50,7 +52,15 @@ fn the_article_follows_the_sound_of_the_next_word() {
     ];
     for (before, word, expected) in cases {
         let text = format!("{before}x");
-        let edit = english.agree(&text, before.len()..text.len(), &[word.into()]).unwrap().remove(0);
+        let edit = english
+            .agree(&AgreeRequest {
+                target: Some((before.len()..text.len()).into()),
+                text: text.clone(),
+                replacements: vec![word.into()],
+                reading: None,
+            })
+            .unwrap()
+            .remove(0);
         assert_eq!(format!("{}{}", &text[..edit.span.unwrap().start as usize], edit.replacement), expected);
     }
 }

@@ -3,50 +3,86 @@
 use std::ops::Range;
 
 use lexent_sdk::proto::{Token, TokenizeResponse};
-use lexent_sdk::spelling;
+use lexent_sdk::{Result, spelling};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::grammar::Grammar;
+use crate::{Morphology, agreement};
 
 const TERMINATORS: [char; 4] = ['.', '!', '?', '…'];
 
 /// Scripts without spaces end their sentences with these.
 const WIDE_TERMINATORS: [char; 3] = ['。', '！', '？'];
 
-pub(crate) fn tokenize(grammar: &Grammar, text: &str) -> TokenizeResponse {
-    let words = words(grammar, text);
-    let mut breaks = vec![0];
-    for pair in words.windows(2) {
-        let (word, gap) = (&text[pair[0].clone()], &text[pair[0].end..pair[1].start]);
-        breaks.extend(sentence_break(grammar, word, gap).map(|offset| pair[0].end + offset));
-    }
-    breaks.push(text.len());
+pub(crate) const APOSTROPHES: [char; 2] = ['\'', '’'];
 
-    let sentences = breaks.windows(2).map(|pair| trim(text, pair[0]..pair[1])).filter(|span| !span.is_empty());
-    let tokens = words.into_iter().map(|span| {
-        let word = spelling::lowercase(&text[span.clone()]);
-        Token {
-            span: Some(span.into()),
-            stop: grammar.function_words.contains(&word) || grammar.stop_words.contains(&word),
-            stand_in: grammar.alternation(&word).map(|alternation| alternation.stand_in.clone()).unwrap_or_default(),
+impl Morphology {
+    pub(crate) fn segment(&self, text: &str) -> Result<TokenizeResponse> {
+        let words = self.words(text)?;
+        let mut breaks = vec![0];
+        for pair in words.windows(2) {
+            let (word, gap) = (&text[pair[0].clone()], &text[pair[0].end..pair[1].start]);
+            breaks.extend(sentence_break(&self.grammar, word, gap).map(|offset| pair[0].end + offset));
         }
-    });
-    TokenizeResponse { tokens: tokens.collect(), sentences: sentences.map(Into::into).collect() }
-}
+        breaks.push(text.len());
+        let sentences = breaks.windows(2).map(|pair| trim(text, pair[0]..pair[1])).filter(|span| !span.is_empty());
 
-pub(crate) fn words(grammar: &Grammar, text: &str) -> Vec<Range<usize>> {
-    let mut words = Vec::new();
-    for (offset, segment) in text.unicode_word_indices() {
-        // Unicode joins underscores to a word, but at its ends they are markup.
-        let word = segment.trim_matches('_');
-        let start = offset + (segment.len() - segment.trim_start_matches('_').len());
-        let end = start + word.len();
-        match enclitic_start(grammar, word) {
-            Some(split) => words.extend([start..start + split, start + split..end]),
-            None => words.push(start..end),
-        }
+        let next = |place: usize| words.get(place + 1).map_or("", |span| &text[span.clone()]);
+        let tokens = words.iter().enumerate().map(|(place, span)| self.token(text, span.clone(), next(place)));
+        Ok(TokenizeResponse { tokens: tokens.collect::<Result<_>>()?, sentences: sentences.map(Into::into).collect() })
     }
-    words
+
+    fn token(&self, text: &str, span: Range<usize>, next: &str) -> Result<Token> {
+        let word = &text[span.clone()];
+        let word = spelling::lowercase(self.accented(word)?.as_deref().unwrap_or(word));
+        let grammar = &self.grammar;
+        let stop = grammar.function_words.contains(&word)
+            || grammar.stop_words.contains(&word)
+            || self.dictionary.is_function(&word);
+        let mut token = Token { span: Some(span.into()), stop, ..Token::default() };
+        if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(&word)) {
+            classes.iter().for_each(|&class| token.push_expects(class.into()));
+        }
+        if stop {
+            token.stand_in = agreement::stand_in(self, &word, next)?.unwrap_or_default();
+        }
+        Ok(token)
+    }
+
+    pub(crate) fn words(&self, text: &str) -> Result<Vec<Range<usize>>> {
+        let mut words = Vec::new();
+        for (offset, segment) in text.unicode_word_indices() {
+            // Unicode joins underscores to a word, but at its ends they are markup.
+            let word = segment.trim_matches('_');
+            let mut start = offset + (segment.len() - segment.trim_start_matches('_').len());
+            let mut splits = Vec::from_iter(enclitic_start(&self.grammar, word));
+            if self.grammar.elision && splits.is_empty() {
+                splits.extend(word.match_indices(APOSTROPHES).map(|(split, apostrophe)| split + apostrophe.len()));
+            }
+            let (origin, end) = (start, start + word.len());
+            for split in splits {
+                words.push(start..origin + split);
+                start = origin + split;
+            }
+            words.push(start..end + self.own_apostrophe(text, start..end)?);
+        }
+        Ok(words)
+    }
+
+    /// The length of the apostrophe after a word, if it belongs to the word and closes no quotation.
+    fn own_apostrophe(&self, text: &str, word: Range<usize>) -> Result<usize> {
+        let Some(apostrophe) = text[word.end..].chars().next().filter(|next| APOSTROPHES.contains(next)) else {
+            return Ok(0);
+        };
+        let whole = &text[word.start..word.end + apostrophe.len_utf8()];
+        let lower = spelling::lowercase(whole);
+        let before = text[..word.start].strip_suffix(['\'', '‘']);
+        let is_quoted = before.is_some_and(|before| !before.ends_with(char::is_alphabetic));
+        let is_own = self.grammar.function_words.contains(&lower)
+            || self.grammar.stop_words.contains(&lower)
+            || self.accented(whole)?.is_some();
+        Ok(if is_own && !is_quoted { apostrophe.len_utf8() } else { 0 })
+    }
 }
 
 fn enclitic_start(grammar: &Grammar, word: &str) -> Option<usize> {

@@ -3,12 +3,11 @@
 //! Requests cross the boundary in batches. Where an item's answer does not depend on its batch,
 //! the trait takes one item.
 
-use std::ops::Range;
-
-use crate::Result;
 use crate::proto::{
-    Edit, FillRequest, FillResponse, Neighbor, Pair, PartOfSpeech, Probabilities, Reading, TokenizeResponse, Usage,
+    AgreeRequest, DistancesRequest, DistancesResponse, Edit, FillRequest, FillResponse, Neighbor, Pair, PartOfSpeech,
+    PathRequest, PathResponse, Probabilities, Reading, TermVector, TokenizeResponse, Usage,
 };
+use crate::{Error, Result};
 
 /// Knows the words of a language and their forms.
 pub trait Analyzer {
@@ -22,7 +21,7 @@ pub trait Analyzer {
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>>;
 
     /// Gives the edit that puts each replacement at the target, with its neighbours agreeing.
-    fn agree(&self, text: &str, target: Range<usize>, replacements: &[String]) -> Result<Vec<Edit>>;
+    fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>>;
 }
 
 /// Links lemmas to one another.
@@ -32,6 +31,32 @@ pub trait Lexicon {
 
     /// Lists the lemmas linked to a lemma.
     fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>>;
+
+    /// Gives a page of senses as running text, or none after the last.
+    fn glosses(&self, _start: usize) -> Result<Vec<String>> {
+        Err(Error::Unsupported("this lexicon has no glosses; use a wordnet".into()))
+    }
+}
+
+/// Knows how far apart senses lie.
+pub trait Graph {
+    /// Measures some lemmas from a set of others.
+    fn distances(&self, request: &DistancesRequest) -> Result<DistancesResponse>;
+
+    /// Finds a shortest path between two lemmas.
+    fn path(&self, request: &PathRequest) -> Result<PathResponse>;
+}
+
+/// Knows which domains a term belongs to.
+pub trait Vectors {
+    /// Gives a term's domain vector, which is empty if the term is unknown.
+    fn vector(&self, term: &str) -> Result<TermVector>;
+}
+
+/// Knows how often word sequences occur.
+pub trait Ngrams {
+    /// Counts one sequence.
+    fn count(&self, ngram: &str) -> Result<u64>;
 }
 
 /// Knows which words fit a gap.
@@ -46,7 +71,7 @@ pub trait MaskedModel {
 /// Knows how a text bears on a hypothesis.
 pub trait PairModel {
     /// The most tokens that a text and a hypothesis may have together.
-    fn window(&self) -> usize;
+    fn window(&self) -> Result<usize>;
 
     /// Counts the model's tokens in a text.
     fn count_tokens(&self, text: &str) -> Result<usize>;

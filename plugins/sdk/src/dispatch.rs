@@ -1,14 +1,14 @@
 //! Turns encoded requests into calls of a [`Plugin`], and its answers into encoded replies.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use prost::Message;
 
 use crate::proto::request::Kind;
 use crate::proto::{
-    AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, Entry,
-    InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
+    AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, CountsResponse,
+    Entry, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
+    VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -19,6 +19,7 @@ pub(crate) fn open<P: Plugin>(request: &[u8]) -> Result<P> {
         paths: request.paths.into_iter().map(PathBuf::from).collect(),
         threads: request.threads as usize,
         verify: request.verify,
+        lazy: request.lazy,
     })
 }
 
@@ -26,6 +27,9 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
     let unsupported = || Error::Unsupported("the resource does not answer this kind of request".into());
     let analyzer = || resource.and_then(P::analyzer).ok_or_else(unsupported);
     let lexicon = || resource.and_then(P::lexicon).ok_or_else(unsupported);
+    let graph = || resource.and_then(P::graph).ok_or_else(unsupported);
+    let vectors = || resource.and_then(P::vectors).ok_or_else(unsupported);
+    let ngrams = || resource.and_then(P::ngrams).ok_or_else(unsupported);
     let masked_model = || resource.and_then(P::masked_model).ok_or_else(unsupported);
     let pair_model = || resource.and_then(P::pair_model).ok_or_else(unsupported);
 
@@ -35,6 +39,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             P::build(&Build {
                 settings: Settings(request.settings),
                 sources: request.sources.into_iter().map(PathBuf::from).collect(),
+                documents: (!request.documents.is_empty()).then(|| request.documents.into()),
                 output: request.output.into(),
             })?;
             Vec::new()
@@ -51,10 +56,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             let inflections = each(&request.lemmas, |lemma| Ok(Inflection { spellings: inflect(lemma)? }))?;
             InflectResponse { inflections }.encode_to_vec()
         }
-        Kind::Agree(request) => {
-            let target: Range<usize> = request.target.unwrap_or_default().into();
-            AgreeResponse { edits: analyzer()?.agree(&request.text, target, &request.replacements)? }.encode_to_vec()
-        }
+        Kind::Agree(request) => AgreeResponse { edits: analyzer()?.agree(&request)? }.encode_to_vec(),
         Kind::LookUp(request) => {
             let lexicon = lexicon()?;
             let entries = each(&request.lemmas, |lemma| Ok(Entry { usages: lexicon.look_up(lemma)? }))?;
@@ -63,6 +65,19 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
         Kind::Relate(request) => {
             RelateResponse { neighbors: lexicon()?.relate(&request.lemma, request.part_of_speech())? }.encode_to_vec()
         }
+        Kind::Glosses(request) => {
+            GlossesResponse { texts: lexicon()?.glosses(request.start as usize)? }.encode_to_vec()
+        }
+        Kind::Distances(request) => graph()?.distances(&request)?.encode_to_vec(),
+        Kind::Path(request) => graph()?.path(&request)?.encode_to_vec(),
+        Kind::Vectors(request) => {
+            let space = vectors()?;
+            VectorsResponse { vectors: each(&request.terms, |term| space.vector(term))? }.encode_to_vec()
+        }
+        Kind::Counts(request) => {
+            let ngrams = ngrams()?;
+            CountsResponse { counts: each(&request.ngrams, |ngram| ngrams.count(ngram))? }.encode_to_vec()
+        }
         Kind::Fill(request) => masked_model()?.fill(&request)?.encode_to_vec(),
         Kind::Compare(request) => {
             CompareResponse { cosines: masked_model()?.compare(&request.word, &request.others)? }.encode_to_vec()
@@ -70,7 +85,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
         Kind::CountTokens(request) => {
             let model = pair_model()?;
             let counts = each(&request.texts, |text| Ok(model.count_tokens(text)? as u32))?;
-            CountTokensResponse { counts, window: model.window() as u32 }.encode_to_vec()
+            CountTokensResponse { counts, window: model.window()? as u32 }.encode_to_vec()
         }
         Kind::Classify(request) => {
             ClassifyResponse { probabilities: pair_model()?.classify(&request.pairs)? }.encode_to_vec()

@@ -47,6 +47,7 @@ mod plugin;
 pub mod source;
 pub mod spelling;
 pub mod store;
+pub mod xml;
 
 /// The messages of `lexent.plugin.v1`.
 pub mod proto {
@@ -66,6 +67,6 @@ pub mod proto {
     }
 }
 
-pub use capability::{Analyzer, Lexicon, MaskedModel, PairModel};
+pub use capability::{Analyzer, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Vectors};
 pub use error::{Error, Result};
 pub use plugin::{Build, Open, Plugin, Settings};

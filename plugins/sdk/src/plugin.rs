@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::proto::DescribeResponse;
 use crate::store::{Format, Store};
-use crate::{Analyzer, Error, Lexicon, MaskedModel, PairModel, Result};
+use crate::{Analyzer, Error, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Result, Vectors};
 
 /// A plugin. A value of the type is one open resource.
 pub trait Plugin: Sized + Send + Sync {
@@ -27,6 +27,21 @@ pub trait Plugin: Sized + Send + Sync {
 
     /// The resource as a lexicon, if it is one.
     fn lexicon(&self) -> Option<&dyn Lexicon> {
+        None
+    }
+
+    /// The resource as a graph, if it is one.
+    fn graph(&self) -> Option<&dyn Graph> {
+        None
+    }
+
+    /// The resource as a space of vectors, if it is one.
+    fn vectors(&self) -> Option<&dyn Vectors> {
+        None
+    }
+
+    /// The resource as n-gram counts, if it is that.
+    fn ngrams(&self) -> Option<&dyn Ngrams> {
         None
     }
 
@@ -63,6 +78,15 @@ impl Settings {
         self.get(key).map(pick).transpose()
     }
 
+    /// The value of a setting that is a positive whole number, if it is set.
+    pub fn number(&self, key: &str) -> Result<Option<usize>> {
+        let parse = |value: &str| {
+            let number = value.parse().ok().filter(|&number| number > 0);
+            number.ok_or_else(|| Error::Invalid(format!("`{key}` cannot be `{value}`; use a positive whole number")))
+        };
+        self.get(key).map(parse).transpose()
+    }
+
     /// Refuses every key but these, so that a typing error is not silently ignored.
     pub fn allow(&self, keys: &[&str]) -> Result<()> {
         match self.0.keys().find(|key| !keys.contains(&key.as_str())) {
@@ -82,6 +106,8 @@ pub struct Build {
     pub settings: Settings,
     /// Local files and folders.
     pub sources: Vec<PathBuf>,
+    /// A corpus that the host has analysed: one document a line, with tabs between its terms.
+    pub documents: Option<PathBuf>,
     /// The file to write.
     pub output: PathBuf,
 }
@@ -97,6 +123,8 @@ pub struct Open {
     pub threads: usize,
     /// Whether to check every byte of the data.
     pub verify: bool,
+    /// Whether costly loading should wait for the first call.
+    pub lazy: bool,
 }
 
 impl Open {

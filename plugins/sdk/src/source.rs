@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -12,6 +12,32 @@ use crate::{Error, Result};
 /// Yields UTF-8 from UTF-8, or from UTF-16 with a byte order mark. The mark is dropped.
 pub fn decode(bytes: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+/// The extension that tells a file's format, in lower case: `csv` for `Words.CSV.gz`.
+pub fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map(|(_, extension)| extension.to_owned()).unwrap_or_default()
+}
+
+/// A file itself, or the files in a folder and below it in the order of their names, bar hidden ones.
+pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
+    let unreadable = |error| Error::in_file(path, format_args!("{error}; check the path"));
+    if !path.metadata().map_err(unreadable)?.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut entries = path.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(unreadable)?;
+    entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    Ok(entries.iter().map(|entry| files(&entry.path())).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// Splits a row of words at commas, semicolons or tabs, whichever a spreadsheet saved, and takes the
+/// quotes off. Empty fields at the end are dropped.
+pub fn fields(line: &str) -> Vec<&str> {
+    let mut fields: Vec<_> = line.split([',', ';', '\t']).map(|field| field.trim().trim_matches('"').trim()).collect();
+    while fields.pop_if(|field| field.is_empty()).is_some() {}
+    fields
 }
 
 /// Opens a text file, which is gzipped if its name ends in `.gz`.

@@ -1,35 +1,90 @@
-//! A thesaurus as it is stored, whatever format it came in.
+//! A thesaurus as it is stored, whatever format it came in. The words of a group share one list, so
+//! a group costs its length and not its square.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use lexent_sdk::spelling;
+use lexent_sdk::proto::{PartOfSpeech, Relation};
+use lexent_sdk::store::{Table, Writer};
+use lexent_sdk::{Result, spelling};
 
-/// The words listed under one head word.
 #[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Entry {
+pub(crate) struct List {
     #[prost(string, repeated, tag = 1)]
     pub words: Vec<String>,
-    /// For each word, whether its own entry lists the head word.
-    #[prost(bool, repeated, tag = 2)]
+    /// What each word is to the head.
+    #[prost(enumeration = "Relation", repeated, tag = 2)]
+    pub relations: Vec<i32>,
+    /// For each word of an associated list, whether its own list has the head.
+    #[prost(bool, repeated, tag = 3)]
     pub mutual: Vec<bool>,
 }
 
-/// Collects the lists of each head word. Heads and words are filed by their spelling's key.
+/// One list of one head word.
+#[derive(Clone, PartialEq, prost::Message)]
+pub(crate) struct Sense {
+    #[prost(string, tag = 1)]
+    pub head: String,
+    #[prost(enumeration = "PartOfSpeech", tag = 2)]
+    pub part_of_speech: i32,
+    #[prost(uint32, tag = 3)]
+    pub list: u32,
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
+pub(crate) struct Heads {
+    #[prost(message, repeated, tag = 1)]
+    pub senses: Vec<Sense>,
+}
+
 #[derive(Default)]
-pub(crate) struct Entries(BTreeMap<String, BTreeMap<String, String>>);
+pub(crate) struct Entries {
+    heads: BTreeMap<String, Heads>,
+    lists: Vec<List>,
+}
 
 impl Entries {
-    pub fn add(&mut self, head: &str, words: &[&str]) {
-        let words = words.iter().map(|&word| (spelling::key(word), word.to_owned()));
-        self.0.entry(spelling::key(head)).or_default().extend(words);
+    pub fn len(&self) -> usize {
+        self.lists.len()
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = (&str, Entry)> {
-        self.0.iter().map(|(head, words)| {
-            let lists_head = |key| self.0.get(key).is_some_and(|words| words.contains_key(head));
-            let others = words.iter().filter(|(key, _)| *key != head);
-            let (words, mutual) = others.map(|(key, word)| (word.clone(), lists_head(key))).unzip();
-            (head.as_str(), Entry { words, mutual })
-        })
+    /// Gives one list to each of some head words.
+    pub fn add<'a>(
+        &mut self,
+        heads: &[&str],
+        class: PartOfSpeech,
+        words: impl IntoIterator<Item = (&'a str, Relation)>,
+    ) {
+        for &head in heads {
+            let sense = Sense { head: head.to_owned(), part_of_speech: class.into(), list: self.lists.len() as u32 };
+            self.heads.entry(spelling::key(head)).or_default().senses.push(sense);
+        }
+        let (words, relations) =
+            words.into_iter().map(|(word, relation)| (word.to_owned(), i32::from(relation))).unzip();
+        self.lists.push(List { words, relations, mutual: Vec::new() });
+    }
+
+    pub fn write(mut self, writer: &mut Writer) -> Result<()> {
+        self.mark_mutual();
+        Table::write(writer, "heads", self.heads)?;
+        Table::write(writer, "lists", (0u32..).map(u32::to_be_bytes).zip(self.lists))
+    }
+
+    fn mark_mutual(&mut self) {
+        let numbers: std::collections::HashMap<_, _> = self.heads.keys().zip(0u32..).collect();
+        let mut associated = Vec::new();
+        for (head, entry) in (0u32..).zip(self.heads.values()) {
+            let lists = entry.senses.iter().map(|sense| (sense.list as usize, &self.lists[sense.list as usize]));
+            for (place, list) in lists.filter(|(_, list)| list.relations.first() == Some(&Relation::Associated.into()))
+            {
+                let words: Vec<_> = list.words.iter().map(|word| numbers.get(&spelling::key(word)).copied()).collect();
+                associated.push((head, place, words));
+            }
+        }
+        let links: HashSet<_> =
+            associated.iter().flat_map(|(head, _, words)| words.iter().flatten().map(|word| (*head, *word))).collect();
+        for (head, place, words) in associated {
+            self.lists[place].mutual =
+                words.iter().map(|word| word.is_some_and(|word| links.contains(&(word, head)))).collect();
+        }
     }
 }

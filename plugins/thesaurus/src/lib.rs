@@ -1,46 +1,68 @@
-//! The `thesaurus` plugin: a lexicon of head words, each with a list of words that can stand for it.
+//! The `thesaurus` plugin: a lexicon of head words, each with lists of words that can stand for it.
 
 mod entries;
-mod moby;
+mod lists;
+mod mythes;
+
+use std::path::Path;
 
 use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
-use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, spelling};
+use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, source, spelling};
 
-use entries::{Entries, Entry};
+use entries::{Entries, Heads, List, Sense};
 
 const FORMAT: Format = Format { name: "thesaurus", version: 1 };
 
+type Reader = fn(&Path, &mut Entries) -> Result<()>;
+
+const READERS: [(&str, Reader); 4] =
+    [("moby", lists::read_moby), ("mythes", mythes::read), ("csv", lists::read_csv), ("solr", lists::read_solr)];
+
 /// An open thesaurus.
 pub struct Thesaurus {
-    entries: Table<Entry>,
+    /// By the [`key`](spelling::key) of a head word.
+    heads: Table<Heads>,
+    /// By number, in big-endian order.
+    lists: Table<List>,
 }
 
 impl Plugin for Thesaurus {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&[])?;
+        settings.allow(&["format"])?;
+        settings.choice("format", &READERS)?;
         Ok(DescribeResponse {
             capabilities: vec![Capability::Lexicon.into()],
-            format: FORMAT.to_string(),
-            files: Vec::new(),
+            format: format!("{FORMAT}-{}", settings.get("format").unwrap_or("auto").to_lowercase()),
+            ..Default::default()
         })
     }
 
     fn build(build: &Build) -> Result<()> {
         if build.sources.is_empty() {
-            return Err(Error::Invalid("a thesaurus needs a `source`: a file with one head word a line".into()));
+            return Err(Error::Invalid("a thesaurus needs a `source`: a file of synonyms".into()));
         }
         let mut entries = Entries::default();
         for path in &build.sources {
-            moby::read(path, &mut entries)?;
+            let read = build.settings.choice("format", &READERS)?.unwrap_or(match source::extension(path).as_str() {
+                "dat" => mythes::read,
+                "csv" | "tsv" => lists::read_csv,
+                _ => lists::read_solr,
+            });
+            let before = entries.len();
+            read(path, &mut entries)?;
+            if entries.len() == before {
+                return Err(Error::in_file(path, "has no entry; write two or more synonyms on each line, with commas"));
+            }
         }
         let mut writer = Writer::create(&build.output, FORMAT)?;
-        Table::write(&mut writer, "entries", entries.rows())?;
+        entries.write(&mut writer)?;
         writer.finish()
     }
 
     fn open(open: &Open) -> Result<Self> {
-        Ok(Self { entries: Table::open(&open.store(FORMAT)?, "entries")? })
+        let store = open.store(FORMAT)?;
+        Ok(Self { heads: Table::open(&store, "heads")?, lists: Table::open(&store, "lists")? })
     }
 
     fn lexicon(&self) -> Option<&dyn Lexicon> {
@@ -48,21 +70,43 @@ impl Plugin for Thesaurus {
     }
 }
 
+impl Thesaurus {
+    fn senses(&self, lemma: &str) -> Result<Vec<Sense>> {
+        let mut senses = self.heads.get(spelling::key(lemma))?.unwrap_or_default().senses;
+        spelling::keep_closest(&mut senses, lemma, |sense| &sense.head);
+        Ok(senses)
+    }
+}
+
 impl Lexicon for Thesaurus {
     fn look_up(&self, lemma: &str) -> Result<Vec<Usage>> {
-        Ok(Vec::from_iter(self.entries.contains(spelling::key(lemma)).then(Usage::default)))
+        let mut classes: Vec<_> = self.senses(lemma)?.iter().map(|sense| sense.part_of_speech).collect();
+        classes.sort_unstable();
+        classes.dedup();
+        Ok(classes.into_iter().map(|part_of_speech| Usage { part_of_speech, ..Usage::default() }).collect())
     }
 
-    fn relate(&self, lemma: &str, _: PartOfSpeech) -> Result<Vec<Neighbor>> {
-        let entry = self.entries.get(spelling::key(lemma))?.unwrap_or_default();
-        let neighbors = entry.words.into_iter().zip(entry.mutual).map(|(lemma, mutual)| Neighbor {
-            lemma,
-            relation: Relation::Associated.into(),
-            sense_rank: 1,
-            own_sense_rank: 0,
-            mutual,
+    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>> {
+        let mut senses = self.senses(lemma)?;
+        senses.retain(|sense| {
+            let classes = [part_of_speech, sense.part_of_speech()];
+            classes[0] == classes[1] || classes.contains(&PartOfSpeech::Unspecified)
         });
-        Ok(neighbors.collect())
+        let mut neighbors = Vec::new();
+        for (sense_rank, sense) in (1..).zip(senses) {
+            let List { words, relations, mutual } = self.lists.get(sense.list.to_be_bytes())?.unwrap_or_default();
+            let listed = words.into_iter().zip(relations).zip(mutual.into_iter().chain(std::iter::repeat(false)));
+            neighbors.extend(listed.filter(|((word, _), _)| !word.eq_ignore_ascii_case(&sense.head)).map(
+                |((lemma, relation), mutual)| Neighbor {
+                    lemma,
+                    relation,
+                    sense_rank: if relation == i32::from(Relation::Associated) { 1 } else { sense_rank },
+                    mutual,
+                    ..Default::default()
+                },
+            ));
+        }
+        Ok(neighbors)
     }
 }
 

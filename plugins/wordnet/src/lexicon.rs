@@ -6,6 +6,8 @@ use lexent_sdk::{Error, Lexicon, Result, spelling};
 use crate::Wordnet;
 use crate::network::{Link, Sense, Synset};
 
+const GLOSSES_A_PAGE: usize = 5_000;
+
 impl Wordnet {
     fn senses_of(&self, lemma: &str) -> Result<Vec<Sense>> {
         let mut senses = self.senses.get(spelling::key(lemma))?.unwrap_or_default().senses;
@@ -84,6 +86,27 @@ impl Lexicon for Wordnet {
             }
         }
         Ok(neighbors)
+    }
+
+    /// Many wordnets have few glosses. For a synset with none, its words and its neighbours' stand in.
+    fn glosses(&self, start: usize) -> Result<Vec<String>> {
+        let mut texts = Vec::new();
+        for number in (start as u32..).take(GLOSSES_A_PAGE) {
+            let Some(gloss) = self.glosses.get(number.to_be_bytes())? else { break };
+            if !gloss.is_empty() {
+                texts.push(gloss);
+                continue;
+            }
+            let mut synsets = vec![self.synset(number)?];
+            if !synsets[0].members.is_empty() {
+                synsets.extend(
+                    [self.follow(&synsets[0], Link::Hypernym)?, self.follow(&synsets[0], Link::Similar)?].concat(),
+                );
+            }
+            let words = synsets.into_iter().flat_map(|synset| synset.members).map(|member| member.lemma);
+            texts.push(words.collect::<Vec<_>>().join(", "));
+        }
+        Ok(texts)
     }
 }
 

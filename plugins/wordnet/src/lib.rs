@@ -1,12 +1,14 @@
-//! The `wordnet` plugin: a lexicon of synsets and the relations between them.
+//! The `wordnet` plugin: a lexicon and a graph of synsets and the relations between them.
 
+mod formats;
+mod graph;
 mod lexicon;
 mod network;
-mod princeton;
 
+use lexent_graph::SemanticGraph;
 use lexent_sdk::proto::{Capability, DescribeResponse};
 use lexent_sdk::store::{Format, Table, Writer};
-use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings};
+use lexent_sdk::{Build, Graph, Lexicon, Open, Plugin, Result, Settings};
 
 use network::{Senses, Synset};
 
@@ -18,36 +20,52 @@ pub struct Wordnet {
     senses: Table<Senses>,
     /// By number, in big-endian order.
     synsets: Table<Synset>,
+    /// Kept apart, since few requests read them.
+    glosses: Table<String>,
+    graph: SemanticGraph,
 }
 
 impl Plugin for Wordnet {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&[])?;
+        settings.allow(&["language"])?;
+        let language = settings.get("language").map(|language| format!("-{}", language.to_lowercase()));
         Ok(DescribeResponse {
-            capabilities: vec![Capability::Lexicon.into()],
-            format: FORMAT.to_string(),
-            files: Vec::new(),
+            capabilities: vec![Capability::Lexicon.into(), Capability::Graph.into()],
+            format: format!("{FORMAT}{}", language.unwrap_or_default()),
+            ..Default::default()
         })
     }
 
     fn build(build: &Build) -> Result<()> {
-        let [folder] = build.sources.as_slice() else {
-            return Err(Error::Invalid("a wordnet has one source: the folder with data.noun and index.noun".into()));
-        };
-        let network = princeton::read(folder)?;
+        let mut network = formats::read(&build.sources, build.settings.get("language"))?;
+        network.complete();
+        let numbers = || (0u32..).map(u32::to_be_bytes);
         let mut writer = Writer::create(&build.output, FORMAT)?;
+        graph::of(&network).write(&mut writer)?;
         Table::write(&mut writer, "senses", network.senses())?;
-        Table::write(&mut writer, "synsets", (0u32..).map(u32::to_be_bytes).zip(network.synsets))?;
+        let (synsets, glosses): (Vec<_>, Vec<_>) =
+            network.nodes.into_iter().map(|node| (node.synset, node.gloss)).unzip();
+        Table::write(&mut writer, "synsets", numbers().zip(synsets))?;
+        Table::write(&mut writer, "glosses", numbers().zip(glosses))?;
         writer.finish()
     }
 
     fn open(open: &Open) -> Result<Self> {
         let store = open.store(FORMAT)?;
-        Ok(Self { senses: Table::open(&store, "senses")?, synsets: Table::open(&store, "synsets")? })
+        Ok(Self {
+            senses: Table::open(&store, "senses")?,
+            synsets: Table::open(&store, "synsets")?,
+            glosses: Table::open(&store, "glosses")?,
+            graph: SemanticGraph::open(&store)?,
+        })
     }
 
     fn lexicon(&self) -> Option<&dyn Lexicon> {
         Some(self)
+    }
+
+    fn graph(&self) -> Option<&dyn Graph> {
+        Some(&self.graph)
     }
 }
 

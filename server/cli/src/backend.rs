@@ -4,10 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use lexent_grpc::Api;
+use lexent_grpc::proto;
 use lexent_grpc::proto::lexent_client::LexentClient;
-use lexent_grpc::proto::{
-    EntailRequest, EntailResponse, ListLanguagesRequest, ListLanguagesResponse, SubstituteRequest, SubstituteResponse,
-};
 use tokio::runtime::{self, Runtime};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
@@ -19,6 +17,18 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub enum Backend {
     Local(Api),
     Remote(Runtime, Box<LexentClient<Channel>>),
+}
+
+/// Defines the method that makes one RPC on either backend.
+macro_rules! rpc {
+    ($name:ident, $request:ident, $response:ident) => {
+        pub fn $name(&mut self, request: proto::$request) -> Result<proto::$response, Status> {
+            match self {
+                Self::Local(api) => api.$name(&request),
+                Self::Remote(runtime, client) => runtime.block_on(client.$name(request)).map(Response::into_inner),
+            }
+        }
+    };
 }
 
 impl Backend {
@@ -34,25 +44,8 @@ impl Backend {
         Ok(Self::Remote(runtime, LexentClient::new(channel).into()))
     }
 
-    pub fn substitute(&mut self, request: SubstituteRequest) -> Result<SubstituteResponse, Status> {
-        match self {
-            Self::Local(api) => api.substitute(&request),
-            Self::Remote(runtime, client) => runtime.block_on(client.substitute(request)).map(Response::into_inner),
-        }
-    }
-
-    pub fn entail(&mut self, request: EntailRequest) -> Result<EntailResponse, Status> {
-        match self {
-            Self::Local(api) => api.entail(&request),
-            Self::Remote(runtime, client) => runtime.block_on(client.entail(request)).map(Response::into_inner),
-        }
-    }
-
-    pub fn list_languages(&mut self) -> Result<ListLanguagesResponse, Status> {
-        let request = ListLanguagesRequest {};
-        match self {
-            Self::Local(api) => api.list_languages(&request),
-            Self::Remote(runtime, client) => runtime.block_on(client.list_languages(request)).map(Response::into_inner),
-        }
-    }
+    rpc!(substitute, SubstituteRequest, SubstituteResponse);
+    rpc!(entail, EntailRequest, EntailResponse);
+    rpc!(find_path, FindPathRequest, FindPathResponse);
+    rpc!(list_languages, ListLanguagesRequest, ListLanguagesResponse);
 }

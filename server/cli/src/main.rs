@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{entail, eval, languages, pull, serve, substitute, train};
+use crate::commands::{build, entail, eval, languages, path, pull, serve, substitute, train};
 
 /// Lexical substitution and textual entailment, as a gRPC service and a command.
 #[derive(Parser)]
@@ -28,10 +28,15 @@ enum Command {
     Substitute(substitute::Args),
     /// Decide whether a text implies a hypothesis
     Entail(entail::Args),
+    /// Show a shortest path between two words in the semantic graph
+    Path(path::Args),
     /// List the languages, with their resources and methods
     Languages(languages::Args),
     /// Download, build and verify a language's resources
     Pull(pull::Args),
+    /// Build a space or n-gram counts from your own data
+    #[command(subcommand)]
+    Build(build::Kind),
     /// Measure a method on a test set
     #[command(subcommand)]
     Eval(eval::Task),
@@ -46,6 +51,8 @@ fn main() -> ExitCode {
         Command::Substitute(args) => substitute::run(args),
         Command::Entail(args) => entail::run(args),
         Command::Languages(args) => languages::run(&args),
+        Command::Path(args) => path::run(args),
+        Command::Build(kind) => build::run(kind),
         Command::Pull(args) => pull::run(&args),
         Command::Eval(task) => eval::run(&task),
         Command::Train(task) => train::run(&task),

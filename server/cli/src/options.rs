@@ -3,19 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use lexent_core::entailment::features::FeatureSet;
 use lexent_host::{Config, Engine, Linked, Route};
 
 /// `cargo install` installs no libraries, so the first-party plugins are linked in as well.
-const LINKED: [Linked; 4] = [
+const LINKED: [Linked; 7] = [
     ("encoder", lexent_encoder::lexent_encoder_plugin),
+    ("lsa", lexent_lsa::lexent_lsa_plugin),
     ("morphology", lexent_morphology::lexent_morphology_plugin),
+    ("ngram", lexent_ngram::lexent_ngram_plugin),
+    ("simple", lexent_simple::lexent_simple_plugin),
     ("thesaurus", lexent_thesaurus::lexent_thesaurus_plugin),
     ("wordnet", lexent_wordnet::lexent_wordnet_plugin),
 ];
 
 #[derive(clap::Args)]
 pub struct ConfigOptions {
-    /// The configuration file [default: built-in English]
+    /// The configuration file [default: the built-in languages]
     #[arg(long, value_name = "FILE", env = "LEXENT_CONFIG")]
     config: Option<PathBuf>,
     /// Set a key of the configuration, such as threads=4
@@ -54,7 +58,7 @@ pub struct RouteOptions {
 
 impl RouteOptions {
     pub fn route(&self) -> Route<'_> {
-        Route { language: &self.lang, method: &self.method }
+        Route { language: &self.lang, method: &self.method, features: None }
     }
 
     /// Fills in the fields that a request leaves empty.
@@ -63,6 +67,22 @@ impl RouteOptions {
             if field.is_empty() {
                 field.clone_from(flag);
             }
+        }
+    }
+}
+
+/// Which features `svm` and `kstar` see.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Features {
+    Lexical,
+    All,
+}
+
+impl From<Features> for FeatureSet {
+    fn from(features: Features) -> Self {
+        match features {
+            Features::Lexical => Self::Lexical,
+            Features::All => Self::All,
         }
     }
 }

@@ -40,6 +40,9 @@ pub enum Error {
     /// A long text has no sentence at all.
     #[error("the text has nothing to read; send at least one sentence")]
     NothingToRead,
+    /// A resource found the request wrong.
+    #[error("{0}")]
+    Refused(String),
     /// A method was run without a resource that it needs.
     #[error("the language has no {0}")]
     Missing(Capability),

@@ -5,13 +5,17 @@
 #![forbid(unsafe_code)]
 
 pub mod capability;
+pub mod corpus;
 pub mod entailment;
 mod error;
+mod feature;
 mod resources;
 mod span;
 pub mod substitution;
+pub mod tagging;
 mod vocabulary;
 
 pub use error::{Error, Result};
+pub use feature::Feature;
 pub use resources::{Profile, Resources};
 pub use span::ByteSpan;

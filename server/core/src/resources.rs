@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::capability::{Analyzer, Capability, Lexicon, MaskedModel, PairModel, PlainAnalyzer};
+use crate::capability::{Analyzer, Capability, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PlainAnalyzer, Vectors};
 use crate::{Error, Result};
 
 /// The open resources of one language, by what they can answer.
@@ -14,11 +14,30 @@ pub struct Resources {
     pub masked_model: Option<Arc<dyn MaskedModel>>,
     /// For entailment.
     pub pair_model: Option<Arc<dyn PairModel>>,
+    /// For distances between senses.
+    pub graph: Option<Arc<dyn Graph>>,
+    /// For domain proximity.
+    pub vectors: Option<Arc<dyn Vectors>>,
+    /// For syntagmatic coherence.
+    pub ngrams: Option<Arc<dyn Ngrams>>,
 }
 
 impl Resources {
     pub(crate) fn analyzer(&self) -> &dyn Analyzer {
         self.analyzer.as_deref().unwrap_or(&PlainAnalyzer)
+    }
+
+    /// The graph, or the error for a language with none.
+    pub fn graph(&self) -> Result<&dyn Graph> {
+        self.graph.as_deref().ok_or(Error::Missing(Capability::Graph))
+    }
+
+    pub(crate) fn vectors(&self) -> Result<&dyn Vectors> {
+        self.vectors.as_deref().ok_or(Error::Missing(Capability::Vectors))
+    }
+
+    pub(crate) fn ngrams(&self) -> Result<&dyn Ngrams> {
+        self.ngrams.as_deref().ok_or(Error::Missing(Capability::Ngrams))
     }
 
     pub(crate) fn masked_model(&self) -> Result<&dyn MaskedModel> {

@@ -16,6 +16,13 @@ pub(crate) struct Entry {
     pub standing: Standing,
 }
 
+impl Entry {
+    /// How often a word is met with this reading, on no fixed scale.
+    pub fn commonness(&self) -> f64 {
+        (f64::from(self.frequency) + 1.0) * f64::from(-self.reading.rarity).exp()
+    }
+}
+
 /// How far a reading can be believed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Standing {
@@ -64,5 +71,8 @@ pub(crate) fn credible(mut entries: Vec<Entry>) -> Vec<Entry> {
 
 /// The letters and digits of a word, without case or diacritics: what its spellings have in common.
 pub(crate) fn skeleton(word: &str) -> String {
+    if word.is_ascii() {
+        return word.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    }
     word.nfd().filter(|&c| c.is_alphanumeric() && !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
 }

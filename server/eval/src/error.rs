@@ -10,6 +10,9 @@ pub enum Error {
     /// The files are sound, but do not serve for this run.
     #[error("{0}")]
     Unsuitable(String),
+    /// The engine cannot run the method.
+    #[error(transparent)]
+    Engine(#[from] lexent_host::Error),
     /// The engine did not answer an item.
     #[error("item {id}: {cause}")]
     Item {
@@ -18,4 +21,14 @@ pub enum Error {
         /// What the engine said.
         cause: lexent_host::Error,
     },
+}
+
+impl Error {
+    /// Names the item, if the error is about its content.
+    pub(crate) fn at_item(id: &str, cause: lexent_host::Error) -> Self {
+        match cause {
+            lexent_host::Error::Core(_) | lexent_host::Error::Request(_) => Self::Item { id: id.to_owned(), cause },
+            cause => Self::Engine(cause),
+        }
+    }
 }

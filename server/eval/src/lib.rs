@@ -2,7 +2,8 @@
 
 pub mod entailment;
 mod error;
-pub mod rte;
+pub mod lemmas;
+pub mod pairs;
 pub mod semeval;
 pub mod substitution;
 pub mod training;
@@ -10,7 +11,16 @@ mod xml;
 
 pub use error::{Error, Result};
 
+/// The folds of every cross-validation.
+const FOLDS: usize = 10;
+
 /// A share in percent, rounded half up to two decimals as the official scorers print it.
 fn percent(part: f64, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { (part / whole as f64 * 10_000.0 + 0.5).floor() / 100.0 }
+}
+
+/// Half the width of the 95% confidence interval of a mean, in percentage points. `squares` is the sum
+/// of the squares of what `sum` adds up.
+fn margin(sum: f64, squares: f64, count: usize) -> f64 {
+    percent(1.96 * (squares - sum * sum / count.max(1) as f64).max(0.0).sqrt(), count)
 }

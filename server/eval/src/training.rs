@@ -6,9 +6,7 @@ use lexent_core::substitution::fused::{Example, Weights};
 use lexent_host::{Engine, Progress};
 
 use crate::semeval::{Answers, Gold, Item, Scores};
-use crate::{Error, Result};
-
-const FOLDS: usize = 10;
+use crate::{Error, FOLDS, Result};
 
 /// The outcome of training.
 #[derive(Debug, Clone)]
@@ -32,8 +30,7 @@ pub fn train(engine: &Engine, language: &str, items: &[Item], gold: &Gold) -> Re
     for item in items {
         progress.advance(1);
         let Some(judgement) = gold.get(&item.id) else { continue };
-        let evidence =
-            engine.evidence(language, &item.query()).map_err(|cause| Error::Item { id: item.id.clone(), cause })?;
+        let evidence = engine.evidence(language, &item.query()).map_err(|cause| Error::at_item(&item.id, cause))?;
         let example = Example {
             votes: evidence.lemmas.iter().map(|lemma| judgement.weight(lemma)).collect(),
             features: evidence.features,
@@ -60,7 +57,7 @@ pub fn train(engine: &Engine, language: &str, items: &[Item], gold: &Gold) -> Re
             let mut ranked: Vec<_> =
                 weights.shares(&held_out.example.features).into_iter().zip(&held_out.lemmas).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            answers.add(&held_out.item.id, ranked.into_iter().take(10).map(|(_, lemma)| lemma.clone()).collect());
+            answers.add(held_out.item, ranked.into_iter().take(10).map(|(_, lemma)| lemma.clone()).collect());
         }
     }
     Ok(Trained { weights: fit(judged.iter()), cross_validated: Scores::of(&answers, gold)? })

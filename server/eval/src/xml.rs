@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use lexent_sdk::xml::{Node, Xml};
+pub(crate) use lexent_sdk::xml::{attribute, child, is, text};
 use lexent_sdk::{Error, source};
 use regex::{Captures, Regex};
-use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::Result;
 
@@ -18,16 +19,9 @@ static AMPERSAND: LazyLock<Regex> = LazyLock::new(|| {
 /// Reads every element of one name, in any letter case. A problem is reported with the element's line.
 pub(crate) fn elements<T>(path: &Path, name: &str, read: impl Fn(Node) -> Result<T, String>) -> Result<Vec<T>> {
     let text = repair(&source::read(path)?);
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(text.trim_start(), options)
-        .map_err(|error| Error::in_file(path, format_args!("{error}; it must be complete XML")))?;
-    let skipped = text[..text.len() - text.trim_start().len()].matches('\n').count();
-
-    let located = |node: Node| {
-        let line = || skipped + document.text_pos_at(node.range().start).row as usize;
-        read(node).map_err(|problem| Error::on_line(path, line(), problem))
-    };
-    let items = document.descendants().filter(|node| is(*node, name)).map(located).collect::<Result<Vec<_>, _>>()?;
+    let xml = Xml::parse(path, &text)?;
+    let located = |node: Node| read(node).map_err(|problem| xml.error(node, problem));
+    let items = xml.root().descendants().filter(|node| is(*node, name)).map(located).collect::<Result<Vec<_>, _>>()?;
     if items.is_empty() {
         return Err(
             Error::in_file(path, format_args!("has no <{name}> element; check that it is the right file")).into()
@@ -44,27 +38,6 @@ fn repair(text: &str) -> String {
         (None, sound) => sound.to_owned(),
     };
     AMPERSAND.replace_all(text, mend).into_owned()
-}
-
-pub(crate) fn is(node: Node, name: &str) -> bool {
-    node.is_element() && node.tag_name().name().eq_ignore_ascii_case(name)
-}
-
-pub(crate) fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Result<Node<'a, 'input>, String> {
-    node.children()
-        .find(|child| is(*child, name))
-        .ok_or_else(|| format!("<{}> has no <{name}>", node.tag_name().name()))
-}
-
-pub(crate) fn attribute<'a>(node: Node<'a, '_>, name: &str) -> Result<&'a str, String> {
-    let found = node.attributes().find(|attribute| attribute.name().eq_ignore_ascii_case(name));
-    found
-        .map(|attribute| attribute.value().trim())
-        .ok_or_else(|| format!("<{}> has no `{name}`", node.tag_name().name()))
-}
-
-pub(crate) fn text(node: Node) -> String {
-    node.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect()
 }
 
 #[cfg(test)]
@@ -90,7 +63,7 @@ mod tests {
             let repaired = repair(&text);
             prop_assert_eq!(&repair(&repaired), &repaired);
             let element = format!("<t>{repaired}</t>");
-            prop_assert!(Document::parse(&element).is_ok());
+            prop_assert!(Xml::parse(Path::new(""), &element).is_ok());
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Answers wire requests with the engine.
 
-use lexent_core::capability::{Label, PartOfSpeech, Probabilities};
+use lexent_core::Feature;
+use lexent_core::capability::{Label, PartOfSpeech, PathQuery, Probabilities, Step};
+use lexent_core::entailment::features::FeatureSet;
 use lexent_core::substitution::{Query, Substitute};
 use lexent_host::{Answer, Engine, Language, Route, limits};
 use tonic::Status;
@@ -29,18 +31,20 @@ impl Api {
             part_of_speech: part_of_speech(request.part_of_speech)?,
             candidates: &request.candidates,
             limit: if request.limit == 0 { DEFAULT_LIMIT } else { request.limit as usize },
+            explain: request.explain,
         };
-        let route = Route { language: &request.language, method: &request.method };
+        let route = Route { language: &request.language, method: &request.method, features: None };
         let Answer { value, route } = self.0.substitute(route, &query).map_err(status)?;
 
         let target = Some(ruler.span(value.target));
-        let substitutes = value.substitutes.into_iter().map(|Substitute { lemma, text, score, edit }| {
+        let substitutes = value.substitutes.into_iter().map(|Substitute { lemma, text, score, features, edit }| {
             let proto::Span { start, end } = ruler.span(edit.span);
             proto::Substitute {
                 lemma,
                 text,
                 score,
                 edit: Some(proto::Edit { start, end, replacement: edit.replacement }),
+                features: wire_features(&features),
             }
         });
         Ok(proto::SubstituteResponse {
@@ -54,7 +58,8 @@ impl Api {
     /// Answers `Entail`.
     pub fn entail(&self, request: &proto::EntailRequest) -> Result<proto::EntailResponse, Status> {
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
-        let route = Route { language: &request.language, method: &request.method };
+        let route =
+            Route { language: &request.language, method: &request.method, features: feature_set(request.feature_set)? };
         let Answer { value, route } = self.0.entail(route, &request.text, &request.hypothesis).map_err(status)?;
 
         let Probabilities { entailment, neutral, contradiction } = value.probabilities;
@@ -68,9 +73,30 @@ impl Api {
             probability: entailment,
             evidence: Some(ruler.span(value.evidence)),
             label: label.into(),
+            features: if request.explain { wire_features(&value.features) } else { Vec::new() },
             probabilities: Some(proto::Probabilities { entailment, neutral, contradiction }),
             language: route.language.to_owned(),
             method: route.method.to_owned(),
+        })
+    }
+
+    /// Answers `FindPath`.
+    pub fn find_path(&self, request: &proto::FindPathRequest) -> Result<proto::FindPathResponse, Status> {
+        let query = PathQuery {
+            from: request.from.trim(),
+            to: request.to.trim(),
+            types: request.types,
+            relations: &request.relations,
+        };
+        let Answer { value, route } = self.0.path(&request.language, &query).map_err(status)?;
+        let steps =
+            value.steps.into_iter().map(|Step { label, relation, backward }| proto::Step { label, relation, backward });
+        Ok(proto::FindPathResponse {
+            steps: steps.collect(),
+            from_nodes: value.from_nodes,
+            to_nodes: value.to_nodes,
+            graph_sizes: value.sizes,
+            language: route.language.to_owned(),
         })
     }
 
@@ -95,6 +121,24 @@ fn describe(language: &Language) -> proto::Language {
         resources: resources.collect(),
         substitution_methods: language.substitution_methods().into_iter().map(str::to_owned).collect(),
         entailment_methods: language.entailment_methods().into_iter().map(str::to_owned).collect(),
+    }
+}
+
+fn wire_features(features: &[Feature]) -> Vec<proto::Feature> {
+    features
+        .iter()
+        .map(|&Feature { name, value, contribution }| proto::Feature { name: name.to_owned(), value, contribution })
+        .collect()
+}
+
+fn feature_set(wire: i32) -> Result<Option<FeatureSet>, Status> {
+    match proto::FeatureSet::try_from(wire) {
+        Ok(proto::FeatureSet::Unspecified) => Ok(None),
+        Ok(proto::FeatureSet::Lexical) => Ok(Some(FeatureSet::Lexical)),
+        Ok(proto::FeatureSet::All) => Ok(Some(FeatureSet::All)),
+        Err(_) => {
+            Err(Status::invalid_argument(format!("unknown `feature_set` {wire}; use lexical or all, or leave it out")))
+        }
     }
 }
 

@@ -15,8 +15,8 @@ use tonic_health::ServingStatus;
 use crate::Api;
 use crate::proto::lexent_server::{Lexent, LexentServer};
 use crate::proto::{
-    self, EntailRequest, EntailResponse, ListLanguagesRequest, ListLanguagesResponse, SubstituteRequest,
-    SubstituteResponse,
+    self, EntailRequest, EntailResponse, FindPathRequest, FindPathResponse, ListLanguagesRequest,
+    ListLanguagesResponse, SubstituteRequest, SubstituteResponse,
 };
 
 /// How long calls in flight get to finish. A stalled connection would hold the server for ever.
@@ -94,6 +94,10 @@ impl Lexent for Service {
 
     async fn entail(&self, request: Request<EntailRequest>) -> Result<Response<EntailResponse>, Status> {
         self.answer(request, Api::entail).await
+    }
+
+    async fn find_path(&self, request: Request<FindPathRequest>) -> Result<Response<FindPathResponse>, Status> {
+        self.answer(request, Api::find_path).await
     }
 
     async fn list_languages(

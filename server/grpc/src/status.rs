@@ -13,7 +13,8 @@ pub(crate) fn status(error: Error) -> Status {
             | Core::NoWordAtTarget
             | Core::TargetTooLong { .. }
             | Core::HypothesisTooLong { .. }
-            | Core::NothingToRead,
+            | Core::NothingToRead
+            | Core::Refused(_),
         ) => Code::InvalidArgument,
         Error::Core(Core::Missing(_))
         | Error::NotPulled { .. }

@@ -5,14 +5,20 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread::available_parallelism;
 
+use lexent_core::capability::{self, Capability, PathQuery};
 use lexent_core::entailment::Verdict;
+use lexent_core::entailment::classifier::{Classifier, Learner};
+use lexent_core::entailment::features::{self, FeatureSet};
 use lexent_core::substitution::fused::{Evidence, Fused};
 use lexent_core::substitution::{self, Query, Substitution, Target};
+use lexent_core::tagging::Tagger;
+use lexent_core::{Profile, Resources};
 
+use crate::config::ResourceConfig;
 use crate::plugin::Loader;
 use crate::resource::Shared;
-use crate::store::{Store, Supply};
-use crate::{Config, Error, Language, Linked, Result, limits};
+use crate::store::{Policy, Store};
+use crate::{Config, Error, Language, Linked, Model, Result, limits};
 
 /// The language and method that a request names. An empty name means the default.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,6 +27,8 @@ pub struct Route<'a> {
     pub language: &'a str,
     /// One of its methods.
     pub method: &'a str,
+    /// For `svm` and `kstar`, the features of the model to use. By default, those of the first.
+    pub features: Option<FeatureSet>,
 }
 
 /// The answer to a request, and the route that it took.
@@ -42,11 +50,12 @@ pub struct Engine {
 impl Engine {
     /// Loads the plugins and checks their settings. No data is touched until it is needed, and a
     /// request then downloads what it lacks.
-    pub fn new(config: &Config, linked: &[Linked]) -> Result<Self> {
+    pub fn new(config: &Config, linked: &'static [Linked]) -> Result<Self> {
         let loader = Loader::new(&config.plugin_dirs, linked)?;
         let threads = config.threads.or(available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let shared = Arc::new(Shared { store: Store::new(config.home.clone()), scheduler: Arc::default(), threads });
-        let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &loader, &shared));
+        let shared =
+            Arc::new(Shared { loader, store: Store::new(config.home.clone()), scheduler: Arc::default(), threads });
+        let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &shared));
         let mut engine = Self { languages: languages.collect::<Result<_>>()?, may_download: !config.offline };
         if engine.languages.is_empty() {
             return Err(Error::Config("`languages` is empty; name one, or leave it out for built-in English".into()));
@@ -60,10 +69,10 @@ impl Engine {
     /// Readies the engine for a server: opens the default language, downloading it if need be, and
     /// every other that was pulled. After that, nothing is downloaded.
     pub fn into_serving(mut self) -> Result<Self> {
-        self.languages[0].open(|_| true, self.supply(), false)?;
+        self.languages[0].open(|_| true, self.policy())?;
         self.may_download = false;
         for language in &self.languages[1..] {
-            match language.open(|_| true, self.supply(), false) {
+            match language.open(|_| true, Policy { lazy: true, ..self.policy() }) {
                 Err(error @ Error::NotPulled { .. }) => eprintln!("Not serving yet: {error}"),
                 outcome => outcome?,
             }
@@ -74,7 +83,7 @@ impl Engine {
     /// Puts all data of a language in place: downloads and builds what is absent or damaged.
     /// `archives` is a folder in which to look for packages first.
     pub fn pull(&self, language: &str, archives: Option<&Path>) -> Result<()> {
-        self.language(language)?.open(|_| true, Supply { archives, ..self.supply() }, true)
+        self.language(language)?.open(|_| true, Policy { archives, repair: true, lazy: true, ..self.policy() })
     }
 
     /// The configured languages, the default first.
@@ -90,26 +99,81 @@ impl Engine {
     /// Finds the substitutes of a target.
     pub fn substitute(&self, route: Route, query: &Query) -> Result<Answer<'_, Substitution>> {
         let language = self.language(route.language)?;
-        let (profile, method) = language.substitution.get(route.method)?;
+        let method = language.substitution_method(route.method)?;
+        let profile = method.profile();
         limits::check_query(query)?;
-        let value = substitution::substitute(&language.equip(profile, self.supply())?, method, query)?;
-        Ok(Answer { value, route: Route { language: language.name(), method: profile.name } })
+        let value = substitution::substitute(&language.equip(profile, self.policy())?, method, query)?;
+        Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
     }
 
     /// Gives what `fused` substitution sees of a target's candidates, for training it.
     pub fn evidence(&self, language: &str, query: &Query) -> Result<Evidence> {
         limits::check_query(query)?;
-        let resources = self.language(language)?.equip(Fused::PROFILE, self.supply())?;
+        let resources = self.language(language)?.equip(Fused::PROFILE, self.policy())?;
         Ok(Evidence::gather(&resources, &Target::analyze(&resources, query)?)?)
     }
 
     /// Judges whether a text implies a hypothesis.
     pub fn entail(&self, route: Route, text: &str, hypothesis: &str) -> Result<Answer<'_, Verdict>> {
         let language = self.language(route.language)?;
-        let (profile, method) = language.entailment.get(route.method)?;
+        let method = language.entailment_method(route.method, route.features)?;
+        let profile = method.profile();
         limits::check_pair(text, hypothesis)?;
-        let value = method.judge(&language.equip(profile, self.supply())?, text, hypothesis)?;
-        Ok(Answer { value, route: Route { language: language.name(), method: profile.name } })
+        let value = method.judge(&language.equip(profile, self.policy())?, text, hypothesis)?;
+        Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
+    }
+
+    /// The learner that a route names, if its method is one that has to be trained.
+    pub fn learner(&self, route: Route) -> Result<Option<Learner>> {
+        let language = self.language(route.language)?;
+        Ok(language.methods.entailment(language.entailment_name(route.method))?.err())
+    }
+
+    /// Gives the features of a pair, for training a learner.
+    pub fn measure(
+        &self,
+        language: &str,
+        learner: Learner,
+        set: FeatureSet,
+        text: &str,
+        hypothesis: &str,
+    ) -> Result<Vec<f64>> {
+        limits::check_pair(text, hypothesis)?;
+        let resources = self.language(language)?.equip(learner.profile(set), self.policy())?;
+        Ok(features::measure(&resources, set, text, hypothesis)?.values)
+    }
+
+    /// Makes a model of a classifier that was trained on a language's features.
+    pub fn model(&self, language: &str, classifier: Classifier) -> Result<Model> {
+        Model::new(classifier, self.language(language)?.resources())
+    }
+
+    /// Finds a shortest path between two words, each a lemma or a form of one.
+    pub fn path(&self, language: &str, query: &PathQuery) -> Result<Answer<'_, capability::Path>> {
+        const PROFILE: Profile = Profile { name: "path", needs: &[Capability::Graph], uses: Language::ANALYSIS };
+        let language = self.language(language)?;
+        limits::check_path(query)?;
+        let resources = language.equip(PROFILE, self.policy())?;
+        let (graph, mut tagger) = (resources.graph()?, Tagger::new(&resources));
+        let mut lemma = |word: &str| -> Result<String> {
+            let is_known = !graph.distances(&[], &[word], 0)?.units.is_empty();
+            let readings = tagger.tag(word)?.readings;
+            Ok(if let ([reading], false) = (&readings[..], is_known) { reading.lemma.clone() } else { word.to_owned() })
+        };
+        let (from, to) = (lemma(query.from)?, lemma(query.to)?);
+        let value = graph.path(&PathQuery { from: &from, to: &to, ..*query })?;
+        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
+    }
+
+    /// Opens what a language has for analysing running text.
+    pub fn analysis(&self, language: &str) -> Result<Resources> {
+        self.language(language)?
+            .equip(Profile { name: "analysis", needs: &[], uses: Language::ANALYSIS }, self.policy())
+    }
+
+    /// Builds the file of a resource, with a language's analysis of any corpus among its sources.
+    pub fn build(&self, language: &str, resource: &ResourceConfig, output: &Path) -> Result<()> {
+        self.language(language)?.export(resource, output, self.policy())
     }
 
     fn position(&self, name: &str) -> Result<usize> {
@@ -118,7 +182,7 @@ impl Engine {
         found.ok_or_else(|| Error::unknown("language", name, names()))
     }
 
-    fn supply(&self) -> Supply<'static> {
-        Supply { network: self.may_download, archives: None }
+    fn policy(&self) -> Policy<'static> {
+        Policy { network: self.may_download, ..Policy::default() }
     }
 }

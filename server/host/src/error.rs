@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use lexent_core::capability::Capability;
+
 /// The result of anything that the host does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -43,14 +45,14 @@ pub enum Error {
         missing: String,
     },
     /// The language has no resource that a method needs.
-    #[error("method `{method}` needs a {capability}, but language `{language}` has none; add one to its resources")]
+    #[error("`{method}` needs a resource that offers {capability}, but language `{language}` has none; {}", remedy(*capability))]
     Unequipped {
         /// The language's name in the configuration.
         language: String,
         /// The method's name.
         method: &'static str,
         /// What it needs.
-        capability: lexent_core::capability::Capability,
+        capability: Capability,
     },
     /// A download failed.
     #[error("cannot fetch {what}: {problem}")]
@@ -75,6 +77,27 @@ impl Error {
     pub(crate) fn unknown<'a>(kind: &str, name: &str, choices: impl Iterator<Item = &'a str>) -> Self {
         let choices = choices.collect::<Vec<_>>().join(", ");
         Self::Request(format!("unknown {kind} `{name:.40}`; use one of: {choices}"))
+    }
+}
+
+/// How to get a resource with a capability.
+fn remedy(capability: Capability) -> &'static str {
+    match capability {
+        Capability::Analyzer => "add one with the plugin `morphology`",
+        Capability::Lexicon => "add one with the plugin `wordnet` or `thesaurus`",
+        Capability::MaskedModel | Capability::PairModel => "add one with the plugin `encoder`",
+        Capability::Graph => "add one with the plugin `wordnet` or `simple`, or ask for the lexical features",
+        Capability::Vectors => "run `lexent build lsa CORPUS --output FILE`, and add that file with the plugin `lsa`",
+        Capability::Ngrams => {
+            "run `lexent build ngram CORPUS --output FILE`, and add that file with the plugin `ngram`"
+        }
+    }
+}
+
+/// The SDK's readers name the file and the remedy themselves.
+impl From<lexent_sdk::Error> for Error {
+    fn from(error: lexent_sdk::Error) -> Self {
+        Self::Config(error.to_string())
     }
 }
 

@@ -1,59 +1,63 @@
 //! A language: a named set of resources, and the methods that they allow.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lexent_core::capability::Capability;
-use lexent_core::entailment::{self, Neural};
-use lexent_core::substitution::{self, fused::Fused};
-use lexent_core::{Profile, Resources};
+use indexmap::IndexSet;
+use lexent_core::capability::{Capability, Lexicon};
+use lexent_core::entailment::features::FeatureSet;
+use lexent_core::entailment::{self, Method as _};
+use lexent_core::{Profile, Resources, substitution};
 
-use crate::config::LanguageConfig;
+use crate::config::{LanguageConfig, ResourceConfig};
 use crate::methods::Methods;
-use crate::plugin::Loader;
 use crate::resource::Shared;
-use crate::store::Supply;
-use crate::{Error, Resource, Result, weights};
+use crate::store::Policy;
+use crate::{Error, Resource, Result};
 
 /// A configured language.
 pub struct Language {
     name: String,
     resources: Vec<Resource>,
-    pub(crate) substitution: Methods<dyn substitution::Method>,
-    pub(crate) entailment: Methods<dyn entailment::Method>,
+    pub(crate) methods: Methods,
+    default_substitution: &'static str,
+    default_entailment: &'static str,
     shared: Arc<Shared>,
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
 }
 
 impl Language {
-    pub(crate) fn new(name: &str, config: &LanguageConfig, loader: &Loader, shared: &Arc<Shared>) -> Result<Self> {
+    /// What it takes to analyse running text.
+    pub(crate) const ANALYSIS: &[Capability] = &[Capability::Analyzer, Capability::Lexicon];
+
+    pub(crate) fn new(name: &str, config: &LanguageConfig, shared: &Arc<Shared>) -> Result<Self> {
         let enabled = config.resources.iter().filter(|(_, resource)| !resource.disabled);
-        let resources = enabled.map(|(resource, config)| Resource::describe(name, resource, config, loader, shared));
+        let resources = enabled.map(|(resource, config)| Resource::describe(name, resource, config, shared));
         let resources = resources.collect::<Result<Vec<_>>>()?;
         check_resources(name, &resources)?;
-
-        let weights = config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin()), weights::read)?;
-        let substitution: [Box<dyn substitution::Method>; _] = [Box::new(Fused(weights))];
-        let entailment: [Box<dyn entailment::Method>; _] = [Box::new(Neural)];
-        let can_run = |profile: &Profile| lacking(&resources, profile).is_none();
-        Ok(Self {
+        let methods = Methods::new(name, config, &resources)?;
+        let mut language = Self {
             name: name.to_owned(),
-            substitution: Methods::new(
-                "substitution",
-                substitution.map(|method| (method.profile(), method)).into(),
-                config.substitution_method.as_deref(),
-                can_run,
-            )?,
-            entailment: Methods::new(
-                "entailment",
-                entailment.map(|method| (method.profile(), method)).into(),
-                config.entailment_method.as_deref(),
-                can_run,
-            )?,
+            default_substitution: methods.substitution[0].profile().name,
+            default_entailment: methods.entailment[0].profile().name,
+            methods,
             resources,
             shared: Arc::clone(shared),
             opening: Mutex::new(()),
-        })
+        };
+
+        // With no method named, the default is the first that the resources allow.
+        let misnamed = |error| Error::Config(format!("language `{name}` has a bad default method: {error}"));
+        if let Some(name) = config.substitution_method.as_deref().or(language.substitution_methods().first().copied()) {
+            language.default_substitution = language.substitution_method(name).map_err(misnamed)?.profile().name;
+        }
+        if let Some(name) = config.entailment_method.as_deref().or(language.entailment_methods().first().copied()) {
+            let method = language.methods.entailment(name).map_err(misnamed)?;
+            language.default_entailment =
+                method.map_or_else(|learner| learner.profile(FeatureSet::All), |method| method.profile()).name;
+        }
+        Ok(language)
     }
 
     /// The name that requests use.
@@ -68,64 +72,131 @@ impl Language {
 
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
-        self.runnable(self.substitution.profiles())
+        self.runnable(self.methods.substitution.iter().map(|method| method.profile()), self.default_substitution)
     }
 
     /// The entailment methods that its resources allow, the default first.
     pub fn entailment_methods(&self) -> Vec<&'static str> {
-        self.runnable(self.entailment.profiles())
+        let trained = self.methods.models.iter().map(|model| model.classifier.profile());
+        self.runnable(
+            self.methods.entailment.iter().map(|method| method.profile()).chain(trained),
+            self.default_entailment,
+        )
     }
 
-    fn runnable<'a>(&self, profiles: impl Iterator<Item = &'a Profile>) -> Vec<&'static str> {
-        profiles.filter(|profile| lacking(&self.resources, profile).is_none()).map(|profile| profile.name).collect()
+    fn runnable(&self, profiles: impl Iterator<Item = Profile>, default: &str) -> Vec<&'static str> {
+        let names = profiles.filter(|profile| lacking(&self.resources, profile).is_none()).map(|profile| profile.name);
+        let mut names = Vec::from_iter(names.collect::<IndexSet<_>>());
+        names.sort_by_key(|name| *name != default);
+        names
+    }
+
+    pub(crate) fn substitution_method(&self, name: &str) -> Result<&dyn substitution::Method> {
+        self.methods.substitution(if name.is_empty() { self.default_substitution } else { name })
+    }
+
+    /// The name that an empty one stands for.
+    pub(crate) fn entailment_name<'a>(&self, name: &'a str) -> &'a str {
+        if name.is_empty() { self.default_entailment } else { name }
+    }
+
+    pub(crate) fn entailment_method(
+        &self,
+        name: &str,
+        features: Option<FeatureSet>,
+    ) -> Result<&dyn entailment::Method> {
+        let name = self.entailment_name(name);
+        let learner = match (self.methods.entailment(name)?, features) {
+            (Ok(method), None) => return Ok(method),
+            (Ok(_), Some(_)) => {
+                return Err(Error::Request(format!("`{name}` takes no set of features; use `svm` or `kstar`")));
+            }
+            (Err(learner), _) => learner,
+        };
+        let remedy = "run `lexent train entailment`, and name its file in `entailment_models`";
+        let model = self.methods.model(learner, features);
+        let model = model
+            .ok_or_else(|| Error::Config(format!("language `{}` has no such `{name}` model; {remedy}", self.name)))?;
+        match model.objection(&self.resources)? {
+            None => Ok(&model.classifier),
+            Some(objection) => Err(Error::Config(format!(
+                "the built-in `{name}` model cannot serve language `{}`: {objection}; ask for the lexical features, or {remedy}",
+                self.name,
+            ))),
+        }
     }
 
     /// Opens the resources that a method reads, and no others.
-    pub(crate) fn equip(&self, profile: Profile, supply: Supply) -> Result<Resources> {
+    pub(crate) fn equip(&self, profile: Profile, policy: Policy) -> Result<Resources> {
         if let Some(capability) = lacking(&self.resources, &profile) {
             return Err(Error::Unequipped { language: self.name.clone(), method: profile.name, capability });
         }
-        let capabilities = || profile.needs.iter().chain(profile.uses).copied();
-        self.open(|resource| capabilities().any(|capability| resource.offers(capability)), supply, false)?;
+        let uses = profile.uses.iter().filter(|capability| !profile.needs.contains(capability));
+        let capabilities: Vec<_> = profile.needs.iter().chain(uses).copied().collect();
+        self.open(|resource| resource.offers_any(&capabilities), policy)?;
+        Ok(self.assemble(&capabilities))
+    }
 
+    /// The open resources that have some capabilities.
+    pub(crate) fn assemble(&self, capabilities: &[Capability]) -> Resources {
         let mut resources = Resources::default();
-        for capability in capabilities() {
+        for &capability in capabilities {
             let offering = self.resources.iter().filter(|resource| resource.offers(capability));
             offering
                 .filter_map(Resource::instance)
                 .for_each(|open| Arc::clone(open).serve_as(capability, &mut resources));
         }
-        Ok(resources)
+        resources
     }
 
-    /// Opens the wanted resources, after downloading and building what they lack. With `repair`, data
-    /// that is in place is checked, and built again if it is damaged.
-    pub(crate) fn open(&self, wanted: impl Fn(&Resource) -> bool, supply: Supply, repair: bool) -> Result<()> {
-        let closed: Vec<_> =
-            self.resources.iter().filter(|resource| resource.instance().is_none() && wanted(resource)).collect();
+    /// The open lexicon of a name.
+    pub(crate) fn lexicon(&self, name: &str) -> Result<&dyn Lexicon> {
+        let found =
+            self.resources.iter().find(|resource| resource.name() == name && resource.offers(Capability::Lexicon));
+        Ok(found
+            .and_then(Resource::instance)
+            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?
+            .as_ref())
+    }
+
+    /// Builds the file of a resource that is not configured, with this language's analysis.
+    pub(crate) fn export(&self, config: &ResourceConfig, output: &Path, policy: Policy) -> Result<()> {
+        let resource = Resource::describe(&self.name, &config.plugin, config, &self.shared)?;
+        self.open(|own| resource.reads_text() && own.offers_any(Self::ANALYSIS), policy)?;
+        resource.export(self, output)
+    }
+
+    /// Opens the wanted resources, after downloading and building what they lack.
+    pub(crate) fn open(&self, wanted: impl Fn(&Resource) -> bool, policy: Policy) -> Result<()> {
+        let reads_text = self.resources.iter().any(|resource| resource.reads_text() && wanted(resource));
+        let is_needed = |resource: &&Resource| wanted(resource) || reads_text && resource.offers_any(Self::ANALYSIS);
+        let mut closed: Vec<_> =
+            self.resources.iter().filter(|resource| resource.instance().is_none()).filter(is_needed).collect();
         if closed.is_empty() {
             return Ok(());
         }
+        // What is built from running text comes after what analyses it.
+        closed.sort_by_key(|resource| resource.reads_text());
         let _opening = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
-        let absent = still_closed(closed, repair)?;
+        let absent = still_closed(closed, policy)?;
         if absent.is_empty() {
             return Ok(());
         }
         // A server's request must not wait for the lock while another process downloads.
         let recipes: Vec<_> = absent.iter().map(|resource| resource.recipe()).collect();
-        self.shared.store.check_supply(&self.name, &recipes, supply)?;
+        self.shared.store.check_supply(&self.name, &recipes, policy)?;
 
         // Another process may have done the work in the meantime.
         let store = self.shared.store.lock()?;
-        let absent = still_closed(absent, repair)?;
-        store.fetch(&absent.iter().map(|resource| resource.recipe()).collect::<Vec<_>>(), supply)?;
-        absent.iter().try_for_each(|resource| resource.build(&store, supply))
+        let absent = still_closed(absent, policy)?;
+        store.fetch(&self.name, &absent.iter().map(|resource| resource.recipe()).collect::<Vec<_>>(), policy)?;
+        absent.iter().try_for_each(|resource| resource.build(self, &store, policy))
     }
 }
 
 /// Opens the resources whose data is in place, and returns the others.
-fn still_closed(resources: Vec<&Resource>, repair: bool) -> Result<Vec<&Resource>> {
-    let closed = resources.into_iter().map(|resource| Ok((!resource.try_open(repair)?).then_some(resource)));
+fn still_closed<'a>(resources: Vec<&'a Resource>, policy: Policy) -> Result<Vec<&'a Resource>> {
+    let closed = resources.into_iter().map(|resource| Ok((!resource.try_open(policy)?).then_some(resource)));
     closed.filter_map(Result::transpose).collect()
 }
 
@@ -144,7 +215,7 @@ fn check_resources(language: &str, resources: &[Resource]) -> Result<()> {
         for capability in resource.capabilities().filter(|capability| !capability.combines()) {
             if let Some(other) = resources[..index].iter().find(|other| other.offers(capability)) {
                 return Err(Error::Config(format!(
-                    "language `{language}` can use one {capability}, but has `{}` and `{}`; set `disabled = true` on one",
+                    "language `{language}` can use one {capability}, but has `{}` and `{}`; give one of them `without = [\"{capability}\"]`, or `disabled = true`",
                     other.name(),
                     resource.name(),
                 )));

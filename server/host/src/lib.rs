@@ -5,11 +5,13 @@
 //! training all go through it, and so share its limits.
 
 pub mod config;
+mod documents;
 mod engine;
 mod error;
 mod language;
 pub mod limits;
 mod methods;
+mod model;
 mod plugin;
 mod progress;
 mod resource;
@@ -21,6 +23,7 @@ pub use config::Config;
 pub use engine::{Answer, Engine, Route};
 pub use error::{Error, Result};
 pub use language::Language;
+pub use model::Model;
 pub use plugin::Linked;
 pub use progress::Progress;
 pub use resource::Resource;

@@ -1,5 +1,6 @@
 //! The limits on a request. Past one, it is refused before any work is done.
 
+use lexent_core::capability::PathQuery;
 use lexent_core::substitution::{MAX_TARGET_BYTES, Query};
 
 use crate::{Error, Result};
@@ -34,6 +35,13 @@ pub(crate) fn check_query(query: &Query) -> Result<()> {
     query.lemma.map(|lemma| check_field("lemma", lemma, MAX_TARGET_BYTES)).transpose()?;
     let mut candidates = query.candidates.iter().enumerate();
     candidates.try_for_each(|(index, lemma)| check_field(&format!("candidates[{index}]"), lemma, MAX_TARGET_BYTES))
+}
+
+pub(crate) fn check_path(query: &PathQuery) -> Result<()> {
+    if query.relations.len() > MAX_SUBSTITUTES {
+        return Err(Error::Request(format!("there are more than {MAX_SUBSTITUTES} `relations`; name each once")));
+    }
+    check_field("from", query.from, MAX_TARGET_BYTES).and(check_field("to", query.to, MAX_TARGET_BYTES))
 }
 
 fn check_field(name: &str, value: &str, limit: usize) -> Result<()> {

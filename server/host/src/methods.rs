@@ -1,47 +1,72 @@
-//! The methods of one task in one language, and which of them a request gets.
+//! Every method, and which of them a request gets.
 
-use lexent_core::Profile;
+use lexent_core::entailment::classifier::Learner;
+use lexent_core::entailment::features::FeatureSet;
+use lexent_core::entailment::{self, Neural};
+use lexent_core::substitution::fused::Fused;
+use lexent_core::substitution::{self, DomainProximity, LexiconOrder, SyntagmaticCoherence};
 
-use crate::{Error, Result};
+use crate::config::LanguageConfig;
+use crate::{Error, Model, Resource, Result, weights};
 
-/// `M` is the trait of the task's methods.
-pub(crate) struct Methods<M: ?Sized> {
-    task: &'static str,
-    /// The default comes first.
-    methods: Vec<(Profile, Box<M>)>,
+/// The methods of one language, each list in order of preference.
+pub(crate) struct Methods {
+    pub substitution: Vec<Box<dyn substitution::Method>>,
+    /// Those that need no training by the user.
+    pub entailment: Vec<Box<dyn entailment::Method>>,
+    /// The user's own come before the built-in ones.
+    pub models: Vec<Model>,
 }
 
-impl<M: ?Sized> Methods<M> {
-    /// Takes the methods in order of preference. The default is the one that the configuration
-    /// names, or else the first that `can_run`.
-    pub fn new(
-        task: &'static str,
-        methods: Vec<(Profile, Box<M>)>,
-        default: Option<&str>,
-        can_run: impl Fn(&Profile) -> bool,
-    ) -> Result<Self> {
-        let mut all = Self { task, methods };
-        let first = match default {
-            Some(name) => all.position(name).map_err(|error| Error::Config(format!("`{task}_method`: {error}")))?,
-            None => all.profiles().position(can_run).unwrap_or(0),
-        };
-        all.methods[..=first].rotate_right(1);
-        Ok(all)
-    }
-
-    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
-        self.methods.iter().map(|(profile, _)| profile)
-    }
-
-    /// The method of this name, or the default for an empty one.
-    pub fn get(&self, name: &str) -> Result<(Profile, &M)> {
-        let (profile, method) = &self.methods[if name.is_empty() { 0 } else { self.position(name)? }];
-        Ok((*profile, method))
-    }
-
-    fn position(&self, name: &str) -> Result<usize> {
-        self.profiles().position(|profile| profile.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::unknown(&format!("{} method", self.task), name, self.profiles().map(|profile| profile.name))
+impl Methods {
+    pub fn new(language: &str, config: &LanguageConfig, resources: &[Resource]) -> Result<Self> {
+        let weights = config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin()), weights::read)?;
+        let mut models = Vec::new();
+        for path in &config.entailment_models {
+            let model = Model::read(path)?;
+            if let Some(objection) = model.objection(resources)? {
+                let remedy = "configure the resources that it was trained with, or train it again";
+                return Err(Error::Config(format!(
+                    "{} cannot serve language `{language}`: {objection}; {remedy}",
+                    path.display()
+                )));
+            }
+            models.push(model);
+        }
+        models.extend(Model::builtin(config.preset.as_deref().unwrap_or(language)));
+        Ok(Self {
+            substitution: vec![
+                Box::new(Fused(weights)),
+                Box::new(SyntagmaticCoherence),
+                Box::new(DomainProximity),
+                Box::new(LexiconOrder),
+            ],
+            entailment: vec![Box::new(Neural)],
+            models,
         })
+    }
+
+    pub fn substitution(&self, name: &str) -> Result<&dyn substitution::Method> {
+        let found = self.substitution.iter().find(|method| method.profile().name.eq_ignore_ascii_case(name));
+        let names = self.substitution.iter().map(|method| method.profile().name);
+        found.map(Box::as_ref).ok_or_else(|| Error::unknown("substitution method", name, names))
+    }
+
+    /// The method of a name, or else its learner if it has to be trained.
+    pub fn entailment(&self, name: &str) -> Result<Result<&dyn entailment::Method, Learner>> {
+        let all = self.entailment.iter().map(|method| (method.profile().name, Ok(method.as_ref())));
+        let all = all.chain(Learner::ALL.map(|learner| (learner.profile(FeatureSet::All).name, Err(learner))));
+        let found = all.clone().find(|(own, _)| own.eq_ignore_ascii_case(name));
+        found
+            .map(|(_, method)| method)
+            .ok_or_else(|| Error::unknown("entailment method", name, all.map(|(name, _)| name)))
+    }
+
+    /// The first model of a learner, with these features if they are given.
+    pub fn model(&self, learner: Learner, features: Option<FeatureSet>) -> Option<&Model> {
+        let suits = |model: &&Model| {
+            model.classifier.learner() == learner && features.is_none_or(|set| set == model.classifier.feature_set)
+        };
+        self.models.iter().find(suits)
     }
 }

@@ -1,20 +1,23 @@
 //! A configured resource: described at start, and built and opened once it is needed.
 
 use std::fmt::Display;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use lexent_core::capability::Capability;
 use lexent_sdk::proto::{BuildRequest, BuildResponse, DescribeRequest, DescribeResponse, OpenRequest, request::Kind};
 
-use crate::config::ResourceConfig;
+use crate::config::{ResourceConfig, Source};
+use crate::error::At;
 use crate::plugin::{self, Handle, Instance, Loader, Plugin};
 use crate::scheduler::Scheduler;
-use crate::store::{Locked, Recipe, Store, Supply};
-use crate::{Error, Result};
+use crate::store::{self, Locked, Policy, Recipe, Store};
+use crate::{Error, Language, Result, documents};
 
 /// What all resources of a process share.
 pub(crate) struct Shared {
+    pub loader: Loader,
     pub store: Store,
     pub scheduler: Arc<Scheduler>,
     pub threads: usize,
@@ -29,28 +32,33 @@ pub struct Resource {
     description: DescribeResponse,
     shared: Arc<Shared>,
     instance: OnceLock<Arc<Instance>>,
+    content: OnceLock<String>,
 }
 
 impl Resource {
-    pub(crate) fn describe(
-        language: &str,
-        name: &str,
-        config: &ResourceConfig,
-        loader: &Loader,
-        shared: &Arc<Shared>,
-    ) -> Result<Self> {
+    pub(crate) fn describe(language: &str, name: &str, config: &ResourceConfig, shared: &Arc<Shared>) -> Result<Self> {
         let mut resource = Self {
             language: language.to_owned(),
             name: name.to_owned(),
             config: config.clone(),
-            plugin: loader.load(&config.plugin)?,
+            plugin: shared.loader.load(&config.plugin)?,
             description: DescribeResponse::default(),
             shared: Arc::clone(shared),
             instance: OnceLock::new(),
+            content: OnceLock::new(),
         };
         let request = Kind::Describe(DescribeRequest { settings: config.settings.clone() });
         resource.description = resource.plugin.call(request).map_err(|error| resource.error(error))?;
-        if resource.capabilities().next().is_none() {
+        let offered: Vec<_> = resource.offered().map(|capability| capability.to_string()).collect();
+        if let Some(unknown) = config.without.iter().find(|name| !offered.contains(name)) {
+            return Err(resource.error(format_args!("`without` names `{unknown}`; use any of: {}", offered.join(", "))));
+        }
+        if !resource.description.format.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+            return Err(
+                resource.error("its settings give a format that is no file name; use letters, digits and hyphens")
+            );
+        }
+        if offered.is_empty() {
             return Err(resource.error("its plugin offers nothing that this lexent can use; upgrade lexent"));
         }
         Ok(resource)
@@ -68,6 +76,10 @@ impl Resource {
 
     /// What it can answer.
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        self.offered().filter(|capability| !self.config.without.contains(&capability.to_string()))
+    }
+
+    fn offered(&self) -> impl Iterator<Item = Capability> {
         self.description.capabilities().filter_map(plugin::capability)
     }
 
@@ -80,6 +92,10 @@ impl Resource {
         self.capabilities().any(|own| own == capability)
     }
 
+    pub(crate) fn offers_any(&self, capabilities: &[Capability]) -> bool {
+        self.capabilities().any(|own| capabilities.contains(&own))
+    }
+
     pub(crate) fn instance(&self) -> Option<&Arc<Instance>> {
         self.instance.get()
     }
@@ -88,16 +104,30 @@ impl Resource {
         Recipe { sources: &self.config.sources, format: &self.description.format, files: &self.description.files }
     }
 
-    /// Opens the resource if its data is in place, and says whether it was. With `repair`, every byte
-    /// is checked, and damaged data counts as absent.
-    pub(crate) fn try_open(&self, repair: bool) -> Result<bool> {
+    /// A short name for the content of its sources.
+    pub(crate) fn content(&self) -> Result<&str> {
+        if self.content.get().is_none() {
+            let content =
+                store::content(&self.config.sources, &self.description.files).map_err(|error| self.error(error))?;
+            self.content.get_or_init(|| content.unwrap_or_default());
+        }
+        Ok(self.content.get().map_or("", String::as_str))
+    }
+
+    /// Whether building it takes the language's analyzer and lexicons.
+    pub(crate) fn reads_text(&self) -> bool {
+        self.config.sources.iter().any(Source::is_text)
+    }
+
+    /// Opens the resource if its data is in place, and says whether it was.
+    pub(crate) fn try_open(&self, policy: Policy) -> Result<bool> {
         if self.instance.get().is_some() {
             return Ok(true);
         }
         let Some(paths) = self.paths()? else { return Ok(false) };
-        match self.open(&paths, repair) {
+        match self.open(&paths, policy) {
             Ok(handle) => self.keep(handle),
-            Err(lexent_sdk::Error::Damaged(problem)) if repair => {
+            Err(lexent_sdk::Error::Damaged(problem)) if policy.repair => {
                 eprintln!("{problem}");
                 return Ok(false);
             }
@@ -112,20 +142,50 @@ impl Resource {
     }
 
     /// Builds the resource from sources that are on this machine, and opens it.
-    pub(crate) fn build(&self, store: &Locked, supply: Supply) -> Result<()> {
+    pub(crate) fn build(&self, language: &Language, store: &Locked, policy: Policy) -> Result<()> {
         let paths = if self.description.format.is_empty() {
             self.shared.store.unbuilt_paths(self.recipe())?
         } else {
             eprintln!("Building `{}` of language `{}`", self.name, self.language);
-            vec![store.build(self.recipe(), supply, |sources, output| self.convert(sources, output))?]
+            vec![store.build(self.recipe(), policy, |sources, output| self.convert(language, sources, output))?]
         };
-        self.keep(self.open(&paths, false).map_err(|error| self.error(error))?);
+        self.keep(self.open(&paths, Policy { repair: false, ..policy }).map_err(|error| self.error(error))?);
         Ok(())
     }
 
-    fn convert(&self, sources: &[PathBuf], output: &Path) -> Result<()> {
-        let settings = self.config.settings.clone();
-        let request = BuildRequest { settings, sources: texts(sources), output: output.to_string_lossy().into_owned() };
+    /// Builds the resource's file outside the store. An earlier file stays until the new one is whole.
+    pub(crate) fn export(&self, language: &Language, output: &Path) -> Result<()> {
+        let sources = self.shared.store.unbuilt_paths(self.recipe())?;
+        let staging = output.with_added_extension("partial");
+        // What an interrupted build left is of no use.
+        let _ = fs::remove_dir_all(&staging);
+        fs::create_dir(&staging).at(&staging)?;
+        let built = staging.join("built");
+        let outcome = self.convert(language, &sources, &built).and_then(|()| fs::rename(&built, output).at(output));
+        outcome.and(fs::remove_dir_all(&staging).at(&staging))
+    }
+
+    /// Writes the built file, and anything else that this takes beside it.
+    fn convert(&self, language: &Language, sources: &[PathBuf], output: &Path) -> Result<()> {
+        // A file from `lexent build` is copied, so that the user may overwrite theirs.
+        if let [built] = sources
+            && lexent_sdk::store::header_of(built).is_some()
+        {
+            let checked = self.open(sources, Policy { repair: true, lazy: true, ..Policy::default() });
+            checked.map_err(|error| self.error(format_args!("{error}; write it again with `lexent build`")))?;
+            return fs::copy(built, output).map(drop).at(output);
+        }
+        let documents = self.reads_text().then(|| output.with_file_name("documents"));
+        if let Some(path) = &documents {
+            documents::write(language, &self.config.sources, self.description.terms(), path)
+                .map_err(|error| self.error(error))?;
+        }
+        let request = BuildRequest {
+            settings: self.config.settings.clone(),
+            sources: texts(sources),
+            output: output.to_string_lossy().into_owned(),
+            documents: texts(documents.as_slice()).concat(),
+        };
         self.plugin.call::<BuildResponse>(Kind::Build(request)).map(drop).map_err(|error| self.error(error))
     }
 
@@ -139,9 +199,15 @@ impl Resource {
         paths.map_err(|error| self.error(error))
     }
 
-    fn open(&self, paths: &[PathBuf], verify: bool) -> lexent_sdk::Result<Handle> {
+    fn open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Handle> {
         let (settings, threads) = (self.config.settings.clone(), self.shared.threads as u32);
-        self.plugin.open(&OpenRequest { settings, paths: texts(paths), threads, verify })
+        self.plugin.open(&OpenRequest {
+            settings,
+            paths: texts(paths),
+            threads,
+            verify: policy.repair,
+            lazy: policy.lazy,
+        })
     }
 
     fn keep(&self, handle: Handle) {

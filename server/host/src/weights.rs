@@ -34,7 +34,7 @@ pub fn builtin() -> Weights {
 
 /// Reads a file of weights.
 pub fn read(path: &Path) -> Result<Weights> {
-    let text = lexent_sdk::source::read(path).map_err(|error| Error::Config(error.to_string()))?;
+    let text = lexent_sdk::source::read(path)?;
     parse(&text).map_err(|problem| {
         Error::Config(format!("{}: {}; write it again with `lexent train`", path.display(), problem.trim_end()))
     })

@@ -23,7 +23,7 @@ enum Words {
 
 impl Embeddings {
     pub fn open(weights: &Weights) -> Result<Self> {
-        let (store, Shape { hidden, vocabulary, window, .. }) = (weights.store, &weights.shape);
+        let (store, Shape { hidden, vocabulary, window, .. }) = (&weights.store, &weights.shape);
         let words = match store.has("words.f16") {
             true => Words::Half(weights.values("words.f16", vocabulary * hidden)?),
             false => Words::Full(weights.values("words.f32", vocabulary * hidden)?),
@@ -38,19 +38,19 @@ impl Embeddings {
     }
 
     /// The embedding of a token, out of context.
-    pub fn word(&self, token: u32) -> Array1<f32> {
+    pub fn word(&self, token: u32) -> Result<Array1<f32>> {
         let row = token as usize * self.hidden..(token as usize + 1) * self.hidden;
         match &self.words {
-            Words::Half(words) => words[row].to_f32_vec().into(),
-            Words::Full(words) => words[row].to_vec().into(),
+            Words::Half(words) => Ok(words.read(row)?.to_f32_vec().into()),
+            Words::Full(words) => Ok(words.read(row)?.into()),
         }
     }
 
-    pub(super) fn embed(&self, sequences: &[Sequence]) -> Array2<f32> {
+    pub(super) fn embed(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
         let tokens = sequences.iter().flat_map(|sequence| sequence.tokens.iter().zip(&sequence.segments).enumerate());
         let mut states = Array2::zeros((tokens.clone().count(), self.hidden));
         for (mut state, (position, (&token, &segment))) in states.rows_mut().into_iter().zip(tokens) {
-            state.assign(&self.word(token));
+            state.assign(&self.word(token)?);
             for (table, row) in [(&self.segments, segment as usize), (&self.positions, position)] {
                 // A model with one segment embedding gives it to both texts of a pair.
                 if let Some(mut rows) = table.as_ref().map(|table| table.chunks_exact(self.hidden)) {
@@ -58,6 +58,6 @@ impl Embeddings {
                 }
             }
         }
-        self.norm.apply(states)
+        Ok(self.norm.apply(states))
     }
 }

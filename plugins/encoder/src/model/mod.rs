@@ -80,7 +80,7 @@ impl Model {
     }
 
     /// Gives one row for each sequence: the final state of the token that it asks for.
-    pub fn forward(&self, sequences: &[Sequence]) -> Array2<f32> {
+    pub fn forward(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
         let (mut every_token, mut read_token, mut read_rows) = (Vec::new(), Vec::new(), Vec::new());
         let mut start = 0;
         for (index, sequence) in sequences.iter().enumerate() {
@@ -92,12 +92,12 @@ impl Model {
         }
 
         let (last, layers) = self.layers.split_last().expect("a model has layers");
-        let mut states = self.embeddings.embed(sequences);
+        let mut states = self.embeddings.embed(sequences)?;
         for layer in layers {
             states = layer.forward(&states, &states, &every_token);
         }
         // Nothing reads the other rows of the last layer.
-        last.forward(&states.select(Axis(0), &read_rows), &states, &read_token)
+        Ok(last.forward(&states.select(Axis(0), &read_rows), &states, &read_token))
     }
 }
 

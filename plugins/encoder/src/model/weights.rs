@@ -9,14 +9,14 @@ use super::Shape;
 use crate::kernels::{Kernel, float, int16, rows};
 
 /// A packed file, from which a model takes its layers.
-pub(crate) struct Weights<'a> {
-    pub store: &'a Store,
+pub(crate) struct Weights {
+    pub store: Store,
     pub shape: Shape,
     kernel: Kernel,
 }
 
-impl<'a> Weights<'a> {
-    pub fn new(store: &'a Store, kernel: Kernel) -> Result<Self> {
+impl Weights {
+    pub fn new(store: Store, kernel: Kernel) -> Result<Self> {
         let shape = store.section::<u8>("shape")?;
         Ok(Self { store, shape: serde_json::from_slice(&shape).map_err(|_| shape.damaged())?, kernel })
     }

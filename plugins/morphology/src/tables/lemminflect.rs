@@ -4,18 +4,18 @@ use std::path::Path;
 
 use lexent_sdk::{Result, source};
 
-use crate::dictionary::Paradigms;
+use crate::dictionary::Lexemes;
 use crate::grammar::{Class, Grammar};
 
 const PLURAL: &str = "Number=Plur";
 const PAST: &str = "Tense=Past";
-const PARTICIPLE: &str = "VerbForm=Part";
+const PARTICIPLE: &str = "Tense=Past|VerbForm=Part";
 
-pub(super) fn read(path: &Path, grammar: &Grammar, paradigms: &mut Paradigms) -> Result<()> {
+pub(super) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Result<()> {
     source::for_each_line(path, |line| {
-        let fields: Vec<_> = line.split([',', ';', '\t']).map(str::trim).collect();
+        let fields: Vec<_> = line.split([',', ';', '\t']).map(|field| field.trim().trim_matches('"')).collect();
         let [lemma, class, cells @ ..] = fields.as_slice() else { return Ok(()) };
-        if lemma.is_empty() {
+        if class.is_empty() {
             return Ok(());
         }
         let (class, names) = columns(class)?;
@@ -23,7 +23,7 @@ pub(super) fn read(path: &Path, grammar: &Grammar, paradigms: &mut Paradigms) ->
             return Err(format!("the row has {} forms of {}; write {}", cells.len(), names.len(), names.join(", ")));
         }
 
-        let forms = paradigms.of(lemma, class);
+        let forms = &mut lexemes.of(lemma, class).forms;
         for (&name, cell) in names.iter().zip(cells) {
             let mut spellings: Vec<String> = cell.split('/').filter(|form| !form.is_empty()).map(Into::into).collect();
             match name {
@@ -46,7 +46,7 @@ pub(super) fn read(path: &Path, grammar: &Grammar, paradigms: &mut Paradigms) ->
 fn columns(class: &str) -> Result<(Class, &'static [&'static str]), String> {
     match class.to_ascii_lowercase().as_str() {
         "noun" => Ok((Class::Noun, &[PLURAL])),
-        "verb" => Ok((Class::Verb, &[PAST, PARTICIPLE, "VerbForm=Ger", "Person=3"])),
+        "verb" => Ok((Class::Verb, &[PAST, PARTICIPLE, "VerbForm=Ger", "Number=Sing|Person=3|Tense=Pres"])),
         "adj" => Ok((Class::Adjective, &["Degree=Cmp", "Degree=Sup"])),
         "adv" => Ok((Class::Adverb, &["Degree=Cmp", "Degree=Sup"])),
         _ => Err(format!("`{class}` is not a word class; the second field must be noun, verb, adj or adv")),

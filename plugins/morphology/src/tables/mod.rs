@@ -1,14 +1,22 @@
 //! Readers of inflection tables, one for each format.
 
+mod conllu;
 mod lemminflect;
+mod morph_it;
+mod unimorph;
 
 use std::path::Path;
 
-use lexent_sdk::Result;
+use lexent_sdk::{Result, source};
 
-use crate::dictionary::Paradigms;
+use crate::dictionary::Lexemes;
 use crate::grammar::Grammar;
 
-pub(crate) fn read(path: &Path, grammar: &Grammar, paradigms: &mut Paradigms) -> Result<()> {
-    lemminflect::read(path, grammar, paradigms)
+pub(crate) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Result<()> {
+    match source::extension(path).as_str() {
+        "conllu" => conllu::read(path, lexemes),
+        "csv" => lemminflect::read(path, grammar, lexemes),
+        "json" => morph_it::read(path, lexemes),
+        _ => unimorph::read(path, lexemes),
+    }
 }

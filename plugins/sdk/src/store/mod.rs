@@ -16,6 +16,9 @@ mod table;
 mod writer;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 pub use reader::{Section, Store};
 pub use table::Table;
@@ -25,6 +28,13 @@ const MAGIC: [u8; 8] = *b"LEXENT\r\n";
 
 /// One cache line, so that SIMD loads from a section never straddle two.
 const ALIGNMENT: u64 = 64;
+
+/// The header of a file, if it is a built one. With its checksum and length, it tells the content.
+pub fn header_of(path: &Path) -> Option<Vec<u8>> {
+    let mut header = vec![0; size_of::<Header>()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut header)).ok()?;
+    header.starts_with(&MAGIC).then_some(header)
+}
 
 /// What a plugin keeps in the sections of its files.
 #[derive(Debug, Clone, Copy)]

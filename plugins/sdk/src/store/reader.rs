@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 struct Mapping {
     path: PathBuf,
+    file: File,
     bytes: Mmap,
 }
 
@@ -39,7 +40,7 @@ impl Store {
         // another over it, which leaves the mapped bytes as they are.
         #[allow(unsafe_code)]
         let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
-        let mapping = Mapping { path: path.to_owned(), bytes };
+        let mapping = Mapping { path: path.to_owned(), file, bytes };
 
         let header = mapping.bytes.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>);
         let header = header.ok_or_else(|| mapping.damaged("is truncated inside its header"))?;
@@ -104,6 +105,24 @@ impl<T> Section<T> {
     /// The error for a section that is not as it was written.
     pub fn damaged(&self) -> Error {
         self.mapping.damaged("has damaged contents")
+    }
+}
+
+impl<T: Pod> Section<T> {
+    /// Copies some values out without mapping their pages. The system maps megabytes around each byte
+    /// that is touched, so a large table that is read here and there would soon be resident as a whole.
+    pub fn read(&self, values: Range<usize>) -> Result<Vec<T>> {
+        let mut copy = vec![T::zeroed(); self.get(values.clone()).ok_or_else(|| self.damaged())?.len()];
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::FileExt;
+            let offset = self.range.start + values.start * size_of::<T>();
+            let read = self.mapping.file.read_exact_at(bytemuck::cast_slice_mut(&mut copy), offset as u64);
+            read.map_err(|error| self.mapping.damaged(format_args!("cannot be read: {error}")))?;
+        }
+        #[cfg(not(unix))]
+        copy.copy_from_slice(&self[values]);
+        Ok(copy)
     }
 }
 

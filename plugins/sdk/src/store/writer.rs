@@ -34,9 +34,20 @@ impl Writer {
 
     /// Adds a section of plain values.
     pub fn section<T: bytemuck::Pod>(&mut self, name: &str, values: &[T]) -> Result<()> {
+        self.section_in_parts(name, [Ok(values)])
+    }
+
+    /// Adds a section that may be larger than memory, as its parts come.
+    pub fn section_in_parts<T: bytemuck::Pod>(
+        &mut self,
+        name: &str,
+        parts: impl IntoIterator<Item = Result<impl AsRef<[T]>>>,
+    ) -> Result<()> {
         let start = self.length.next_multiple_of(ALIGNMENT);
         self.append(&vec![0; (start - self.length) as usize])?;
-        self.append(bytemuck::cast_slice(values))?;
+        for part in parts {
+            self.append(bytemuck::cast_slice(part?.as_ref()))?;
+        }
         self.directory.sections.insert(name.to_owned(), Extent { start, end: self.length });
         Ok(())
     }

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{EntailRequest, EntailResponse, Probabilities, Span};
+use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilities, Span};
 
-use super::{one_line, print};
+use super::{one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, RouteOptions};
+use crate::options::{BackendOptions, Features, RouteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,6 +17,12 @@ pub struct Args {
     /// The statement that it may imply
     #[arg(required_unless_present = "batch")]
     hypothesis: Option<String>,
+    /// The features of the `svm` or `kstar` model
+    #[arg(long)]
+    features: Option<Features>,
+    /// Also give the features behind each answer
+    #[arg(long)]
+    explain: bool,
     /// Print the response as JSON
     #[arg(long)]
     json: bool,
@@ -33,6 +39,12 @@ pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |mut request: EntailRequest| {
         args.route.complete(&mut request.language, &mut request.method);
+        request.explain |= args.explain;
+        match args.features.filter(|_| request.feature_set == 0) {
+            Some(Features::Lexical) => request.set_feature_set(FeatureSet::Lexical),
+            Some(Features::All) => request.set_feature_set(FeatureSet::All),
+            None => {}
+        }
         backend.entail(request)
     };
     if let Some(path) = &args.batch {
@@ -56,5 +68,5 @@ fn print_verdict(text: &str, response: &EntailResponse) -> Result<()> {
     if evidence != text.trim() {
         print(format_args!("evidence: {}", one_line(&evidence)))?;
     }
-    Ok(())
+    print_features(&response.features)
 }

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use lexent_grpc::json;
+use lexent_grpc::proto::ListLanguagesRequest;
 
 use super::print;
 use crate::backend::Backend;
@@ -15,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let response = Backend::new(&args.backend)?.list_languages()?;
+    let response = Backend::new(&args.backend)?.list_languages(ListLanguagesRequest {})?;
     if args.json {
         return print(json::encode(&response));
     }

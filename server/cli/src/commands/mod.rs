@@ -1,18 +1,39 @@
 //! One module for each subcommand, with its arguments and what it prints.
 
+pub mod build;
 pub mod entail;
 pub mod eval;
 pub mod languages;
+pub mod path;
 pub mod pull;
 pub mod serve;
 pub mod substitute;
 pub mod train;
 
 use std::io::{self, Write};
+use std::path::Path;
+
+use lexent_grpc::proto::Feature;
 
 /// Prints a result. Unlike `println!`, this does not panic when the reader has left.
 fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
     Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+fn print_features(features: &[Feature]) -> anyhow::Result<()> {
+    features.iter().try_for_each(|Feature { name, value, contribution }| {
+        let added = contribution.map(|contribution| format!("  adds {contribution:+.3}")).unwrap_or_default();
+        print(format_args!("    {name:26}{value:9.3}{added}"))
+    })
+}
+
+/// Refuses an output that would overwrite what the command reads.
+fn protect_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::path::PathBuf>) -> anyhow::Result<()> {
+    let is_input = output
+        .canonicalize()
+        .is_ok_and(|output| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
+    anyhow::ensure!(!is_input, "{} is one of the inputs; write to another file", output.display());
+    Ok(())
 }
 
 /// Makes the user's text safe for one line of a terminal.

@@ -5,19 +5,22 @@ use lexent_grpc::json;
 use lexent_grpc::proto::{Span, SubstituteRequest, SubstituteResponse};
 use tonic::Status;
 
-use super::{one_line, print};
+use super::{one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
 use crate::options::{BackendOptions, RouteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A text with the target in square brackets: 'He is a [bright] boy.' Write \[ and \] for other brackets
+    #[arg(help = r"A text with the target in square brackets: 'a [bright] boy'. Write \[ and \] for other brackets")]
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     text: Option<String>,
     /// The most substitutes to give [default: 10]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
+    /// Also give the features behind each answer
+    #[arg(long)]
+    explain: bool,
     /// Print the response as JSON
     #[arg(long)]
     json: bool,
@@ -34,6 +37,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |mut request: SubstituteRequest| {
         args.route.complete(&mut request.language, &mut request.method);
+        request.explain |= args.explain;
         if request.limit == 0 {
             request.limit = args.limit.unwrap_or(0);
         }
@@ -77,6 +81,7 @@ fn print_table(response: &SubstituteResponse) -> Result<()> {
         let wider = substitute.edit.as_ref().filter(|edit| edit.replacement != substitute.text);
         let note = wider.map(|edit| format!("  ({})", one_line(&edit.replacement))).unwrap_or_default();
         print(format_args!("{:width$}  {:.3}{note}", substitute.text, substitute.score))?;
+        print_features(&substitute.features)?;
     }
     Ok(())
 }

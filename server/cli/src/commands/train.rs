@@ -1,17 +1,21 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use lexent_eval::semeval::{self, Gold};
-use lexent_eval::training;
-use lexent_host::weights;
+use lexent_eval::{entailment, pairs, training};
+use lexent_host::{Route, weights};
+use serde_json::json;
 
 use super::eval::print_scores;
-use crate::options::ConfigOptions;
+use super::{print, protect_inputs};
+use crate::options::{ConfigOptions, Features};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
-    /// Fit the weights of `fused`, and print their cross-validated scores
+    /// Fit the weights of `fused`, for a language's `substitution_weights`
     Substitution(SubstitutionArgs),
+    /// Fit `svm` or `kstar`, for a language's `entailment_models`
+    Entailment(EntailmentArgs),
 }
 
 #[derive(clap::Args)]
@@ -21,30 +25,73 @@ pub struct SubstitutionArgs {
     /// The annotators' substitutes
     #[arg(long, value_name = "FILE")]
     gold: PathBuf,
-    /// The file to write, for a language's `substitution_weights`
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+pub struct EntailmentArgs {
+    /// Labelled pairs, as RTE's XML, JSON lines, CSV or TSV
+    #[arg(required = true)]
+    pairs: Vec<PathBuf>,
+    /// `svm` or `kstar`
+    #[arg(long, value_name = "M")]
+    method: String,
+    /// The features that it sees
+    #[arg(long, default_value = "all")]
+    features: Features,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// The file to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// The language [default: the configured one]
     #[arg(long, value_name = "L", default_value = "", hide_default_value = true)]
     lang: String,
-    /// Print the scores as one JSON object
+    /// Print the cross-validated scores as one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     config: ConfigOptions,
 }
 
-pub fn run(Task::Substitution(args): &Task) -> Result<()> {
-    let (items, gold) = (semeval::read_items(&args.items)?, Gold::read(&args.gold)?);
-    let output = args.output.canonicalize().ok();
-    let is_input =
-        [&args.items, &args.gold].iter().any(|input| output.is_some() && input.canonicalize().ok() == output);
-    ensure!(!is_input, "{} is one of the inputs; give `--output` another file", args.output.display());
+pub fn run(task: &Task) -> Result<()> {
+    match task {
+        Task::Substitution(args) => run_substitution(args),
+        Task::Entailment(args) => run_entailment(args),
+    }
+}
 
-    let trained = training::train(&args.config.engine()?, &args.lang, &items, &gold)?;
-    let name = args.items.file_name().unwrap_or_default().display();
+fn run_substitution(SubstitutionArgs { items, gold, common }: &SubstitutionArgs) -> Result<()> {
+    protect_inputs(&common.output, [items, gold])?;
+    let name = items.file_name().unwrap_or_default().display();
+    let (items, gold) = (semeval::read_items(items)?, Gold::read(gold)?);
+    let trained = training::train(&common.config.engine()?, &common.lang, &items, &gold)?;
     let note = format!("Weights of `fused` substitution, fitted by `lexent train substitution` on {name}.");
-    weights::write(&args.output, &trained.weights, &note)?;
-    eprintln!("Wrote {}. Cross-validated by word:", args.output.display());
-    print_scores(&trained.cross_validated, args.json)
+    weights::write(&common.output, &trained.weights, &note)?;
+    eprintln!("Wrote {}. Cross-validated by word:", common.output.display());
+    if common.json {
+        print(serde_json::to_string(&trained.cross_validated)?)
+    } else {
+        print_scores(&trained.cross_validated)
+    }
+}
+
+fn run_entailment(EntailmentArgs { pairs, method, features, common }: &EntailmentArgs) -> Result<()> {
+    protect_inputs(&common.output, pairs)?;
+    let pairs = pairs.iter().map(|path| pairs::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    let (engine, route) =
+        (common.config.engine()?, Route { language: &common.lang, method, features: Some((*features).into()) });
+    let learner = engine.learner(route)?.with_context(|| format!("`{method}` learns nothing; use `svm` or `kstar`"))?;
+    let trained = entailment::train(&engine, route, learner, &pairs)?;
+    engine.model(&common.lang, trained.classifier)?.write(&common.output)?;
+    eprintln!("Wrote {}.", common.output.display());
+    match common.json {
+        true => print(json!({ "pairs": pairs.len(), "cvAccuracy": trained.cv_accuracy })),
+        false => print(format_args!("accuracy {:.2} in 10 folds of {} pairs", trained.cv_accuracy, pairs.len())),
+    }
 }

@@ -11,8 +11,15 @@ pub trait Analyzer: Send + Sync {
     /// Spells each lemma in the form of a reading, the usual way first. A lemma may lack the form.
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>>;
 
-    /// Gives the edit that puts each replacement at the target, with its neighbours agreeing.
-    fn agree(&self, text: &str, target: ByteSpan, replacements: &[&str]) -> Result<Vec<Edit>>;
+    /// Gives the edit that puts each replacement at the target, with its neighbours agreeing, or none
+    /// where they cannot be made to.
+    fn agree(
+        &self,
+        text: &str,
+        target: ByteSpan,
+        reading: &Reading,
+        replacements: &[&str],
+    ) -> Result<Vec<Option<Edit>>>;
 }
 
 /// The words and sentences of a text, each in order and without overlaps.
@@ -33,7 +40,7 @@ impl Tokenized {
 }
 
 /// A word of a text.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Token {
     /// Where it stands.
     pub span: ByteSpan,
@@ -41,6 +48,8 @@ pub struct Token {
     pub stop: bool,
     /// If its form depends on the next word: what a model should read while that word is open.
     pub stand_in: Option<String>,
+    /// The classes that the next word most likely has.
+    pub expects: Vec<PartOfSpeech>,
 }
 
 /// The class of a word.
@@ -59,16 +68,20 @@ pub enum PartOfSpeech {
 }
 
 /// A word as a form of a lemma.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
     /// The dictionary form.
     pub lemma: String,
     /// The lemma's class, if the analyzer knows classes.
     pub part_of_speech: Option<PartOfSpeech>,
-    /// What a substitute has to copy. Only the analyzer knows what it means.
+    /// What a substitute has to copy, as Universal Dependencies features: `Tense=Past|VerbForm=Part`.
     pub form: String,
     /// Whether this only follows from the word's shape.
     pub guessed: bool,
+    /// Features of the lemma itself, such as a noun's gender.
+    pub traits: String,
+    /// How rare the form is in its class, as a negative logarithm.
+    pub rarity: f32,
 }
 
 impl Reading {

@@ -8,6 +8,9 @@ pub trait Lexicon: Send + Sync {
 
     /// Lists the lemmas linked to a lemma, once for each sense and relation that reaches them.
     fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>) -> Result<Vec<Neighbor>>;
+
+    /// Gives a page of senses as running text, or none after the last.
+    fn glosses(&self, start: usize) -> Result<Vec<String>>;
 }
 
 /// A lemma in one part of speech.

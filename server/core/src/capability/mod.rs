@@ -3,11 +3,15 @@
 //! Calls take batches, and give one answer for each item, in order.
 
 mod analyzer;
+mod corpus;
+mod graph;
 mod lexicon;
 mod model;
 mod plain;
 
 pub use analyzer::{Analyzer, Edit, PartOfSpeech, Reading, Token, Tokenized};
+pub use corpus::{Ngrams, TermVector, Vectors};
+pub use graph::{Distances, Graph, Path, PathQuery, Step};
 pub use lexicon::{Lexicon, Neighbor, Relation, Usage};
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, PairModel, Probabilities, TokenCounts};
 pub(crate) use plain::PlainAnalyzer;
@@ -23,6 +27,12 @@ pub enum Capability {
     MaskedModel,
     /// See [`PairModel`].
     PairModel,
+    /// See [`Graph`].
+    Graph,
+    /// See [`Vectors`].
+    Vectors,
+    /// See [`Ngrams`].
+    Ngrams,
 }
 
 impl Capability {
@@ -39,6 +49,9 @@ impl std::fmt::Display for Capability {
             Self::Lexicon => "lexicon",
             Self::MaskedModel => "masked model",
             Self::PairModel => "pair model",
+            Self::Graph => "graph",
+            Self::Vectors => "vectors",
+            Self::Ngrams => "n-grams",
         })
     }
 }

@@ -9,7 +9,7 @@ pub(crate) struct PlainAnalyzer;
 impl Analyzer for PlainAnalyzer {
     fn tokenize(&self, text: &str) -> Result<Tokenized> {
         let span = |(start, part): (usize, &str)| ByteSpan::from(start..start + part.len());
-        let tokens = text.unicode_word_indices().map(span).map(|span| Token { span, stop: false, stand_in: None });
+        let tokens = text.unicode_word_indices().map(span).map(|span| Token { span, ..Token::default() });
         let sentences = text.split_sentence_bound_indices().map(span).map(|span| span.trimmed(text));
         Ok(Tokenized { tokens: tokens.collect(), sentences: sentences.filter(|span| !span.is_empty()).collect() })
     }
@@ -23,7 +23,7 @@ impl Analyzer for PlainAnalyzer {
         Ok(lemmas.iter().map(|&lemma| vec![lemma.to_owned()]).collect())
     }
 
-    fn agree(&self, _: &str, target: ByteSpan, replacements: &[&str]) -> Result<Vec<Edit>> {
-        Ok(replacements.iter().map(|&text| Edit { span: target, replacement: text.to_owned() }).collect())
+    fn agree(&self, _: &str, target: ByteSpan, _: &Reading, replacements: &[&str]) -> Result<Vec<Option<Edit>>> {
+        Ok(replacements.iter().map(|&text| Some(Edit { span: target, replacement: text.to_owned() })).collect())
     }
 }

@@ -1,20 +1,24 @@
 //! Textual entailment: does this text imply that hypothesis?
 
+pub mod classifier;
+pub mod features;
 mod neural;
 mod passages;
 
 pub use neural::Neural;
 
 use crate::capability::Probabilities;
-use crate::{ByteSpan, Profile, Resources, Result};
+use crate::{ByteSpan, Feature, Profile, Resources, Result};
 
 /// How a text bears on a hypothesis.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Verdict {
     /// Of each label.
     pub probabilities: Probabilities,
     /// The part of the text that this rests on.
     pub evidence: ByteSpan,
+    /// What the method measured.
+    pub features: Vec<Feature>,
 }
 
 /// A way to judge a hypothesis.

@@ -20,7 +20,7 @@ impl Method for Neural {
         let reader = Reader::new(resources.pair_model()?, text, hypothesis.trim())?;
         let whole = ByteSpan::from(0..text.len()).trimmed(text);
         if reader.fits(whole)? {
-            return reader.read(&[whole]).map(|verdicts| verdicts[0]);
+            return reader.read(&[whole]).map(|mut verdicts| verdicts.remove(0));
         }
 
         let passages = passages::search(resources.analyzer(), text, hypothesis)?;
@@ -39,7 +39,7 @@ impl Method for Neural {
 /// Support anywhere settles the question. Otherwise the passage that matches best does: a model
 /// often calls an unrelated passage a contradiction.
 fn decisive(verdicts: Vec<Verdict>) -> Option<Verdict> {
-    surest(verdicts.iter().copied(), Label::Entailment).or(verdicts.first().copied())
+    surest(verdicts.iter().cloned(), Label::Entailment).or(verdicts.into_iter().next())
 }
 
 fn surest(verdicts: impl Iterator<Item = Verdict>, label: Label) -> Option<Verdict> {
@@ -89,6 +89,9 @@ impl<'a> Reader<'a> {
     fn read(&self, spans: &[ByteSpan]) -> Result<Vec<Verdict>> {
         let texts: Vec<_> = spans.iter().map(|span| span.of(self.text)).collect();
         let probabilities = self.model.classify(&texts, self.hypothesis)?.into_iter();
-        Ok(probabilities.zip(spans).map(|(probabilities, &evidence)| Verdict { probabilities, evidence }).collect())
+        Ok(probabilities
+            .zip(spans)
+            .map(|(probabilities, &evidence)| Verdict { probabilities, evidence, features: Vec::new() })
+            .collect())
     }
 }

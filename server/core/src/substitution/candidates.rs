@@ -2,9 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::Target;
+use super::{Scored, Target};
 use crate::capability::{Neighbor, Reading, Relation};
-use crate::{Resources, Result, vocabulary};
+use crate::{Feature, Resources, Result, vocabulary};
+
+/// The relations that keep a meaning, or nearly.
+pub(super) const NEAR: [Relation; 3] = [Relation::Synonym, Relation::Hypernym, Relation::Similar];
 
 /// A lemma that may replace the target.
 #[derive(Debug, Clone, Default)]
@@ -17,21 +20,51 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
+    pub fn has(&self, relation: Relation) -> bool {
+        self.links.iter().any(|link| link.relation == relation)
+    }
+
+    /// Whether it is fit to offer: no antonym, no name for a common word, and not the target again.
+    pub fn is_eligible(&self, target: &Target) -> bool {
+        let is_name = self.lemma.starts_with(char::is_uppercase) && self.lemma.contains(char::is_lowercase);
+        let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word));
+        !is_target && !self.is_antonym() && (!is_name || target.context.has_own_capital())
+    }
+
+    /// Gives it a score, if it has the target's form at all.
+    pub fn scored(self, score: f64, features: Vec<Feature>) -> Option<Scored> {
+        Some(Scored { spelling: self.spellings.into_iter().next()?, lemma: self.lemma, score, features })
+    }
+
     /// Whether the lexicons oppose it to the target sooner than they equate the two.
-    pub fn is_antonym(&self) -> bool {
-        let rank = |relations: &[Relation]| {
-            self.links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.sense_rank).min()
-        };
-        let equated = rank(&[Relation::Synonym, Relation::Hypernym, Relation::Similar]);
-        rank(&[Relation::Antonym]).is_some_and(|opposed| equated.is_none_or(|equated| opposed < equated))
+    fn is_antonym(&self) -> bool {
+        self.sense_rank(&[Relation::Antonym]).is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
+    }
+
+    /// The rank of the target's commonest sense that has one of these links to it.
+    pub fn sense_rank(&self, relations: &[Relation]) -> Option<u32> {
+        self.links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.sense_rank).min()
     }
 }
 
 /// The candidates by their lemma in lower case, in the order in which they were found.
 pub(super) type Pool = IndexMap<String, Candidate>;
 
-/// Gathers the lexicons' neighbours of a reading, or the caller's candidates, and inflects them.
-pub(super) fn gather(resources: &Resources, target: &Target, reading: &Reading) -> Result<Pool> {
+/// The candidates of Giuliano, Gliozzo and Strapparava (2007): every synonym of every sense. A
+/// thesaurus of associations is far wider than theirs, so its words need a wordnet's link as well.
+pub(super) fn is_synonym(candidate: &Candidate) -> bool {
+    let is_near = candidate.has(Relation::Hypernym) || candidate.has(Relation::Similar);
+    candidate.has(Relation::Synonym) || is_near && candidate.has(Relation::Associated)
+}
+
+/// Gathers the lexicons' neighbours of a reading that are `wanted`, or else the caller's candidates,
+/// and inflects them.
+pub(super) fn gather(
+    resources: &Resources,
+    target: &Target,
+    reading: &Reading,
+    wanted: fn(&Candidate) -> bool,
+) -> Result<Pool> {
     let supplied = target.query.candidates;
     let mut pool = Pool::new();
     for lemma in supplied {
@@ -44,6 +77,8 @@ pub(super) fn gather(resources: &Resources, target: &Target, reading: &Reading) 
             }
         }
     }
+
+    pool.retain(|_, candidate| !supplied.is_empty() || wanted(candidate));
 
     let lemmas: Vec<_> = pool.values().map(|candidate| candidate.lemma.as_str()).collect();
     let mut spellings = resources.analyzer().inflect(&lemmas, reading)?;
@@ -61,6 +96,7 @@ pub(super) fn gather(resources: &Resources, target: &Target, reading: &Reading) 
         }
     }
     pool.values_mut().zip(spellings).for_each(|(candidate, spellings)| candidate.spellings = spellings);
+    pool.retain(|_, candidate| !supplied.is_empty() || candidate.is_eligible(target));
     Ok(pool)
 }
 

@@ -4,7 +4,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::selection;
-use crate::capability::{Analyzer, Gap, Tokenized};
+use crate::capability::{Analyzer, Gap, Token, Tokenized};
 use crate::{ByteSpan, Result};
 
 /// How many bytes on each side of the target are analysed.
@@ -49,8 +49,13 @@ impl<'a> Context<'a> {
 
     /// Whether the target has a capital that neither its place nor a headline's style explains.
     pub fn has_own_capital(&self) -> bool {
-        let opens_sentence = self.tokenized.tokens_in((self.sentence.start..self.target.start).into()).is_empty();
+        let opens_sentence = self.previous().is_none();
         self.word().starts_with(char::is_uppercase) && !opens_sentence && !self.is_headline()
+    }
+
+    /// The word right before the target.
+    pub fn previous(&self) -> Option<&Token> {
+        self.tokenized.tokens_in((self.sentence.start..self.target.start).into()).last()
     }
 
     /// The text around the target, as a masked model should read it.
@@ -80,7 +85,8 @@ impl<'a> Context<'a> {
         in_title_case || !sentence.contains(char::is_lowercase)
     }
 
-    fn span_to_read(&self) -> ByteSpan {
+    /// The sentences that a method reads.
+    pub fn span_to_read(&self) -> ByteSpan {
         let mut span = self.sentence;
         if self.tokenized.tokens_in(span).len() < SHORT_SENTENCE {
             let sentences = &self.tokenized.sentences;

@@ -7,15 +7,21 @@ mod candidates;
 mod casing;
 mod context;
 pub mod fused;
+mod lexicon;
+mod lsa;
+mod ngram;
 mod realize;
 mod selection;
 mod target;
 
+pub use lexicon::LexiconOrder;
+pub use lsa::DomainProximity;
+pub use ngram::{ORDERS, SyntagmaticCoherence};
 pub use selection::MAX_TARGET_BYTES;
 pub use target::Target;
 
-use crate::capability::{Edit, PartOfSpeech};
-use crate::{ByteSpan, Profile, Resources, Result};
+use crate::capability::{Edit, PartOfSpeech, Reading};
+use crate::{ByteSpan, Feature, Profile, Resources, Result};
 
 /// A request for substitutes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -32,6 +38,8 @@ pub struct Query<'a> {
     pub candidates: &'a [String],
     /// The most substitutes to return.
     pub limit: usize,
+    /// Whether each substitute should come with its features.
+    pub explain: bool,
 }
 
 impl Query<'_> {
@@ -57,8 +65,10 @@ pub struct Substitute {
     pub lemma: String,
     /// Its form in this sentence.
     pub text: String,
-    /// Its share of the method's belief.
+    /// From 0 to 1.
     pub score: f64,
+    /// What the score was made of, if the query asked.
+    pub features: Vec<Feature>,
     /// The change that puts it into the query's text.
     pub edit: Edit,
 }
@@ -70,8 +80,19 @@ pub struct Scored {
     pub lemma: String,
     /// Inflected like the target, but not yet cased like it.
     pub spelling: String,
-    /// Its share of the method's belief, from 0 to 1.
+    /// From 0 to 1.
     pub score: f64,
+    /// What the score was made of. A method may leave it empty unless the query asks.
+    pub features: Vec<Feature>,
+}
+
+/// What a [`Method`] makes of a target.
+#[derive(Debug, Clone, Default)]
+pub struct Ranking {
+    /// How it read the target.
+    pub reading: Reading,
+    /// Of two with one score, the earlier ranks higher.
+    pub candidates: Vec<Scored>,
 }
 
 /// A way to gather and score the candidates of a target.
@@ -79,14 +100,14 @@ pub trait Method: Send + Sync {
     /// Its name, and the resources that it reads.
     fn profile(&self) -> Profile;
 
-    /// Scores the candidates. Of two with one score, the earlier ranks higher.
-    fn score(&self, resources: &Resources, target: &Target) -> Result<Vec<Scored>>;
+    /// Reads the target, and scores its candidates.
+    fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking>;
 }
 
 /// Finds the substitutes that a query asks for.
 pub fn substitute(resources: &Resources, method: &dyn Method, query: &Query) -> Result<Substitution> {
     let target = Target::analyze(resources, query)?;
-    let scored = method.score(resources, &target)?;
-    let substitutes = realize::best(resources.analyzer(), &target.context, scored, query.limit)?;
+    let ranking = method.score(resources, &target)?;
+    let substitutes = realize::best(resources.analyzer(), &target.context, ranking, query)?;
     Ok(Substitution { target: target.context.target.shifted(target.context.origin), substitutes })
 }

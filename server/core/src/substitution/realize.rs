@@ -3,31 +3,37 @@
 use indexmap::IndexMap;
 
 use super::context::Context;
-use super::{Scored, Substitute, casing};
+use super::{Query, Ranking, Scored, Substitute, casing};
 use crate::Result;
 use crate::capability::{Analyzer, Edit};
 
 pub(super) fn best(
     analyzer: &dyn Analyzer,
     context: &Context,
-    mut scored: Vec<Scored>,
-    limit: usize,
+    ranking: Ranking,
+    query: &Query,
 ) -> Result<Vec<Substitute>> {
-    scored.sort_by(|a, b| b.score.total_cmp(&a.score));
-    // Two lemmas may share a form, as "lie" and "lay" do.
-    let mut by_text = IndexMap::new();
-    for candidate in scored {
-        if by_text.len() < limit {
-            by_text.entry(casing::like(context.word(), &candidate.spelling)).or_insert(candidate);
+    let Ranking { reading, mut candidates } = ranking;
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let (mut candidates, mut substitutes) = (candidates.into_iter().peekable(), IndexMap::new());
+    // A candidate that the sentence cannot agree with makes room for the next.
+    while substitutes.len() < query.limit && candidates.peek().is_some() {
+        let batch: Vec<_> = candidates.by_ref().take(query.limit).collect();
+        let texts: Vec<_> = batch.iter().map(|candidate| casing::like(context.word(), &candidate.spelling)).collect();
+        let edits = analyzer.agree(
+            context.text,
+            context.target,
+            &reading,
+            &Vec::from_iter(texts.iter().map(String::as_str)),
+        )?;
+        for ((Scored { lemma, score, mut features, .. }, text), edit) in batch.into_iter().zip(texts).zip(edits) {
+            let Some(edit) = edit.map(|edit| Edit { span: edit.span.shifted(context.origin), ..edit }) else {
+                continue;
+            };
+            features.retain(|_| query.explain);
+            // Two lemmas may share a form, as "lie" and "lay" do.
+            substitutes.entry(text.clone()).or_insert(Substitute { lemma, text, score, features, edit });
         }
     }
-    let texts: Vec<_> = by_text.keys().map(String::as_str).collect();
-    let edits = analyzer.agree(context.text, context.target, &texts)?;
-    let substitutes = by_text.into_iter().zip(edits).map(|((text, Scored { lemma, score, .. }), edit)| Substitute {
-        lemma,
-        text,
-        score,
-        edit: Edit { span: edit.span.shifted(context.origin), ..edit },
-    });
-    Ok(substitutes.collect())
+    Ok(substitutes.into_values().take(query.limit).collect())
 }

@@ -2,9 +2,9 @@
 
 use super::Query;
 use super::context::Context;
-use crate::capability::Reading;
+use crate::capability::{PartOfSpeech, Reading};
 use crate::vocabulary::{self, Entry, Standing, skeleton};
-use crate::{Resources, Result};
+use crate::{Resources, Result, tagging};
 
 /// A query's target, in its context.
 pub struct Target<'a> {
@@ -12,6 +12,8 @@ pub struct Target<'a> {
     pub(super) context: Context<'a>,
     /// The readings that agree with what the caller said. There is at least one.
     pub(super) readings: Vec<Entry>,
+    /// The skeletons of the word and its lemmas.
+    skeletons: Vec<String>,
 }
 
 impl<'a> Target<'a> {
@@ -19,7 +21,10 @@ impl<'a> Target<'a> {
     pub fn analyze(resources: &Resources, query: &Query<'a>) -> Result<Self> {
         let context = Context::around(resources.analyzer(), query.text, query.target)?;
         let entries = vocabulary::look_up(resources, &[context.word()])?.concat();
-        Ok(Self { query: *query, readings: narrow(entries, query, context.word()), context })
+        let readings = narrow(entries, query, context.word());
+        let skeletons =
+            readings.iter().map(|entry| &*entry.reading.lemma).chain([context.word()]).map(skeleton).collect();
+        Ok(Self { query: *query, readings, skeletons, context })
     }
 
     /// Whether the caller has settled that this is a word to replace.
@@ -27,11 +32,19 @@ impl<'a> Target<'a> {
         self.query.lemma.is_some() || self.query.part_of_speech.is_some() || !self.query.candidates.is_empty()
     }
 
+    /// The likeliest reading without a model, or none if the target seems a name or a function word.
+    pub(super) fn likeliest_reading(&self) -> Option<&Reading> {
+        let is_content = |entry: &&Entry| entry.reading.part_of_speech != Some(PartOfSpeech::Function);
+        let reading = &tagging::likeliest(self.readings.iter().filter(is_content), self.context.previous())?.reading;
+        let is_name = self.context.has_own_capital()
+            && reading.part_of_speech.is_some()
+            && !reading.lemma.starts_with(char::is_uppercase);
+        (self.is_vouched_for() || !is_name && self.readings.iter().all(|entry| is_content(&entry))).then_some(reading)
+    }
+
     /// Whether a lemma or spelling is only the target again.
     pub(super) fn is_spelt(&self, word: &str) -> bool {
-        let word = skeleton(word);
-        word == skeleton(self.context.word())
-            || self.readings.iter().any(|entry| word == skeleton(&entry.reading.lemma))
+        self.skeletons.contains(&skeleton(word))
     }
 }
 

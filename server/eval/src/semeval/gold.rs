@@ -1,6 +1,6 @@
 //! The annotators' substitutes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::lines;
@@ -24,6 +24,17 @@ impl Gold {
     pub fn read(path: &Path) -> Result<Self> {
         let lines = lines::read(path)?.into_iter().filter(|line| !line.out_of_ten);
         Ok(Self(lines.filter_map(|line| Some((line.id, Judgement::parse(&line.rest)?))).collect()))
+    }
+
+    /// The judgements of some items alone.
+    pub fn only(&self, ids: &HashSet<&str>) -> Self {
+        Self(
+            self.0
+                .iter()
+                .filter(|(id, _)| ids.contains(id.as_str()))
+                .map(|(id, judgement)| (id.clone(), judgement.clone()))
+                .collect(),
+        )
     }
 
     /// The judgement of an item, if it counts.

@@ -11,7 +11,7 @@ use lexent_sdk::Error;
 use crate::{Result, xml};
 
 /// A sentence with one target.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Item {
     /// What joins it to its gold line.
     pub id: String,
@@ -33,7 +33,7 @@ impl Item {
             lemma = rest;
         }
         let (text, target, part_of_speech) = (&self.text, self.target, tags.first().copied());
-        Query { text, target, lemma: Some(lemma), part_of_speech, candidates: &[], limit: 10 }
+        Query { text, target, lemma: Some(lemma), part_of_speech, limit: 10, ..Query::default() }
     }
 }
 

@@ -8,13 +8,14 @@ use regex::Regex;
 
 use crate::Result;
 
-static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\S (\S+) (:::?) (.*)").expect("the pattern is sound"));
+static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\S+) (\S+) (:::?) (.*)").expect("the pattern is sound"));
 
 /// The scorer's word characters are ASCII, so it reads `città 2` as nothing.
 static ENTRY: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)(\w[\w'\-\s]+) (\d+)").expect("the pattern is sound"));
 
 pub(super) struct Line {
+    pub lexelt: String,
     pub id: String,
     /// Whether it has the three colons of an out-of-ten answer.
     pub out_of_ten: bool,
@@ -26,9 +27,12 @@ pub(super) fn read(path: &Path) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     for (index, line) in source::read(path)?.lines().enumerate() {
         match LINE.captures(line).map(|found| found.extract().1) {
-            Some([id, colons, rest]) => {
-                lines.push(Line { id: id.into(), out_of_ten: colons == ":::", rest: rest.into() })
-            }
+            Some([lexelt, id, colons, rest]) => lines.push(Line {
+                lexelt: lexelt.into(),
+                id: id.into(),
+                out_of_ten: colons == ":::",
+                rest: rest.into(),
+            }),
             None if line.trim().is_empty() => {}
             None => eprintln!("{}", Error::on_line(path, index + 1, "skipped, since it is not `item id :: entries`")),
         }

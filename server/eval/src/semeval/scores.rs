@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::{Answers, Gold};
-use crate::{Error, Result, percent};
+use crate::{Error, Result, margin, percent};
 
-/// A system's scores in percent. Each is a recall: an item with no answer earns nothing.
+/// A system's scores in percent. The first five are recalls: an item with no answer earns nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scores {
@@ -21,6 +21,12 @@ pub struct Scores {
     pub oot_mode: f64,
     /// How often any annotator gave the first guess.
     pub p1: f64,
+    /// The first four again, over the answered items alone.
+    pub precision: Precision,
+    /// Half the width of the 95% confidence interval of `best`.
+    pub best_margin: f64,
+    /// The same of `oot`.
+    pub oot_margin: f64,
     /// The items that count.
     pub items: usize,
     /// Those with a favourite.
@@ -29,11 +35,22 @@ pub struct Scores {
     pub attempted: usize,
 }
 
+/// The measures of [`Scores`] as precisions.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each field is the one of `Scores`")]
+pub struct Precision {
+    pub best: f64,
+    pub best_mode: f64,
+    pub oot: f64,
+    pub oot_mode: f64,
+}
+
 impl Scores {
     /// Scores answers as the official scorer does.
     pub fn of(answers: &Answers, gold: &Gold) -> Result<Self> {
-        let [mut best, mut best_mode, mut oot, mut oot_mode, mut p1] = [0.0; 5];
-        let (mut seen, mut attempted) = (HashSet::new(), 0);
+        let [mut best, mut best_mode, mut oot, mut oot_mode, mut p1, mut best_squares, mut oot_squares] = [0.0; 7];
+        let (mut seen, mut attempted, mut attempted_with_mode) = (HashSet::new(), 0, 0);
         let mut guesses: &[String] = &[];
         for answer in &answers.0 {
             let Some(judgement) = gold.get(&answer.id).filter(|judgement| !judgement.weights.is_empty()) else {
@@ -51,6 +68,9 @@ impl Scores {
             let earnings = |guesses: &[String]| guesses.iter().map(|guess| judgement.weight(guess)).sum::<f64>();
             let (bests, ten) = (if answer.ranked { &guesses[..1] } else { guesses }, &guesses[..guesses.len().min(10)]);
             best += earnings(bests) / bests.len() as f64;
+            best_squares += (earnings(bests) / bests.len() as f64).powi(2);
+            oot_squares += earnings(ten).powi(2);
+            attempted_with_mode += usize::from(judgement.mode.is_some());
             best_mode += f64::from(judgement.is_mode(first));
             oot += earnings(ten);
             oot_mode += f64::from(ten.iter().any(|guess| judgement.is_mode(guess)));
@@ -70,6 +90,14 @@ impl Scores {
             oot: percent(oot, items),
             oot_mode: percent(oot_mode, items_with_mode),
             p1: percent(p1, items),
+            precision: Precision {
+                best: percent(best, attempted),
+                best_mode: percent(best_mode, attempted_with_mode),
+                oot: percent(oot, attempted),
+                oot_mode: percent(oot_mode, attempted_with_mode),
+            },
+            best_margin: margin(best, best_squares, items),
+            oot_margin: margin(oot, oot_squares, items),
             items,
             items_with_mode,
             attempted,
@@ -83,12 +111,13 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::semeval::Judgement;
+    use crate::semeval::{Item, Judgement};
 
     fn score(gold: &str, guesses: &[&str]) -> Option<Scores> {
         let gold = Gold([("1".to_owned(), Judgement::parse(gold)?)].into());
         let mut answers = Answers::default();
-        answers.add("1", guesses.iter().map(|&guess| guess.to_owned()).collect());
+        answers
+            .add(&Item { id: "1".into(), ..Item::default() }, guesses.iter().map(|&guess| guess.to_owned()).collect());
         Scores::of(&answers, &gold).ok()
     }
 

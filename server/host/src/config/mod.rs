@@ -56,10 +56,13 @@ pub struct LanguageConfig {
     pub entailment_method: Option<String>,
     /// Weights for `fused` substitution, in place of the built-in ones.
     pub substitution_weights: Option<PathBuf>,
+    /// Models from `lexent train entailment`, which come before the built-in ones.
+    #[serde(default)]
+    pub entailment_models: Vec<PathBuf>,
 }
 
 /// A plugin with its settings and data.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ResourceConfig {
     /// The NAME in `liblexent_NAME`.
@@ -70,6 +73,9 @@ pub struct ResourceConfig {
     /// What the plugin is told.
     #[serde(default)]
     pub settings: BTreeMap<String, String>,
+    /// Capabilities that it offers, but is not to be used for.
+    #[serde(default)]
+    pub without: Vec<String>,
     /// Leaves out a preset's resource.
     #[serde(default)]
     pub disabled: bool,
@@ -78,12 +84,13 @@ pub struct ResourceConfig {
 impl Config {
     /// Reads the file, if there is one, and the environment. `flags` are keys with their values.
     pub fn load(file: Option<&Path>, flags: &[(&str, &str)]) -> Result<Self> {
-        let text = file.map(lexent_sdk::source::read).transpose().map_err(|error| Error::Config(error.to_string()))?;
+        let text = file.map(lexent_sdk::source::read).transpose()?;
         let mut config = Self::layer(&text.unwrap_or_default(), flags).map_err(|error| {
             let origin = file.map_or("the environment".into(), |path| format!("{} or the environment", path.display()));
             Error::Config(format!("bad configuration in {origin}: {}", error.to_string().trim_end()))
         })?;
         config.resolve_paths(file.and_then(Path::parent).unwrap_or(Path::new("")));
+        config.languages.iter_mut().try_for_each(|(name, language)| language.resolve_glosses(name))?;
         Ok(config)
     }
 
@@ -94,7 +101,10 @@ impl Config {
             own = own.set_default("home", folder.join("lexent").to_string_lossy().as_ref())?;
         }
         if config::Config::builder().add_source(file.clone()).build()?.get_table("languages").is_err() {
-            own = own.set_default("languages.en.preset", "en")?;
+            own = own
+                .set_default("languages.en.preset", "en")?
+                .set_default("languages.it.preset", "it")?
+                .set_default("default_language", "en")?;
         }
         own = own.add_source(file).add_source(environment()?);
         for &(key, value) in flags {
@@ -122,11 +132,32 @@ impl Config {
     fn resolve_paths(&mut self, folder: &Path) {
         let languages = self.languages.values_mut().flat_map(|language| {
             let sources = language.resources.values_mut().flat_map(|resource| &mut resource.sources);
-            sources.filter_map(Source::path_mut).chain(&mut language.substitution_weights)
+            sources
+                .filter_map(Source::path_mut)
+                .chain(&mut language.substitution_weights)
+                .chain(&mut language.entailment_models)
         });
         for path in languages.chain(&mut self.plugin_dirs).chain([&mut self.home]) {
             *path = folder.join(&*path);
         }
+    }
+}
+
+impl LanguageConfig {
+    /// Tells each `glosses:` source what the resource that it names is made of.
+    fn resolve_glosses(&mut self, language: &str) -> Result<()> {
+        let all = self.resources.clone();
+        let enabled = self.resources.values_mut().filter(|resource| !resource.disabled);
+        for source in enabled.flat_map(|resource| &mut resource.sources) {
+            let Source::Glosses { resource, origin } = source else { continue };
+            let named = all.get(resource).filter(|named| !named.disabled && !named.sources.iter().any(Source::is_text));
+            let named = named.ok_or_else(|| {
+                let remedy = "name a wordnet, or disable the resource that has this source";
+                Error::Config(format!("language `{language}` has no lexicon for `glosses:{resource}`; {remedy}"))
+            })?;
+            *origin = (named.sources.clone(), format!("{:?}", named.settings));
+        }
+        Ok(())
     }
 }
 

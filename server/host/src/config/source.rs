@@ -18,6 +18,15 @@ pub enum Source {
         /// A branch, tag or commit.
         revision: Option<String>,
     },
+    /// `corpus:PATH`: a file of running text with one document a line, or a folder of them.
+    Corpus(PathBuf),
+    /// `glosses:RESOURCE`: the glosses of a lexicon of the same language, as a corpus.
+    Glosses {
+        /// The lexicon's name.
+        resource: String,
+        /// Its own sources and settings, which make up the content.
+        origin: (Vec<Source>, String),
+    },
     /// Anything else: a local file or folder.
     Path(PathBuf),
 }
@@ -26,6 +35,12 @@ impl Source {
     fn parse(text: &str) -> Result<Self, String> {
         if let Some(name) = text.strip_prefix("package:") {
             return Ok(Self::Package(name.to_owned()));
+        }
+        if let Some(path) = text.strip_prefix("corpus:") {
+            return Ok(Self::Corpus(path.into()));
+        }
+        if let Some(resource) = text.strip_prefix("glosses:") {
+            return Ok(Self::Glosses { resource: resource.to_owned(), origin: Default::default() });
         }
         let Some(name) = text.strip_prefix("hub:") else { return Ok(Self::Path(text.into())) };
         let (model, revision) = name.split_once('@').map_or((name, None), |(model, revision)| (model, Some(revision)));
@@ -40,9 +55,14 @@ impl Source {
         Ok(Self::Hub { model: model.to_owned(), revision: revision.map(str::to_owned) })
     }
 
+    /// Whether it is running text, which the host analyses for the plugin.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::Corpus(_) | Self::Glosses { .. })
+    }
+
     pub(super) fn path_mut(&mut self) -> Option<&mut PathBuf> {
         match self {
-            Self::Path(path) => Some(path),
+            Self::Path(path) | Self::Corpus(path) => Some(path),
             _ => None,
         }
     }
@@ -54,6 +74,8 @@ impl fmt::Display for Source {
             Self::Package(name) => write!(f, "package:{name}"),
             Self::Hub { model, revision: None } => write!(f, "hub:{model}"),
             Self::Hub { model, revision: Some(revision) } => write!(f, "hub:{model}@{revision}"),
+            Self::Corpus(path) => write!(f, "corpus:{}", path.display()),
+            Self::Glosses { resource, .. } => write!(f, "glosses:{resource}"),
             Self::Path(path) => path.display().fmt(f),
         }
     }

@@ -9,8 +9,9 @@ impl Analyzer for Instance {
         let reply: proto::TokenizeResponse = self.call(Kind::Tokenize(proto::TokenizeRequest { text: text.into() }))?;
         let sentences = self.each(reply.sentences, "a sentence outside the text", |span| span_in(text, span))?;
         let tokens = self.each(reply.tokens, "a token outside the text", |token| {
+            let expects = token.expects().filter_map(part_of_speech).collect();
             let stand_in = Some(token.stand_in).filter(|stand_in| !stand_in.is_empty());
-            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in })
+            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in, expects })
         })?;
         if !sentences.is_sorted_by(|a, b| a.end <= b.start) || !tokens.is_sorted_by(|a, b| a.span.end <= b.span.start) {
             return Err(self.fault("it gave spans that overlap or are out of order"));
@@ -22,10 +23,17 @@ impl Analyzer for Instance {
         let reply: proto::AnalyzeResponse = self.call(Kind::Analyze(proto::AnalyzeRequest { words: owned(words) }))?;
         let reading = |reading: proto::Reading| {
             let part_of_speech = part_of_speech(reading.part_of_speech());
-            let proto::Reading { lemma, form, guessed, .. } = reading;
-            (!lemma.is_empty()).then_some(Reading { lemma, part_of_speech, form, guessed })
+            let proto::Reading { lemma, form, guessed, traits, rarity, .. } = reading;
+            (!lemma.is_empty() && rarity.abs() < 100.0).then_some(Reading {
+                lemma,
+                part_of_speech,
+                form,
+                guessed,
+                traits,
+                rarity,
+            })
         };
-        self.batch(words.len(), reply.analyses, "an empty lemma", |word| {
+        self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity out of range", |word| {
             word.readings.into_iter().map(reading).collect()
         })
     }
@@ -41,17 +49,29 @@ impl Analyzer for Instance {
         })
     }
 
-    fn agree(&self, text: &str, target: ByteSpan, replacements: &[&str]) -> Result<Vec<Edit>> {
+    fn agree(
+        &self,
+        text: &str,
+        target: ByteSpan,
+        reading: &Reading,
+        replacements: &[&str],
+    ) -> Result<Vec<Option<Edit>>> {
         let reply: proto::AgreeResponse = self.call(Kind::Agree(proto::AgreeRequest {
             text: text.to_owned(),
             target: Some((target.start..target.end).into()),
             replacements: owned(replacements),
+            reading: Some(proto::Reading {
+                lemma: reading.lemma.clone(),
+                part_of_speech: wire_part_of_speech(reading.part_of_speech).into(),
+                form: reading.form.clone(),
+                traits: reading.traits.clone(),
+                ..Default::default()
+            }),
         }))?;
         self.batch(replacements.len(), reply.edits, "an edit that is outside the text or misses the target", |edit| {
-            Some(Edit {
-                span: span_in(text, edit.span?).filter(|span| span.covers(target))?,
-                replacement: edit.replacement,
-            })
+            let Some(span) = edit.span else { return Some(None) };
+            let span = span_in(text, span).filter(|span| span.covers(target))?;
+            Some(Some(Edit { span, replacement: edit.replacement }))
         })
     }
 }

@@ -15,6 +15,10 @@ impl Lexicon for Instance {
         self.batch(lemmas.len(), reply.entries, "a bad entry", |entry| Some(entry.usages.iter().map(usage).collect()))
     }
 
+    fn glosses(&self, start: usize) -> Result<Vec<String>> {
+        Ok(self.call::<proto::GlossesResponse>(Kind::Glosses(proto::GlossesRequest { start: start as u32 }))?.texts)
+    }
+
     fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>) -> Result<Vec<Neighbor>> {
         let part_of_speech = wire_part_of_speech(part_of_speech).into();
         let reply: proto::RelateResponse =

@@ -15,13 +15,13 @@ use crate::{Error, Result};
 /// no library of that name.
 pub type Linked = (&'static str, EntryPoint);
 
-pub(crate) struct Loader<'a> {
+pub(crate) struct Loader {
     folders: Vec<PathBuf>,
-    linked: &'a [Linked],
+    linked: &'static [Linked],
 }
 
-impl<'a> Loader<'a> {
-    pub fn new(plugin_dirs: &[PathBuf], linked: &'a [Linked]) -> Result<Self> {
+impl Loader {
+    pub fn new(plugin_dirs: &[PathBuf], linked: &'static [Linked]) -> Result<Self> {
         // An absolute path keeps the system's loader from searching elsewhere.
         let mut folders =
             plugin_dirs.iter().map(|folder| folder.canonicalize().at(folder)).collect::<Result<Vec<_>>>()?;

@@ -5,6 +5,8 @@
 
 mod analyzer;
 mod boundary;
+mod corpus;
+mod graph;
 mod lexicon;
 mod loader;
 mod model;
@@ -37,6 +39,9 @@ impl Instance {
             Capability::Lexicon => resources.lexicons.push(self),
             Capability::MaskedModel => resources.masked_model = Some(self),
             Capability::PairModel => resources.pair_model = Some(self),
+            Capability::Graph => resources.graph = Some(self),
+            Capability::Vectors => resources.vectors = Some(self),
+            Capability::Ngrams => resources.ngrams = Some(self),
         }
     }
 
@@ -75,6 +80,9 @@ pub(crate) fn capability(capability: proto::Capability) -> Option<Capability> {
         proto::Capability::Lexicon => Some(Capability::Lexicon),
         proto::Capability::MaskedModel => Some(Capability::MaskedModel),
         proto::Capability::PairModel => Some(Capability::PairModel),
+        proto::Capability::Graph => Some(Capability::Graph),
+        proto::Capability::Vectors => Some(Capability::Vectors),
+        proto::Capability::Ngrams => Some(Capability::Ngrams),
     }
 }
 

@@ -1,9 +1,10 @@
 //! SHA-256 of files and folders, in hexadecimal.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use lexent_sdk::source;
 use sha2::{Digest, Sha256};
 
 use crate::Result;
@@ -29,22 +30,20 @@ pub(super) fn of_file(path: &Path) -> Result<String> {
     File::open(path).and_then(|file| of_stream(file, |_| Ok(()))).at(path)
 }
 
-/// Covers the files directly in a folder, or only those among `wanted` if that lists any.
+/// Covers a file, or the files in a folder: those among `wanted`, or all if that lists none.
 pub(super) fn of_path(path: &Path, wanted: &[String]) -> Result<String> {
-    if !path.is_dir() {
-        // The extension tells a plugin how to read the bytes.
-        return Ok(of_parts([path.extension().unwrap_or_default().to_string_lossy().into_owned(), of_file(path)?]));
+    // A built file may be huge, and its header has its checksum.
+    if let Some(header) = lexent_sdk::store::header_of(path) {
+        return Ok(hex::encode(header));
     }
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path).at(path)? {
-        let entry = entry.at(path)?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.path().is_file() && (wanted.is_empty() || wanted.contains(&name)) {
-            files.push([name, of_file(&entry.path())?]);
-        }
-    }
-    files.sort();
-    Ok(of_parts(files.into_iter().flatten()))
+    let files = match wanted {
+        [_, ..] if path.is_dir() => wanted.iter().map(|name| path.join(name)).filter(|file| file.is_file()).collect(),
+        _ => source::files(path)?,
+    };
+    // The extension, or the name in a folder, tells a plugin how to read the bytes.
+    let name =
+        |file: &Path| format!("{} {}", file.strip_prefix(path).unwrap_or(file).display(), source::extension(file));
+    Ok(of_parts(files.iter().map(|file| Ok(name(file) + &of_file(file)?)).collect::<Result<Vec<_>>>()?))
 }
 
 pub(super) fn of_parts(parts: impl IntoIterator<Item = String>) -> String {

@@ -71,10 +71,12 @@ impl<'a> Repository<'a> {
         self.pinned?.files.iter().find(|pin| pin.name == file)
     }
 
-    /// Whether the cache has a file, and it is what the manifest says.
-    pub fn has(&self, file: &str) -> bool {
+    /// Whether the cache has a file. With `verify`, it must also be what the manifest says.
+    pub fn has(&self, file: &str, verify: bool) -> bool {
         let path = self.snapshot().map(|snapshot| snapshot.join(file));
-        path.is_some_and(|path| self.pin(file).map_or_else(|| path.is_file(), |pin| pin.matches(&path)))
+        path.is_some_and(|path| {
+            self.pin(file).filter(|_| verify).map_or_else(|| path.is_file(), |pin| pin.matches(&path))
+        })
     }
 
     /// Downloads a file. It has no name until it is whole, so an interruption leaves nothing behind.

@@ -35,7 +35,7 @@ pub(super) struct Package {
     pub version: String,
     pub file: Pin,
     pub unpack: Option<PathBuf>,
-    pub path: PathBuf,
+    pub paths: Vec<PathBuf>,
     pub licence: String,
 }
 

@@ -29,12 +29,16 @@ pub(crate) struct Recipe<'a> {
     pub files: &'a [String],
 }
 
-/// Where data that is not in place may come from.
+/// How a resource is to be opened, and where data that is not in place may come from.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Supply<'a> {
+pub(crate) struct Policy<'a> {
     pub network: bool,
     /// A folder of package archives.
     pub archives: Option<&'a Path>,
+    /// Whether to check every byte of data that is in place, and build it again if it is damaged.
+    pub repair: bool,
+    /// Whether the resource may never be used.
+    pub lazy: bool,
 }
 
 pub(crate) struct Store {
@@ -48,19 +52,8 @@ impl Store {
 
     /// Where a recipe's built file belongs, if the content of all its sources is known yet.
     pub fn built_path(&self, recipe: Recipe) -> Result<Option<PathBuf>> {
-        let mut contents = Vec::new();
-        for source in recipe.sources {
-            contents.push(match source {
-                Source::Package(name) => MANIFEST.package(name)?.file.sha256.clone(),
-                Source::Path(path) => digest::of_path(path, recipe.files)?,
-                Source::Hub { model, revision } => match Repository::new(model, revision.as_deref()).commit() {
-                    Some(commit) => commit,
-                    None => return Ok(None),
-                },
-            });
-        }
-        let name = format!("{}-{}.lex", recipe.format, &digest::of_parts(contents)[..16]);
-        Ok(Some(self.home.join("resources").join(name)))
+        let path = |content| self.home.join("resources").join(format!("{}-{content}.lex", recipe.format));
+        Ok(content(recipe.sources, recipe.files)?.map(path))
     }
 
     /// Waits until no other process is writing here, and clears what an interrupted one left.
@@ -80,46 +73,46 @@ impl Store {
 
     /// Whether all sources of a recipe are on this machine.
     pub fn has_sources(&self, recipe: Recipe) -> bool {
-        self.downloads(&[recipe], None).is_ok_and(|downloads| downloads.is_empty())
+        self.check_supply("", &[recipe], Policy::default()).is_ok()
     }
 
-    /// Refuses recipes of a language that need a download, where none is allowed.
-    pub fn check_supply(&self, language: &str, recipes: &[Recipe], supply: Supply) -> Result<()> {
-        if supply.network && !hub::is_offline() {
-            return Ok(());
-        }
-        let mut downloads = self.downloads(recipes, supply.archives)?.into_iter();
-        match downloads.find(|download| !supply.network || matches!(download, Download::Model(..))) {
-            Some(download) => Err(Error::NotPulled { language: language.to_owned(), missing: download.to_string() }),
-            None => Ok(()),
-        }
+    /// Refuses the recipes of a language if they need a download that is not allowed. It reads no model.
+    pub fn check_supply(&self, language: &str, recipes: &[Recipe], policy: Policy) -> Result<()> {
+        allow(language, &self.downloads(recipes, policy.archives, false)?, policy)
     }
 
-    /// The local paths of a recipe's sources, for a plugin that reads them as they are.
+    /// The local paths of a recipe's sources, without any package unpacked.
     pub fn unbuilt_paths(&self, recipe: Recipe) -> Result<Vec<PathBuf>> {
         self.paths(recipe, |package| {
             Err(Error::Config(format!("this plugin builds nothing, so it cannot take the package {}", package.name)))
         })
     }
 
-    fn paths(&self, recipe: Recipe, mut unpack: impl FnMut(&Package) -> Result<PathBuf>) -> Result<Vec<PathBuf>> {
-        let path = |source: &Source| match source {
+    fn paths(&self, recipe: Recipe, mut unpack: impl FnMut(&Package) -> Result<Vec<PathBuf>>) -> Result<Vec<PathBuf>> {
+        let paths = |source: &Source| match source {
             Source::Package(name) => unpack(MANIFEST.package(name)?),
-            Source::Path(path) => path.metadata().map(|_| path.clone()).at(path),
-            Source::Hub { model, revision } => Repository::new(model, revision.as_deref())
-                .snapshot()
-                .ok_or_else(|| Error::Config(format!("this plugin names no files, so it cannot take {source}"))),
+            Source::Path(path) => path.metadata().map(|_| vec![path.clone()]).at(path),
+            Source::Hub { model, revision } => {
+                (Repository::new(model, revision.as_deref()).snapshot().map(|path| vec![path]))
+                    .ok_or_else(|| Error::Config(format!("this plugin names no files, so it cannot take {source}")))
+            }
+            Source::Corpus(_) | Source::Glosses { .. } => Ok(Vec::new()),
         };
-        recipe.sources.iter().map(path).collect()
+        Ok(recipe.sources.iter().map(paths).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn downloads<'a>(&self, recipes: &[Recipe<'a>], archives: Option<&Path>) -> Result<Vec<Download<'a>>> {
+    fn downloads<'a>(
+        &self,
+        recipes: &[Recipe<'a>],
+        archives: Option<&Path>,
+        verify: bool,
+    ) -> Result<Vec<Download<'a>>> {
         let mut downloads = Vec::new();
         for (recipe, source) in
             recipes.iter().flat_map(|recipe| recipe.sources.iter().map(move |source| (recipe, source)))
         {
             match source {
-                Source::Path(_) => {}
+                Source::Path(_) | Source::Corpus(_) | Source::Glosses { .. } => {}
                 Source::Package(name) => {
                     let package = MANIFEST.package(name)?;
                     if self.find_archive(package, archives)?.is_none() {
@@ -129,7 +122,7 @@ impl Store {
                 Source::Hub { model, revision } => {
                     let repository = Repository::new(model, revision.as_deref());
                     let files: Vec<_> =
-                        recipe.files.iter().map(String::as_str).filter(|file| !repository.has(file)).collect();
+                        recipe.files.iter().map(String::as_str).filter(|file| !repository.has(file, verify)).collect();
                     if !files.is_empty() {
                         downloads.push(Download::Model(repository, files));
                     }
@@ -154,6 +147,32 @@ impl Store {
     }
 }
 
+/// A short name for the content of some sources, if that is known yet. A plugin reads `files` of a folder.
+pub(crate) fn content(sources: &[Source], files: &[String]) -> Result<Option<String>> {
+    let of_source = |source: &Source| {
+        Ok(match source {
+            Source::Package(name) => Some(MANIFEST.package(name)?.file.sha256.clone()),
+            Source::Path(path) => Some(digest::of_path(path, files)?),
+            Source::Hub { model, revision } => Repository::new(model, revision.as_deref()).commit(),
+            Source::Corpus(path) => Some(format!("corpus {}", digest::of_path(path, &[])?)),
+            Source::Glosses { origin: (sources, settings), .. } => {
+                content(sources, &[])?.map(|content| format!("glosses {content} {settings}"))
+            }
+        })
+    };
+    let parts = sources.iter().map(of_source).collect::<Result<Option<Vec<_>>>>()?;
+    Ok(parts.map(|parts| digest::of_parts(parts)[..16].to_owned()))
+}
+
+fn allow(language: &str, downloads: &[Download], policy: Policy) -> Result<()> {
+    let is_forbidden =
+        |download: &&Download| !policy.network || matches!(download, Download::Model(..)) && hub::is_offline();
+    match downloads.iter().find(is_forbidden) {
+        Some(download) => Err(Error::NotPulled { language: language.to_owned(), missing: download.to_string() }),
+        None => Ok(()),
+    }
+}
+
 /// The store, while this process alone may write to it.
 pub(crate) struct Locked<'a> {
     store: &'a Store,
@@ -162,9 +181,10 @@ pub(crate) struct Locked<'a> {
 }
 
 impl Locked<'_> {
-    /// Downloads what some recipes lack. [`Store::check_supply`] says whether that is allowed.
-    pub fn fetch(&self, recipes: &[Recipe], supply: Supply) -> Result<()> {
-        let downloads = self.store.downloads(recipes, supply.archives)?;
+    /// Downloads what the recipes of a language lack.
+    pub fn fetch(&self, language: &str, recipes: &[Recipe], policy: Policy) -> Result<()> {
+        let downloads = self.store.downloads(recipes, policy.archives, true)?;
+        allow(language, &downloads, policy)?;
         download::prepare(&downloads, &self.store.home)?;
         for download in downloads {
             eprintln!("Downloading {download}");
@@ -182,13 +202,13 @@ impl Locked<'_> {
     pub fn build(
         &self,
         recipe: Recipe,
-        supply: Supply,
+        policy: Policy,
         build: impl FnOnce(&[PathBuf], &Path) -> Result<()>,
     ) -> Result<PathBuf> {
         let sources = self.store.paths(recipe, |package| {
             let kept = self.store.archive(package);
             // The user's archive is kept too, so that a later format can be built without it.
-            if let Some(supplied) = self.store.find_archive(package, supply.archives)?.filter(|path| *path != kept) {
+            if let Some(supplied) = self.store.find_archive(package, policy.archives)?.filter(|path| *path != kept) {
                 let copy = self.scratch()?.join(&package.file.name);
                 fs::copy(&supplied, &copy).at(&supplied)?;
                 install(&copy, &kept)?;

@@ -52,13 +52,13 @@ impl Package {
         Ok(archive)
     }
 
-    /// Unpacks the archive into an empty folder, and gives the path that a plugin gets.
-    pub fn unpack(&self, archive: &Path, folder: &Path) -> Result<PathBuf> {
+    /// Unpacks the archive into an empty folder, and gives the paths that a plugin gets.
+    pub fn unpack(&self, archive: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
         extract(archive, folder).at(archive)?;
         if let Some(inner) = self.unpack.as_ref().map(|inner| folder.join(inner)) {
             extract(&inner, folder).and_then(|()| fs::remove_file(&inner)).at(&inner)?;
         }
-        Ok(folder.join(&self.path))
+        Ok(self.paths.iter().map(|path| folder.join(path)).collect())
     }
 
     fn failure(&self, problem: String) -> Error {

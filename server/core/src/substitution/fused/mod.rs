@@ -15,10 +15,10 @@ use self::features::{Clues, FEATURES};
 use self::reading::Proposal;
 pub use self::weights::{Example, Weights};
 use super::candidates::{self, Candidate, Pool};
-use super::{Method, Scored, Target};
+use super::{Method, Ranking, Scored, Target};
 use crate::capability::{Capability, Filler, PartOfSpeech, Reading};
 use crate::vocabulary::{self, Entry, Standing};
-use crate::{Profile, Resources, Result};
+use crate::{Feature, Profile, Resources, Result};
 
 /// How many words the model proposes.
 const PROPOSALS: usize = 150;
@@ -41,16 +41,23 @@ impl Method for Fused {
         Self::PROFILE
     }
 
-    fn score(&self, resources: &Resources, target: &Target) -> Result<Vec<Scored>> {
-        let Evidence { lemmas, spellings, features } = Evidence::gather(resources, target)?;
-        let scored = lemmas.into_iter().zip(spellings).zip(self.0.shares(&features));
-        Ok(scored.map(|((lemma, spelling), score)| Scored { lemma, spelling, score }).collect())
+    fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
+        let Evidence { reading, lemmas, spellings, features } = Evidence::gather(resources, target)?;
+        let explain = |row: usize| {
+            let terms = self.0.named().zip(features.row(row)).filter(|_| target.query.explain);
+            terms.map(|((name, weight), &value)| Feature { name, value, contribution: Some(weight * value) }).collect()
+        };
+        let scored = lemmas.into_iter().zip(spellings).zip(self.0.shares(&features)).enumerate();
+        let scored =
+            scored.map(|(row, ((lemma, spelling), score))| Scored { lemma, spelling, score, features: explain(row) });
+        Ok(Ranking { reading, candidates: scored.collect() })
     }
 }
 
 /// A target's candidates, with all that the scorer sees of them.
 #[derive(Debug, Clone)]
 pub struct Evidence {
+    reading: Reading,
     /// The candidates.
     pub lemmas: Vec<String>,
     spellings: Vec<String>,
@@ -66,7 +73,7 @@ impl Evidence {
         let readings =
             target.readings.iter().filter(|entry| entry.reading.part_of_speech != Some(PartOfSpeech::Function));
         let readings: Vec<_> = readings.collect();
-        let pools = readings.iter().map(|entry| candidates::gather(resources, target, &entry.reading));
+        let pools = readings.iter().map(|entry| candidates::gather(resources, target, &entry.reading, |_| true));
         let mut pools = pools.collect::<Result<Vec<_>>>()?;
         let spellings = pools.iter().flat_map(Pool::values).flat_map(|candidate| &candidate.spellings);
         let fillers: IndexSet<_> = [target.context.word()].into_iter().chain(spellings.map(String::as_str)).collect();
@@ -75,6 +82,7 @@ impl Evidence {
         let proposals = Proposal::read(resources, filling.proposals)?;
         let Some(chosen) = reading::choose(target, &readings, &filling.fillers[0], &proposals) else {
             return Ok(Self {
+                reading: Reading::default(),
                 lemmas: Vec::new(),
                 spellings: Vec::new(),
                 features: Array2::zeros((0, FEATURES.len())),
@@ -85,7 +93,7 @@ impl Evidence {
             filling.fillers.into_iter().map(|filler| (filler.text.clone(), filler)).collect();
         if target.query.candidates.is_empty() {
             add_proposals(&mut pool, &mut fillers, proposals, reading);
-            pool.retain(|_, candidate| is_eligible(candidate, target));
+            pool.retain(|_, candidate| candidate.is_eligible(target));
         }
         Self::measure(resources, target, reading, &pool, &fillers)
     }
@@ -125,7 +133,7 @@ impl Evidence {
                 .for_each(|(value, feature)| *value = (feature.measure)(&clues));
         }
         let owned = |words: Vec<&str>| words.into_iter().map(str::to_owned).collect();
-        Ok(Self { lemmas: owned(lemmas), spellings: owned(spellings), features })
+        Ok(Self { reading: reading.clone(), lemmas: owned(lemmas), spellings: owned(spellings), features })
     }
 }
 
@@ -144,12 +152,6 @@ fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposa
             fillers.insert(text.clone(), Filler { text, ..filler });
         }
     }
-}
-
-fn is_eligible(candidate: &Candidate, target: &Target) -> bool {
-    let is_name = candidate.lemma.starts_with(char::is_uppercase) && candidate.lemma.contains(char::is_lowercase);
-    let is_target = [&candidate.lemma].into_iter().chain(&candidate.spellings).any(|word| target.is_spelt(word));
-    !is_target && !candidate.is_antonym() && (!is_name || target.context.has_own_capital())
 }
 
 /// Where a form has several spellings, such as "was" and "were", the gap picks one.

@@ -29,7 +29,7 @@ impl Proposal {
 
     /// The part of its probability that speaks for a reading: its own readings share it by frequency.
     fn vote(&self, reading: &Reading) -> f64 {
-        let weight = |entry: &Entry| f64::from(entry.frequency) + 1.0;
+        let weight = Entry::commonness;
         let parallel = self.entries.iter().filter(|entry| entry.reading.is_parallel_to(reading));
         let known = parallel.filter(|entry| entry.standing == Standing::Attested || reading.part_of_speech.is_none());
         self.probability() * known.map(weight).sum::<f64>() / self.entries.iter().map(weight).sum::<f64>().max(1.0)
@@ -50,7 +50,7 @@ pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, prop
     let total: f64 = others.map(Proposal::probability).sum();
 
     // Frequency counts for less than the votes, but decides where there are none.
-    let belief = |entry: &Entry| (votes(entry) + 1e-3 * total) * (f64::from(entry.frequency) + 1.0).sqrt();
+    let belief = |entry: &Entry| (votes(entry) + 1e-3 * total) * entry.commonness().sqrt();
     let beliefs = readings.iter().map(|entry| belief(entry)).enumerate();
     let (chosen, _) = beliefs.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
 

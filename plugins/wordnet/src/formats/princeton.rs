@@ -3,14 +3,14 @@
 //! Offsets serve as names only: copies with CRLF line ends keep offsets that no longer point at
 //! their lines.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::str::SplitAsciiWhitespace;
 
 use lexent_sdk::proto::PartOfSpeech;
 use lexent_sdk::{Error, Result, source};
 
-use crate::network::{Link, Member, Network, Pointer, Synset};
+use super::{REMEDY, part_of_speech as parse_part_of_speech, princeton_id, relate};
+use crate::network::{Member, Network};
 
 const FILES: [(PartOfSpeech, &str); 4] = [
     (PartOfSpeech::Noun, "noun"),
@@ -19,13 +19,11 @@ const FILES: [(PartOfSpeech, &str); 4] = [
     (PartOfSpeech::Adverb, "adv"),
 ];
 
-const REMEDY: &str = "restore the file from a complete copy";
-
-/// A synset's name in the files: each part of speech has offsets of its own.
+/// A synset's name in the files.
 type Address = (PartOfSpeech, u32);
 
-pub(crate) fn read(folder: &Path) -> Result<Network> {
-    let mut database = Database { folder, synsets: Vec::new(), links: Vec::new(), numbers: HashMap::new() };
+pub(super) fn read(folder: &Path, network: &mut Network) -> Result<()> {
+    let mut database = Database { folder, network, pointers: Vec::new() };
     for (part_of_speech, _) in FILES {
         for_each_entry(&database.path("data", part_of_speech), |line| database.add_synset(part_of_speech, line))?;
     }
@@ -37,7 +35,7 @@ pub(crate) fn read(folder: &Path) -> Result<Network> {
     if sense_index.exists() {
         for_each_entry(&sense_index, |line| database.count_sense(line))?;
     }
-    database.into_network()
+    database.finish()
 }
 
 /// Skips empty lines, and the licence at the top of each file, whose lines begin with two spaces.
@@ -50,10 +48,9 @@ fn for_each_entry(path: &Path, mut read: impl FnMut(&str) -> Result<(), String>)
 
 struct Database<'a> {
     folder: &'a Path,
-    synsets: Vec<Synset>,
-    /// The pointers of each synset, which may lead to synsets not yet read.
-    links: Vec<Vec<(Link, Address)>>,
-    numbers: HashMap<Address, u32>,
+    network: &'a mut Network,
+    /// They may lead to synsets not yet read.
+    pointers: Vec<(u32, String, Address)>,
 }
 
 impl Database<'_> {
@@ -75,18 +72,20 @@ impl Database<'_> {
         }
         let mut links = Vec::new();
         for _ in 0..fields.number("pointer count", 10)? {
-            let link = link(fields.next("pointer")?, part_of_speech);
+            let link = fields.next("pointer")?.to_owned();
             let offset = fields.number("pointer offset", 10)?;
             links.push((link, (parse_part_of_speech(fields.next("pointer type")?)?, offset)));
             fields.skip("pointer words", 1)?;
         }
 
-        if self.numbers.insert((part_of_speech, offset), self.synsets.len() as u32).is_some() {
+        let id = princeton_id(part_of_speech, offset);
+        if self.network.find(&id).is_some() {
             return Err(format!("synset {offset:08} is there twice"));
         }
-        let gloss = gloss.trim().to_owned();
-        self.synsets.push(Synset { part_of_speech: part_of_speech.into(), members, pointers: Vec::new(), gloss });
-        self.links.push(links);
+        let number = self.network.enter(&id, part_of_speech);
+        self.network.nodes[number as usize].synset.members = members;
+        self.network.add_gloss(number, gloss);
+        self.pointers.extend(links.into_iter().map(|(symbol, address)| (number, symbol, address)));
         Ok(())
     }
 
@@ -116,41 +115,35 @@ impl Database<'_> {
 
     /// Index files are in lower case, so one word may stand for two members: "Earth" and "earth".
     fn members(&mut self, word: &str, address: Address) -> Result<impl Iterator<Item = &mut Member>, String> {
-        let Some(&number) = self.numbers.get(&address) else {
+        let Some(number) = self.network.find(&princeton_id(address.0, address.1)) else {
             let data = self.path("data", address.0);
             return Err(format!("synset {:08} is missing from {}", address.1, data.display()));
         };
         let word = lemma(word).to_lowercase();
-        Ok(self.synsets[number as usize].members.iter_mut().filter(move |member| member.lemma.to_lowercase() == word))
+        Ok(self.network.nodes[number as usize]
+            .synset
+            .members
+            .iter_mut()
+            .filter(move |member| member.lemma.to_lowercase() == word))
     }
 
-    fn into_network(mut self) -> Result<Network> {
-        if self.synsets.is_empty() {
-            return Err(Error::in_file(
-                self.folder,
-                "the data files hold no synset; restore them from a complete copy",
-            ));
-        }
-        for (number, links) in self.links.iter().enumerate() {
-            let synset = &self.synsets[number];
+    fn finish(mut self) -> Result<()> {
+        for synset in self.network.nodes.iter().map(|node| &node.synset) {
             if let Some(member) = synset.members.iter().find(|member| member.rank == 0) {
                 let problem = format!("a sense of `{}` is missing; {REMEDY}", member.lemma);
                 return Err(Error::in_file(&self.path("index", synset.part_of_speech()), problem));
             }
-            let resolve = |&(link, address): &(Link, Address)| match self.numbers.get(&address) {
-                Some(&target) => Ok(Pointer { link: link.into(), target }),
-                None => {
-                    let problem = format!("synset {:08} is missing; {REMEDY}", address.1);
-                    Err(Error::in_file(&self.path("data", address.0), problem))
-                }
-            };
-            let mut pointers = links.iter().map(resolve).collect::<Result<Vec<_>>>()?;
-            // Pointers between single words repeat once they are taken to join whole synsets.
-            pointers.sort_by_key(|pointer| (pointer.link, pointer.target));
-            pointers.dedup();
-            self.synsets[number].pointers = pointers;
         }
-        Ok(Network { synsets: self.synsets })
+        for (from, symbol, (part_of_speech, offset)) in std::mem::take(&mut self.pointers) {
+            let to = self.network.find(&princeton_id(part_of_speech, offset)).ok_or_else(|| {
+                Error::in_file(
+                    &self.path("data", part_of_speech),
+                    format_args!("synset {offset:08} is missing; {REMEDY}"),
+                )
+            })?;
+            relate(self.network, from, &symbol, to);
+        }
+        Ok(())
     }
 }
 
@@ -177,29 +170,6 @@ fn lemma(word: &str) -> String {
     marked.unwrap_or(word).replace('_', " ")
 }
 
-/// Data files use letters, and sense keys digits.
-fn parse_part_of_speech(code: &str) -> Result<PartOfSpeech, String> {
-    match code {
-        "n" | "1" => Ok(PartOfSpeech::Noun),
-        "v" | "2" => Ok(PartOfSpeech::Verb),
-        "a" | "s" | "3" | "5" => Ok(PartOfSpeech::Adjective),
-        "r" | "4" => Ok(PartOfSpeech::Adverb),
-        _ => Err(format!("`{code}` is not a part of speech")),
-    }
-}
-
-fn link(symbol: &str, part_of_speech: PartOfSpeech) -> Link {
-    match symbol {
-        "@" => Link::Hypernym,
-        "~" => Link::Hyponym,
-        "!" => Link::Antonym,
-        "&" | "$" => Link::Similar,
-        // Between verbs, "see also" leads to phrasal verbs with another meaning.
-        "^" if part_of_speech == PartOfSpeech::Adjective => Link::Similar,
-        _ => Link::Other,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -215,9 +185,11 @@ mod tests {
         #[test]
         fn a_damaged_entry_is_read_whole_or_not_at_all(at in 0..ENTRY.len(), cut in 0..9usize, junk in "[0-9fé |]{0,9}") {
             let line = format!("{}{junk}{}", &ENTRY[..at], ENTRY.get(at + cut..).unwrap_or_default());
-            let mut database = Database { folder: Path::new(""), synsets: Vec::new(), links: Vec::new(), numbers: HashMap::new() };
+            let mut network = Network::default();
+            let mut database = Database { folder: Path::new(""), network: &mut network, pointers: Vec::new() };
             let read = usize::from(database.add_synset(PartOfSpeech::Adjective, &line).is_ok());
-            prop_assert_eq!([database.synsets.len(), database.links.len(), database.numbers.len()], [read; 3]);
+            prop_assert!(database.pointers.len() <= read);
+            prop_assert_eq!(network.nodes.len(), read);
             prop_assert!(read == 1 || at < ENTRY.find('|').unwrap() + 1);
         }
     }

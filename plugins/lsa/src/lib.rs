@@ -1,0 +1,97 @@
+//! The `lsa` plugin: a latent semantic space, from a truncated SVD of a lemma-by-document matrix.
+
+mod matrix;
+mod svd;
+
+use std::collections::BTreeMap;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use lexent_sdk::proto::{Capability, DescribeResponse, TermVector, Terms};
+use lexent_sdk::store::{Format, Section, Table, Writer};
+use lexent_sdk::{Build, Error, Open, Plugin, Result, Settings, Vectors};
+
+use matrix::Matrix;
+
+const FORMAT: Format = Format { name: "lsa", version: 1 };
+
+/// An open space.
+pub struct Space {
+    terms: Table<Term>,
+    /// The domain vectors, one after another. Half precision is ample for a cosine.
+    domains: Section<f16>,
+}
+
+#[derive(Clone, Copy, PartialEq, prost::Message)]
+struct Term {
+    #[prost(uint64, tag = 1)]
+    start: u64,
+    #[prost(uint64, tag = 2)]
+    end: u64,
+    #[prost(float, tag = 3)]
+    idf: f32,
+}
+
+/// The most dimensions and the most terms.
+fn sizes(settings: &Settings) -> Result<(usize, usize)> {
+    settings.allow(&["dimensions", "terms"])?;
+    Ok((settings.number("dimensions")?.unwrap_or(300), settings.number("terms")?.unwrap_or(100_000)))
+}
+
+impl Plugin for Space {
+    fn describe(settings: &Settings) -> Result<DescribeResponse> {
+        let (dimensions, terms) = sizes(settings)?;
+        Ok(DescribeResponse {
+            capabilities: vec![Capability::Vectors.into()],
+            format: format!("{FORMAT}-{terms}x{dimensions}"),
+            terms: Terms::Lemmas.into(),
+            ..Default::default()
+        })
+    }
+
+    fn build(build: &Build) -> Result<()> {
+        let (Some(documents), []) = (&build.documents, build.sources.as_slice()) else {
+            return Err(Error::Invalid(
+                "a space's `source` is `corpus:FILE`, `glosses:RESOURCE` or a built file".into(),
+            ));
+        };
+        let (dimensions, terms) = sizes(&build.settings)?;
+        let matrix = Matrix::read(documents, terms)?;
+        let (vectors, values) = svd::truncated(&matrix, dimensions);
+
+        // The domain matrix of Gliozzo (2005): the singular vectors, stretched by the roots of their
+        // values, with every term's row brought to a length of one.
+        let domains = vectors * values.sqrt();
+        let rows = domains.rows().into_iter().map(|row| {
+            let length = row.dot(&row).sqrt().max(f32::MIN_POSITIVE);
+            row.iter().map(|value| f16::from_f32(value / length)).collect::<Vec<_>>()
+        });
+        let mut writer = Writer::create(&build.output, FORMAT)?;
+        writer.section("domains", &rows.flatten().collect::<Vec<_>>())?;
+        let width = domains.ncols() as u64;
+        let terms = (0..)
+            .zip(matrix.terms)
+            .map(|(row, (term, idf))| (term, Term { start: row * width, end: (row + 1) * width, idf }));
+        Table::write(&mut writer, "terms", terms.collect::<BTreeMap<_, _>>())?;
+        writer.finish()
+    }
+
+    fn open(open: &Open) -> Result<Self> {
+        let store = open.store(FORMAT)?;
+        Ok(Self { terms: Table::open(&store, "terms")?, domains: store.section("domains")? })
+    }
+
+    fn vectors(&self) -> Option<&dyn Vectors> {
+        Some(self)
+    }
+}
+
+impl Vectors for Space {
+    fn vector(&self, term: &str) -> Result<TermVector> {
+        let Term { start, end, idf } = self.terms.get(term)?.unwrap_or_default();
+        let domains = self.domains.get(start as usize..end as usize).ok_or_else(|| self.domains.damaged())?;
+        Ok(TermVector { domains: domains.to_f32_vec(), idf })
+    }
+}
+
+lexent_sdk::export!(lexent_lsa_plugin, Space);

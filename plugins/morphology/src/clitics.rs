@@ -1,0 +1,43 @@
+//! Verbs with a pronoun written on: "mangiarlo". The pronoun counts as a feature of the form, so that
+//! a substitute carries it too.
+
+use lexent_sdk::Result;
+use lexent_sdk::proto::{PartOfSpeech, Reading};
+
+use crate::{Morphology, features};
+
+const CLITIC: &str = "Clitic";
+
+impl Morphology {
+    pub(crate) fn clitic_readings(&self, word: &str) -> Result<Vec<Reading>> {
+        let clitics = &self.grammar.clitics;
+        let mut readings = Vec::new();
+        // No run of pronouns is longer than this.
+        for (split, _) in word.char_indices().rev().take(8).filter(|&(split, _)| clitics.words.contains(&word[split..]))
+        {
+            let (host, clitic) = word.split_at(split);
+            for (form, ending, shortened) in &clitics.hosts {
+                let Some(stem) = host.strip_suffix(shortened) else { continue };
+                let hosts = self.dictionary.readings(&format!("{stem}{ending}"))?.into_iter();
+                let verbs =
+                    hosts.filter(|reading| reading.part_of_speech() == PartOfSpeech::Verb && reading.form == *form);
+                readings.extend(
+                    verbs
+                        .map(|verb| Reading { form: features::join([&**form, &format!("{CLITIC}={clitic}")]), ..verb }),
+                );
+            }
+        }
+        Ok(readings)
+    }
+
+    /// The spellings of a form that has a clitic, or none if it has not.
+    pub(crate) fn clitic_spellings(&self, lemma: &str, form: &str) -> Result<Option<Vec<String>>> {
+        let Some(clitic) = features::value(form, CLITIC).filter(|_| !lemma.contains(' ')) else { return Ok(None) };
+        let plain = features::without(form, &[CLITIC]);
+        let attach = |word: &String| {
+            let mut hosts = self.grammar.clitics.hosts.iter().filter(|(host, ..)| *host == plain);
+            hosts.find_map(|(_, ending, shortened)| Some([word.strip_suffix(ending)?, shortened, clitic].concat()))
+        };
+        Ok(Some(self.spellings(lemma, PartOfSpeech::Verb, &plain)?.iter().filter_map(attach).collect()))
+    }
+}

@@ -1,0 +1,50 @@
+use anyhow::Result;
+use lexent_grpc::json;
+use lexent_grpc::proto::{FindPathRequest, Step};
+
+use super::{one_line, print};
+use crate::backend::Backend;
+use crate::options::BackendOptions;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The word where the path starts
+    from: String,
+    /// The word where it ends
+    to: String,
+    /// Go between the words' semantic types, and not their senses
+    #[arg(long)]
+    types: bool,
+    /// Use only these relations, with commas between them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with = "types")]
+    relations: Vec<String>,
+    /// The language [default: the configured one]
+    #[arg(long, value_name = "L")]
+    lang: Option<String>,
+    /// Print the response as JSON, with the size of the graph
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+pub fn run(Args { from, to, types, relations, lang, json, backend }: Args) -> Result<()> {
+    let request = FindPathRequest { from, to, types, relations, language: lang.unwrap_or_default() };
+    let response = Backend::new(&backend)?.find_path(request.clone())?;
+    if json {
+        return print(json::encode(&response));
+    }
+    let Some((first, rest)) = response.steps.split_first() else {
+        let unknown = [(response.from_nodes, &request.from), (response.to_nodes, &request.to)]
+            .into_iter()
+            .find(|(nodes, _)| *nodes == 0);
+        return print(
+            unknown.map_or("no path".into(), |(_, word)| format!("no path: the graph lacks `{}`", one_line(word))),
+        );
+    };
+    print(&first.label)?;
+    for Step { label, relation, backward } in rest {
+        print(if *backward { format!("  <-{relation}- {label}") } else { format!("  -{relation}-> {label}") })?;
+    }
+    print(format_args!("length {}", rest.len()))
+}

@@ -1,0 +1,121 @@
+//! The `svm` and `kstar` methods: the two learners of Ferrández, Toral and Muñoz (2009), over their
+//! features. They tell entailment from its absence, and never find a contradiction.
+
+mod kstar;
+mod svm;
+
+use ndarray::{Array2, aview1};
+use serde::{Deserialize, Serialize};
+
+use self::kstar::KStar;
+use self::svm::Svm;
+use super::features::{self, FeatureSet};
+use super::{Method, Verdict};
+use crate::capability::{Capability, Probabilities};
+use crate::{Feature, Profile, Resources, Result};
+
+/// A way to learn from labelled pairs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Learner {
+    /// A linear support vector machine.
+    Svm,
+    /// Cleary and Trigg's instance-based K*.
+    KStar,
+}
+
+impl Learner {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Svm, Self::KStar];
+
+    /// The name of its method, and the resources that it reads with a set of features.
+    pub fn profile(self, set: FeatureSet) -> Profile {
+        let name = if self == Self::Svm { "svm" } else { "kstar" };
+        Profile { name, needs: set.needs(), uses: &[Capability::Analyzer, Capability::Lexicon] }
+    }
+}
+
+/// The features of a pair, and whether its text entails its hypothesis.
+pub type Example<'a> = (&'a [f64], bool);
+
+/// A trained learner.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Classifier {
+    /// What it sees.
+    pub feature_set: FeatureSet,
+    /// The names of those features when it was trained.
+    features: Vec<String>,
+    parameters: Parameters,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Parameters {
+    Svm(Svm),
+    KStar(KStar),
+}
+
+impl Classifier {
+    /// Trains on examples of both classes.
+    pub fn fit(learner: Learner, feature_set: FeatureSet, examples: &[Example]) -> Self {
+        let features: Vec<_> = feature_set.names().into_iter().map(str::to_owned).collect();
+        let values = Array2::from_shape_fn((examples.len(), features.len()), |(row, column)| examples[row].0[column]);
+        let labels: Vec<_> = examples.iter().map(|example| example.1).collect();
+        let parameters = match learner {
+            Learner::Svm => Parameters::Svm(Svm::fit(&values, &labels)),
+            Learner::KStar => Parameters::KStar(KStar::fit(&values, labels)),
+        };
+        Self { feature_set, features, parameters }
+    }
+
+    /// How it learnt.
+    pub fn learner(&self) -> Learner {
+        match self.parameters {
+            Parameters::Svm(_) => Learner::Svm,
+            Parameters::KStar(_) => Learner::KStar,
+        }
+    }
+
+    /// Whether one that was read from a file fits the features of this release.
+    pub fn is_sound(&self) -> bool {
+        self.features == self.feature_set.names()
+            && match &self.parameters {
+                Parameters::Svm(svm) => svm.is_sound(self.features.len()),
+                Parameters::KStar(kstar) => kstar.is_sound(self.features.len()),
+            }
+    }
+
+    /// The probability of entailment.
+    pub fn probability(&self, values: &[f64]) -> f64 {
+        match &self.parameters {
+            Parameters::Svm(svm) => svm.probability(aview1(values)),
+            Parameters::KStar(kstar) => kstar.probability(values),
+        }
+    }
+}
+
+impl Method for Classifier {
+    fn profile(&self) -> Profile {
+        self.learner().profile(self.feature_set)
+    }
+
+    fn judge(&self, resources: &Resources, text: &str, hypothesis: &str) -> Result<Verdict> {
+        let measured = features::measure(resources, self.feature_set, text, hypothesis)?;
+        let entailment = self.probability(&measured.values);
+        let features = self.feature_set.names().into_iter().zip(measured.values);
+        Ok(Verdict {
+            probabilities: Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 },
+            evidence: measured.passage,
+            features: features.map(|(name, value)| Feature::new(name, value)).collect(),
+        })
+    }
+}
+
+/// The point from `low` to `high` where `is_past` turns true.
+fn bisect(mut low: f64, mut high: f64, steps: usize, is_past: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..steps {
+        let middle = f64::midpoint(low, high);
+        *(if is_past(middle) { &mut high } else { &mut low }) = middle;
+    }
+    f64::midpoint(low, high)
+}
