@@ -17,7 +17,7 @@ fn open_builtin(head: &str) -> Encoder {
     let packed = files.filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with(&prefix));
     // English has the smallest vocabulary of the built-in languages.
     let path = packed.min_by_key(|path| path.metadata().unwrap().len()).unwrap();
-    Encoder::open(&Open { settings, paths: vec![path], threads: 2, verify: false }).unwrap()
+    Encoder::open(&Open { settings, paths: vec![path], threads: 2, ..Open::default() }).unwrap()
 }
 
 fn probability(sandbox: &Sandbox, settings: &[&str]) -> f64 {
@@ -31,7 +31,8 @@ fn probability(sandbox: &Sandbox, settings: &[&str]) -> f64 {
 /// The expected values are those of transformers in f32.
 #[test]
 fn the_masked_model_agrees_with_transformers() {
-    let Encoder::Masked(model) = open_builtin("masked") else { panic!("not a masked model") };
+    let encoder = open_builtin("masked");
+    let model = encoder.masked().unwrap();
     let cases = [
         ("The cat sat on the ", " all day.", [(16433, 0.2536), (1929, 0.1555), (3267, 0.0519)]),
         ("Zoë paid €40 for the ", ", and left.", [(4076, 0.0370), (2106, 0.0315), (4437, 0.0309)]),

@@ -34,6 +34,31 @@ fn a_file_of_ten_answers_is_scored_with_the_defects_of_the_official_scorer() {
 }
 
 #[test]
+fn written_answers_score_as_the_run_did() {
+    let sandbox = Sandbox::new();
+    let run = on_items(&sandbox, "eval").args(["--method", "lexicon", "--write-answers", "run"]).json();
+    assert_eq!([&run["byPartOfSpeech"]["adjective"]["best"], &run["byPartOfSpeech"]["noun"]["best"]], [62.5, 80.0]);
+    for measure in ["best", "oot"] {
+        assert_eq!(
+            on_items(&sandbox, "eval").args(["--answers", &format!("run.{measure}")]).json()[measure],
+            run[measure]
+        );
+    }
+}
+
+#[test]
+fn the_repeats_of_the_paper_earn_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("counts.csv", "a large,9\na large room,2\n");
+    sandbox.edit("lexent.toml", |config| config + "counts = { plugin = 'ngram', source = 'counts.csv' }");
+    let report = on_items(&sandbox, "eval").args(["--method", "ngram", "--paper-repeats"]).json();
+    assert_eq!(
+        (&report["paperRepeats"], &report["oot"], &report["precision"]["oot"]),
+        (&json!(true), &json!(50.0), &json!(150.0))
+    );
+}
+
+#[test]
 fn phrases_are_scored() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -104,7 +104,7 @@ fn a_language_that_was_not_pulled_is_listed_but_never_downloaded() {
         EntailRequest { text: "a".into(), hypothesis: "a".into(), language: "xx".into(), ..Default::default() };
     assert_status(server.judge(request), Code::FailedPrecondition, &["lexent pull --lang xx"]);
     let request = SubstituteRequest { language: "xx".into(), ..marked("[big]") };
-    assert_status(server.substitute(request), Code::FailedPrecondition, &["needs a masked model"]);
+    assert_status(server.substitute(request), Code::FailedPrecondition, &["masked model", "`encoder`"]);
 }
 
 #[test]

@@ -2,15 +2,10 @@
 
 use lexent_grpc::proto::{Edit, OffsetUnit, PartOfSpeech, Span, SubstituteRequest, SubstituteResponse};
 
-use crate::support::{Server, builtin_server, marked};
+use crate::support::{Server, apply, builtin_server, marked};
 
 fn texts(response: &SubstituteResponse) -> Vec<&str> {
     response.substitutes.iter().map(|substitute| substitute.text.as_str()).collect()
-}
-
-fn apply(text: &str, edit: &Edit) -> String {
-    let (before, after) = (text.chars().take(edit.start as usize), text.chars().skip(edit.end as usize));
-    before.chain(edit.replacement.chars()).chain(after).collect()
 }
 
 /// One of the first five substitutes is `wanted`, or turns the sentence into that. None of the first

@@ -64,7 +64,7 @@ impl Model {
     /// The models that ship for a built-in language.
     pub(crate) fn builtin(language: &str) -> impl Iterator<Item = Self> {
         let files = BUILTIN.iter().filter(move |(name, _)| *name == language).flat_map(|(_, files)| files);
-        files.filter_map(|text| Self::parse(text).ok())
+        files.map(|text| Self::parse(text).expect("the built-in models fit the features"))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {

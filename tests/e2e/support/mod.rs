@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Arc, Mutex, Once, Weak};
 
-use lexent_grpc::proto::{Span, SubstituteRequest};
-pub use sandbox::Sandbox;
+use lexent_grpc::proto::{Edit, Span, SubstituteRequest};
+pub use sandbox::{MORPHOLOGY, Sandbox};
 pub use server::Server;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_lexent");
@@ -37,7 +37,7 @@ fn command(home: &Path) -> Command {
 pub fn builtin_home() -> PathBuf {
     static PULL: Once = Once::new();
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("home");
-    PULL.call_once(|| drop(command(&home).arg("pull").succeeds()));
+    PULL.call_once(|| drop(command(&home).args(["pull", "--lang", "en,it"]).succeeds()));
     home
 }
 
@@ -53,6 +53,12 @@ pub fn builtin_server() -> Arc<Server> {
     let server = shared.upgrade().unwrap_or_else(|| Arc::new(Server::start(&mut builtin())));
     *shared = Arc::downgrade(&server);
     server
+}
+
+/// Applies an edit whose offsets count code points.
+pub fn apply(text: &str, edit: &Edit) -> String {
+    let (before, after) = (text.chars().take(edit.start as usize), text.chars().skip(edit.end as usize));
+    before.chain(edit.replacement.chars()).chain(after).collect()
 }
 
 /// A request whose target is in square brackets. Only the last pair counts as marks.

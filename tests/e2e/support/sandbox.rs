@@ -7,11 +7,14 @@ use tempfile::TempDir;
 use super::model::{self, Head};
 use super::{Run, fixture};
 
+pub const MORPHOLOGY: &str =
+    "morphology = { plugin = 'morphology', source = 'inflections.csv', settings = { grammar = 'en' } }";
+
 const TINY: &str = r#"
 [languages.en.resources]
 morphology = { plugin = "morphology", source = "inflections.csv", settings = { grammar = "en" } }
 wordnet = { plugin = "wordnet", source = "wordnet" }
-thesaurus = { plugin = "thesaurus", source = "thesaurus.txt" }
+thesaurus = { plugin = "thesaurus", source = "thesaurus.txt", settings = { format = "moby" } }
 masked_model = { plugin = "encoder", source = "masked", settings = { head = "masked" } }
 pair_model = { plugin = "encoder", source = "pair", settings = { head = "pair" } }
 "#;
@@ -70,12 +73,23 @@ impl Sandbox {
         command
     }
 
+    /// Replaces the configuration by one with these resources, one on each line.
+    pub fn configure(&self, resources: &[&str]) {
+        self.write("lexent.toml", format!("[languages.en.resources]\n{}\n", resources.join("\n")));
+    }
+
+    /// The substitutes of a target by one method, the best first.
+    #[track_caller]
+    pub fn ranked(&self, method: &str, marked: &str) -> Vec<String> {
+        let response = self.lexent(&["substitute", marked, "--json", "--limit", "100", "--method", method]).json();
+        let substitutes = response["substitutes"].as_array().unwrap().iter();
+        substitutes.map(|substitute| substitute["text"].as_str().unwrap().to_owned()).collect()
+    }
+
     /// All substitutes of a target, in the order of the alphabet.
     #[track_caller]
     pub fn substitutes(&self, marked: &str) -> Vec<String> {
-        let response = self.lexent(&["substitute", marked, "--json", "--limit", "100"]).json();
-        let substitutes = response["substitutes"].as_array().unwrap().iter();
-        let mut texts: Vec<_> = substitutes.map(|substitute| substitute["text"].as_str().unwrap().to_owned()).collect();
+        let mut texts = self.ranked("", marked);
         texts.sort();
         texts
     }

@@ -38,7 +38,8 @@ impl Candidate {
 
     /// Whether the lexicons oppose it to the target sooner than they equate the two.
     fn is_antonym(&self) -> bool {
-        self.sense_rank(&[Relation::Antonym]).is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
+        self.sense_rank(&[Relation::Antonym])
+            .is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
     }
 
     /// The rank of the target's commonest sense that has one of these links to it.
@@ -52,9 +53,12 @@ pub(super) type Pool = IndexMap<String, Candidate>;
 
 /// The candidates of Giuliano, Gliozzo and Strapparava (2007): every synonym of every sense. A
 /// thesaurus of associations is far wider than theirs, so its words need a wordnet's link as well.
-pub(super) fn is_synonym(candidate: &Candidate) -> bool {
-    let is_near = candidate.has(Relation::Hypernym) || candidate.has(Relation::Similar);
-    candidate.has(Relation::Synonym) || is_near && candidate.has(Relation::Associated)
+pub(super) fn synonyms(resources: &Resources, target: &Target, reading: &Reading) -> Result<Pool> {
+    gather(resources, target, reading, |candidate| {
+        let is_near = candidate.has(Relation::Hypernym) || candidate.has(Relation::Similar);
+        (candidate.has(Relation::Synonym) || is_near && candidate.has(Relation::Associated))
+            && candidate.is_eligible(target)
+    })
 }
 
 /// Gathers the lexicons' neighbours of a reading that are `wanted`, or else the caller's candidates,
@@ -63,7 +67,7 @@ pub(super) fn gather(
     resources: &Resources,
     target: &Target,
     reading: &Reading,
-    wanted: fn(&Candidate) -> bool,
+    wanted: impl Fn(&Candidate) -> bool,
 ) -> Result<Pool> {
     let supplied = target.query.candidates;
     let mut pool = Pool::new();
@@ -96,7 +100,6 @@ pub(super) fn gather(
         }
     }
     pool.values_mut().zip(spellings).for_each(|(candidate, spellings)| candidate.spellings = spellings);
-    pool.retain(|_, candidate| !supplied.is_empty() || candidate.is_eligible(target));
     Ok(pool)
 }
 

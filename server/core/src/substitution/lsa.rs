@@ -18,7 +18,7 @@ impl Method for DomainProximity {
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
         let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::default()) };
-        let pool = candidates::gather(resources, target, reading, candidates::is_synonym)?;
+        let pool = candidates::synonyms(resources, target, reading)?;
 
         let context = &target.context;
         let tokens = context.tokenized.tokens_in(context.span_to_read());

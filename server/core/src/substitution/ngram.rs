@@ -19,7 +19,7 @@ impl Method for SyntagmaticCoherence {
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
         let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::default()) };
-        let pool = candidates::gather(resources, target, reading, candidates::is_synonym)?;
+        let pool = candidates::synonyms(resources, target, reading)?;
         let frames = frames(target);
         let mut ngrams = Vec::new();
         for candidate in pool.values() {
