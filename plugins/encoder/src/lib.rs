@@ -116,6 +116,10 @@ impl MaskedModel for Encoder {
     fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>> {
         self.masked()?.compare(word, others)
     }
+
+    fn resemble(&self, request: &proto::ResembleRequest) -> Result<Vec<f32>> {
+        self.masked()?.resemble(request)
+    }
 }
 
 impl PairModel for Encoder {

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use lexent_sdk::proto::{FillRequest, FillResponse, Filler};
+use indexmap::IndexMap;
+use lexent_sdk::proto::{FillRequest, FillResponse, Filler, ResembleRequest};
 use lexent_sdk::store::{Table, Writer};
 use lexent_sdk::{MaskedModel, Result, spelling};
-use ndarray::Array1;
+use ndarray::{Array1, Axis};
 
 use crate::kernels::rows;
-use crate::model::{Linear, Model, Norm, Shape, Weights};
+use crate::model::{Linear, Model, Norm, Sequence, Shape, Token, Weights};
 use crate::pool;
 use crate::tokenizer::Tokenizer;
+
+/// The most words that are tried in one pass. Attention costs the square of the rows.
+const WORDS_A_PASS: usize = 128;
 
 /// A model that fills gaps.
 pub struct Masked {
@@ -20,7 +24,9 @@ pub struct Masked {
     norm: Norm,
     output: Linear,
     mask: u32,
-    /// The most tokens of context, on both sides of the gap together.
+    /// The mean of the input embeddings.
+    mean: Array1<f32>,
+    /// The most tokens of text.
     room: usize,
     /// The words that are one token long, in lower case.
     words: Table<Word>,
@@ -83,45 +89,95 @@ impl Masked {
             transform: weights.linear("head.transform", hidden, hidden)?,
             norm: weights.norm("head.norm")?,
             output: weights.linear("head.output", vocabulary, hidden)?,
-            room: window - tokenizer.frame(&[mask], None)?.tokens.len(),
+            room: window - tokenizer.frame(&[], None)?.tokens.len(),
             words: Table::open(&weights.store, "vocabulary")?,
             spellings: Table::open(&weights.store, "spellings")?,
             mask,
+            mean: weights.values("words.mean", hidden)?.to_vec().into(),
             tokenizer,
         })
     }
 
     /// One pass of the model: the log-probability of every token in the gap between two texts.
     pub fn predict(&self, before: &str, after: &str) -> Result<Vec<f32>> {
-        // The mask stands for a word together with the space before it.
-        let (before, after) = (self.tokenizer.encode(before.trim_end())?, self.tokenizer.encode(after)?);
-        let left = before.len().min((self.room / 2).max(self.room.saturating_sub(after.len())));
-        let right = after.len().min(self.room - left);
-        let tokens = [&before[before.len() - left..], &[self.mask], &after[..right]].concat();
-        let mut sequence = self.tokenizer.frame(&tokens, None)?;
-        sequence.read = sequence.tokens.iter().position(|&token| token == self.mask).expect("the frame keeps the mask");
+        Ok(self.distributions(&self.branched(before, after, &[vec![self.mask]])?)?.remove(0))
+    }
 
+    /// A text with one branch for each variant of its gap. The branches come last, and are read.
+    fn branched(&self, before: &str, after: &str, variants: &[Vec<u32>]) -> Result<Sequence> {
+        // A word's first token stands for the space before it too.
+        let (before, after) = (self.tokenizer.encode(before.trim_end())?, self.tokenizer.encode(after)?);
+        let room = self.room.saturating_sub(variants.iter().map(Vec::len).max().unwrap_or(0));
+        let left = before.len().min((room / 2).max(room.saturating_sub(after.len())));
+        let right = after.len().min(room - left);
+        let mut tokens = self
+            .tokenizer
+            .frame(&[&before[before.len() - left..], &[self.mask], &after[..right]].concat(), None)?
+            .tokens;
+        let gap = tokens.iter().position(|token| token.id == self.mask).expect("the frame keeps the mask");
+        tokens[gap + 1..].iter_mut().for_each(|token| token.position += variants[0].len() - 1);
+        tokens.remove(gap);
+
+        let trunk = tokens.len();
+        for (branch, variant) in (1..).zip(variants) {
+            tokens.extend((gap..).zip(variant).map(|(position, &id)| Token {
+                id,
+                position,
+                branch,
+                ..Token::default()
+            }));
+        }
+        Ok(Sequence { read: trunk..tokens.len(), tokens })
+    }
+
+    /// The log-probability of every token, at the first row of each branch.
+    fn distributions(&self, sequence: &Sequence) -> Result<Vec<Vec<f32>>> {
+        let read = &sequence.tokens[sequence.read.clone()];
+        let firsts: Vec<_> =
+            (0..read.len()).filter(|&row| row == 0 || read[row - 1].branch != read[row].branch).collect();
         let logits = pool::run(|| {
-            let mut state = self.transform.apply(&self.model.forward(&[sequence])?);
-            rows::gelu(&mut state);
-            Ok(self.output.apply(&self.norm.apply(state)))
+            let states = self.model.forward(std::slice::from_ref(sequence))?;
+            let mut states = self.transform.apply(&states.select(Axis(0), &firsts));
+            rows::gelu(&mut states);
+            Ok(self.output.apply(&self.norm.apply(states)))
         })?;
-        let (mut scores, _) = logits.into_raw_vec_and_offset();
-        rows::log_softmax(&mut scores);
+        let mut scores: Vec<_> = logits.rows().into_iter().map(|row| row.to_vec()).collect();
+        scores.iter_mut().for_each(|scores| rows::log_softmax(scores));
         Ok(scores)
+    }
+
+    /// The cosine of each variant's state to that of the first, halfway through the layers. Later ones
+    /// know less of a word's meaning, and cost as much again.
+    fn resemblances(&self, before: &str, after: &str, variants: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let sequence = self.branched(before, after, variants)?;
+        let states = pool::run(|| self.model.forward_through(&[sequence], self.model.depth().div_ceil(2)))?;
+        let mut rows = states.rows().into_iter();
+        let words: Vec<_> = variants
+            .iter()
+            .map(|tokens| direction(rows.by_ref().take(tokens.len()).map(|row| row.to_owned())))
+            .collect();
+        Ok(words[1..].iter().map(|word| word.dot(&words[0])).collect())
     }
 
     /// One pass cannot score a sequence. Each word of a phrase is scored as if it stood in the gap
     /// alone, so that "bought off" does not inherit all the probability of "bought".
-    fn score(&self, text: &str, scores: &[f32]) -> Result<Filler> {
+    fn score(&self, text: &str, [in_gap, at_word]: [&[f32]; 2]) -> Result<Filler> {
         let words = self.tokenize(text)?;
-        let log_probability = |word: &Spelt| {
+        let log_probability = |word: &Spelt, scores: &[f32]| {
             let probability: f64 = word.starts.iter().map(|&token| f64::from(scores[token as usize]).exp()).sum();
             (probability + f64::MIN_POSITIVE).ln()
         };
-        let lowest = words.iter().map(log_probability).reduce(f64::min).unwrap_or(f64::MIN_POSITIVE.ln());
+        let lowest = |scores| {
+            words.iter().map(|word| log_probability(word, scores)).reduce(f64::min).unwrap_or(f64::MIN_POSITIVE.ln())
+                as f32
+        };
         let tokens = words.iter().map(|word| word.tokens.len() as u32).sum();
-        Ok(Filler { text: text.to_owned(), log_probability: lowest as f32, tokens })
+        Ok(Filler {
+            text: text.to_owned(),
+            log_probability: lowest(in_gap),
+            log_probability_at_word: lowest(at_word),
+            tokens,
+        })
     }
 
     fn tokenize(&self, text: &str) -> Result<Vec<Spelt>> {
@@ -135,7 +191,8 @@ impl Masked {
         text.split_whitespace().map(spell).collect()
     }
 
-    fn propose(&self, count: usize, scores: &[f32]) -> Result<Vec<Filler>> {
+    /// The likeliest words of a distribution, each in its likeliest letter case.
+    fn likeliest(&self, count: usize, scores: &[f32]) -> Result<IndexMap<String, String>> {
         // Punctuation, word pieces and other letter cases take some of the best places.
         let mut best: Vec<u32> = (0..scores.len() as u32).collect();
         let likelier = |a: &u32, b: &u32| scores[*b as usize].total_cmp(&scores[*a as usize]).then(a.cmp(b));
@@ -145,42 +202,67 @@ impl Masked {
         }
         best.sort_unstable_by(likelier);
 
-        let mut proposals = BTreeMap::new();
+        let mut words = IndexMap::new();
         for token in best {
-            if proposals.len() < count
+            if words.len() < count
                 && let Some(text) = self.spellings.get(token.to_be_bytes())?
             {
-                proposals.entry(spelling::lowercase(&text)).or_insert(self.score(&text, scores)?);
+                words.entry(spelling::lowercase(&text)).or_insert(text);
             }
         }
-        let mut proposals: Vec<_> = proposals.into_values().collect();
-        proposals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-        Ok(proposals)
+        Ok(words)
     }
 
-    /// The sum of the input embeddings of a word's tokens, with a length of one.
-    fn direction(&self, text: &str) -> Result<Option<Array1<f32>>> {
-        let tokens = self.tokenize(text)?.into_iter().flat_map(|word| word.tokens);
-        let sum = tokens.map(|token| self.model.embeddings.word(token)).reduce(|a, b| Ok(a? + b?)).transpose()?;
-        Ok(sum.map(|sum| {
-            let norm = sum.dot(&sum).sqrt().max(f32::MIN_POSITIVE);
-            sum / norm
-        }))
+    /// The tokens that stand for a word in a gap: at least one, and few enough to leave room for its context.
+    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
+        let tokens: Vec<_> =
+            self.tokenize(text)?.into_iter().flat_map(|word| word.tokens).take(self.room / 2).collect();
+        Ok(if tokens.is_empty() { vec![self.mask] } else { tokens })
     }
+
+    /// A word's input embedding, without the part that all share.
+    fn embedding(&self, text: &str) -> Result<Array1<f32>> {
+        let tokens = self.tokens(text)?;
+        let vectors = tokens.iter().map(|&token| Ok(self.model.embeddings.word(token)? - &self.mean));
+        Ok(direction(vectors.collect::<Result<Vec<_>>>()?.into_iter()))
+    }
+}
+
+/// Joins the vectors of a word's tokens into one of length one.
+fn direction(vectors: impl Iterator<Item = Array1<f32>>) -> Array1<f32> {
+    let sum = vectors.reduce(|a, b| a + b).expect("a word has a token");
+    let length = sum.dot(&sum).sqrt().max(f32::MIN_POSITIVE);
+    sum / length
 }
 
 impl MaskedModel for Masked {
     fn fill(&self, request: &FillRequest) -> Result<FillResponse> {
-        let scores = self.predict(&request.before, &request.after)?;
+        // Its own letter case tells a name from a common word.
+        let as_written = self.tokenizer.encode(&format!(" {}", request.word))?;
+        let word = if as_written.len() == 1 { as_written } else { self.tokens(&request.word)? };
+        let scores =
+            self.distributions(&self.branched(&request.before, &request.after, &[vec![self.mask], word])?)?;
+        let (scores, count) = ([&scores[0][..], &scores[1]], request.proposals as usize);
+        let mut words = self.likeliest(count / 2, scores[1])?;
+        words.extend(self.likeliest(count, scores[0])?);
+        let mut proposals = words.values().map(|text| self.score(text, scores)).collect::<Result<Vec<_>>>()?;
+        proposals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
         Ok(FillResponse {
-            proposals: self.propose(request.proposals as usize, &scores)?,
-            fillers: request.fillers.iter().map(|text| self.score(text, &scores)).collect::<Result<_>>()?,
+            proposals,
+            fillers: request.fillers.iter().map(|text| self.score(text, scores)).collect::<Result<_>>()?,
         })
     }
 
     fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>> {
-        let word = self.direction(word)?;
-        let cosine = |other: &String| Ok(word.as_ref().zip(self.direction(other)?).map_or(0.0, |(a, b)| a.dot(&b)));
-        others.iter().map(cosine).collect()
+        let word = self.embedding(word)?;
+        others.iter().map(|other| Ok(word.dot(&self.embedding(other)?))).collect()
+    }
+
+    fn resemble(&self, request: &ResembleRequest) -> Result<Vec<f32>> {
+        let pass = |others: &[String]| {
+            let variants = [&request.word].into_iter().chain(others).map(|word| self.tokens(word));
+            self.resemblances(&request.before, &request.after, &variants.collect::<Result<Vec<_>>>()?)
+        };
+        Ok(request.others.chunks(WORDS_A_PASS).map(pass).collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use lexent_sdk::{Error, Result};
 use tokenizers::{Encoding, Token};
 
-use crate::model::{Sequence, Shape, Weights};
+use crate::model::{self, Sequence, Shape, Weights};
 
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
@@ -67,7 +67,9 @@ impl Tokenizer {
         };
         let framed = self.inner.post_process(encoding(first, 0), second.map(|second| encoding(second, 1)), true);
         let framed = framed.map_err(Error::fault)?;
-        Ok(Sequence { tokens: framed.get_ids().to_vec(), segments: framed.get_type_ids().to_vec(), read: 0 })
+        let rows = framed.get_ids().iter().zip(framed.get_type_ids()).enumerate();
+        let tokens = rows.map(|(position, (&id, &segment))| model::Token { id, segment, position, branch: 0 });
+        Ok(Sequence { tokens: tokens.collect(), read: 0..1 })
     }
 
     /// Every ordinary token, with the text that it stands for.

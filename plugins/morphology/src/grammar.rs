@@ -16,6 +16,8 @@ pub(crate) struct Grammar {
     /// Further function words, under their lemmas.
     lemmas: BTreeMap<String, Words>,
     pub stop_words: Words,
+    pub fixed_words: Words,
+    pub offensive_words: Words,
     pub abbreviations: Words,
     pub enclitics: Vec<String>,
     /// Whether an apostrophe inside a word ends an elided one: "l'acqua".

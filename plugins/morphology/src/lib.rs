@@ -106,7 +106,10 @@ impl Analyzer for Morphology {
 
     fn analyze(&self, word: &str) -> Result<Vec<Reading>> {
         let mut readings = self.readings(word)?;
-        readings.iter_mut().for_each(|reading| reading.rarity = self.grammar.rarity(&reading.form));
+        for reading in &mut readings {
+            reading.rarity = self.grammar.rarity(&reading.form);
+            reading.offensive = reading.lemma.split([' ', '-']).any(|part| self.grammar.offensive_words.contains(part));
+        }
         Ok(readings)
     }
 

@@ -22,7 +22,9 @@ impl Morphology {
         let mut breaks = vec![0];
         for pair in words.windows(2) {
             let (word, gap) = (&text[pair[0].clone()], &text[pair[0].end..pair[1].start]);
-            breaks.extend(sentence_break(&self.grammar, word, gap).map(|offset| pair[0].end + offset));
+            let in_markup = || markup_break(&text[..pair[0].end], gap, &text[pair[1].start..]);
+            breaks
+                .extend(sentence_break(&self.grammar, word, gap).or_else(in_markup).map(|offset| pair[0].end + offset));
         }
         breaks.push(text.len());
         let sentences = breaks.windows(2).map(|pair| trim(text, pair[0]..pair[1])).filter(|span| !span.is_empty());
@@ -39,7 +41,8 @@ impl Morphology {
         let stop = grammar.function_words.contains(&word)
             || grammar.stop_words.contains(&word)
             || self.dictionary.is_function(&word);
-        let mut token = Token { span: Some(span.into()), stop, ..Token::default() };
+        let mut token =
+            Token { span: Some(span.into()), stop, fixed: grammar.fixed_words.contains(&word), ..Token::default() };
         if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(&word)) {
             classes.iter().for_each(|&class| token.push_expects(class.into()));
         }
@@ -111,6 +114,16 @@ fn sentence_break(grammar: &Grammar, word: &str, gap: &str) -> Option<usize> {
         return None;
     }
     gap[terminator..].find(char::is_whitespace).map(|space| terminator + space)
+}
+
+/// Where a line ends a sentence with no full stop: after a heading, and before one or an item of a list.
+fn markup_break(before: &str, gap: &str, after: &str) -> Option<usize> {
+    let newline = gap.find('\n')?;
+    let line = before.rsplit('\n').next().unwrap_or(before);
+    let is_numbered = after.starts_with(|c: char| c.is_ascii_digit())
+        && after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(". ");
+    (line.starts_with('#') || is_numbered || ["# ", "- ", "* ", "| "].iter().any(|mark| gap[newline..].contains(mark)))
+        .then_some(newline)
 }
 
 fn trim(text: &str, span: Range<usize>) -> Range<usize> {

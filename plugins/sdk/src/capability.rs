@@ -5,7 +5,8 @@
 
 use crate::proto::{
     AgreeRequest, DistancesRequest, DistancesResponse, Edit, FillRequest, FillResponse, Neighbor, Pair, PartOfSpeech,
-    PathRequest, PathResponse, Probabilities, Reading, TermVector, TokenizeResponse, Usage,
+    PathRequest, PathResponse, Probabilities, Reading, RelateRequest, ResembleRequest, TermVector, TokenizeResponse,
+    Usage,
 };
 use crate::{Error, Result};
 
@@ -30,7 +31,7 @@ pub trait Lexicon {
     fn look_up(&self, lemma: &str) -> Result<Vec<Usage>>;
 
     /// Lists the lemmas linked to a lemma.
-    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>>;
+    fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>>;
 
     /// Gives a page of senses as running text, or none after the last.
     fn glosses(&self, _start: usize) -> Result<Vec<String>> {
@@ -66,6 +67,9 @@ pub trait MaskedModel {
 
     /// Gives the cosine between a word and each of the others.
     fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>>;
+
+    /// Tries other words in the place of one.
+    fn resemble(&self, request: &ResembleRequest) -> Result<Vec<f32>>;
 }
 
 /// Knows how a text bears on a hypothesis.

@@ -8,7 +8,7 @@ use crate::proto::request::Kind;
 use crate::proto::{
     AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, CountsResponse,
     Entry, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
-    VectorsResponse,
+    ResembleResponse, VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -62,9 +62,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             let entries = each(&request.lemmas, |lemma| Ok(Entry { usages: lexicon.look_up(lemma)? }))?;
             LookUpResponse { entries }.encode_to_vec()
         }
-        Kind::Relate(request) => {
-            RelateResponse { neighbors: lexicon()?.relate(&request.lemma, request.part_of_speech())? }.encode_to_vec()
-        }
+        Kind::Relate(request) => RelateResponse { neighbors: lexicon()?.relate(&request)? }.encode_to_vec(),
         Kind::Glosses(request) => {
             GlossesResponse { texts: lexicon()?.glosses(request.start as usize)? }.encode_to_vec()
         }
@@ -82,6 +80,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
         Kind::Compare(request) => {
             CompareResponse { cosines: masked_model()?.compare(&request.word, &request.others)? }.encode_to_vec()
         }
+        Kind::Resemble(request) => ResembleResponse { cosines: masked_model()?.resemble(&request)? }.encode_to_vec(),
         Kind::CountTokens(request) => {
             let model = pair_model()?;
             let counts = each(&request.texts, |text| Ok(model.count_tokens(text)? as u32))?;

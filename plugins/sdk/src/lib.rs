@@ -29,9 +29,9 @@
 //!         Ok(Vec::from_iter((lemma == "sofa").then(Usage::default)))
 //!     }
 //!
-//!     fn relate(&self, lemma: &str, _: PartOfSpeech) -> Result<Vec<Neighbor>> {
+//!     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
 //!         let couch = Neighbor { lemma: "couch".into(), relation: Relation::Synonym.into(), ..Default::default() };
-//!         Ok(Vec::from_iter((lemma == "sofa").then_some(couch)))
+//!         Ok(Vec::from_iter((request.lemma == "sofa").then_some(couch)))
 //!     }
 //! }
 //!

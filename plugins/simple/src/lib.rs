@@ -5,7 +5,7 @@ mod ontology;
 mod tables;
 
 use lexent_graph::{Link, SemanticGraph};
-use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, Relation, Usage};
+use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Build, Error, Graph, Lexicon, Open, Plugin, Result, Settings, source};
 
@@ -72,7 +72,8 @@ impl Lexicon for Simple {
         Ok(classes.into_iter().map(|part_of_speech| Usage { part_of_speech, ..Usage::default() }).collect())
     }
 
-    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>> {
+    fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
+        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut neighbors = Vec::new();
         for unit in self.0.units_of(lemma)? {
             let classes = [part_of_speech, self.0.unit(unit)?.part_of_speech()];

@@ -17,6 +17,9 @@ pub(crate) struct List {
     /// For each word of an associated list, whether its own list has the head.
     #[prost(bool, repeated, tag = 3)]
     pub mutual: Vec<bool>,
+    /// The words that are marked as slurs or obscenities.
+    #[prost(string, repeated, tag = 4)]
+    pub offensive: Vec<String>,
 }
 
 /// One list of one head word.
@@ -60,7 +63,12 @@ impl Entries {
         }
         let (words, relations) =
             words.into_iter().map(|(word, relation)| (word.to_owned(), i32::from(relation))).unzip();
-        self.lists.push(List { words, relations, mutual: Vec::new() });
+        self.lists.push(List { words, relations, ..List::default() });
+    }
+
+    /// Marks a word of the last list as a slur or an obscenity.
+    pub fn mark_offensive(&mut self, word: String) {
+        self.lists.last_mut().into_iter().for_each(|list| list.offensive.push(word.clone()));
     }
 
     pub fn write(mut self, writer: &mut Writer) -> Result<()> {

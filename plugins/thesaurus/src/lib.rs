@@ -6,7 +6,7 @@ mod mythes;
 
 use std::path::Path;
 
-use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, Relation, Usage};
+use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
 use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, source, spelling};
 
@@ -86,7 +86,8 @@ impl Lexicon for Thesaurus {
         Ok(classes.into_iter().map(|part_of_speech| Usage { part_of_speech, ..Usage::default() }).collect())
     }
 
-    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>> {
+    fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
+        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut senses = self.senses(lemma)?;
         senses.retain(|sense| {
             let classes = [part_of_speech, sense.part_of_speech()];
@@ -94,10 +95,12 @@ impl Lexicon for Thesaurus {
         });
         let mut neighbors = Vec::new();
         for (sense_rank, sense) in (1..).zip(senses) {
-            let List { words, relations, mutual } = self.lists.get(sense.list.to_be_bytes())?.unwrap_or_default();
+            let List { words, relations, mutual, offensive } =
+                self.lists.get(sense.list.to_be_bytes())?.unwrap_or_default();
             let listed = words.into_iter().zip(relations).zip(mutual.into_iter().chain(std::iter::repeat(false)));
             neighbors.extend(listed.filter(|((word, _), _)| !word.eq_ignore_ascii_case(&sense.head)).map(
                 |((lemma, relation), mutual)| Neighbor {
+                    offensive: offensive.contains(&lemma),
                     lemma,
                     relation,
                     sense_rank: if relation == i32::from(Relation::Associated) { 1 } else { sense_rank },

@@ -25,6 +25,8 @@ const RELATIONS: [(&[&str], Relation); 4] = [
     (&["(antonym)"], Relation::Antonym),
 ];
 
+const OFFENSIVE: [&str; 7] = ["derb", "vulg", "volg", "abwertend", "spreg", "offensive", "obscen"];
+
 pub(crate) fn read(path: &Path, entries: &mut Entries) -> Result<()> {
     let text = decode(path)?;
     let mut lines = (1..).zip(text.lines()).skip(1).filter(|(_, line)| !line.trim().is_empty());
@@ -42,6 +44,9 @@ pub(crate) fn read(path: &Path, entries: &mut Entries) -> Result<()> {
             // An ellipsis marks a prefix, or a phrase with a hole in it.
             let words = words.iter().filter(|(word, _)| !word.is_empty() && !word.contains("..."));
             entries.add(&[&head], class(label), words.map(|(word, relation)| (word.as_str(), *relation)));
+            list.split('|')
+                .filter(|word| is_offensive(word))
+                .for_each(|word| entries.mark_offensive(without_notes(word)));
         }
     }
     Ok(())
@@ -74,6 +79,10 @@ fn relation(word: &str) -> Relation {
     let word = word.to_lowercase();
     let found = RELATIONS.iter().find(|(notes, _)| notes.iter().any(|note| word.contains(note)));
     found.map_or(Relation::Synonym, |(_, relation)| *relation)
+}
+
+fn is_offensive(word: &str) -> bool {
+    word.split_once('(').is_some_and(|(_, notes)| OFFENSIVE.iter().any(|note| notes.contains(note)))
 }
 
 /// Drops whatever stands in parentheses.

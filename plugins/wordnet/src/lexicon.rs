@@ -1,6 +1,6 @@
 //! The wordnet as a lexicon: the lemmas one step from a lemma's synsets.
 
-use lexent_sdk::proto::{Neighbor, PartOfSpeech, Relation, Usage};
+use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
 use lexent_sdk::{Error, Lexicon, Result, spelling};
 
 use crate::Wordnet;
@@ -60,7 +60,8 @@ impl Lexicon for Wordnet {
         Ok(usages.collect())
     }
 
-    fn relate(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Neighbor>> {
+    fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
+        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut neighbors = Vec::new();
         for sense in self.senses_of(lemma)? {
             if ![PartOfSpeech::Unspecified, sense.part_of_speech()].contains(&part_of_speech) {
@@ -75,14 +76,24 @@ impl Lexicon for Wordnet {
                 (Relation::Antonym, self.opposites(&synset)?),
             ];
             for (relation, synsets) in related {
-                let members = synsets.into_iter().flat_map(|synset| synset.members);
-                neighbors.extend(members.filter(|member| member.lemma != sense.member.lemma).map(|member| Neighbor {
-                    lemma: member.lemma,
-                    relation: relation.into(),
-                    sense_rank: sense.member.rank,
-                    own_sense_rank: member.rank,
-                    mutual: false,
-                }));
+                for Synset { members, number, .. } in synsets {
+                    let gloss = if request.glosses {
+                        self.glosses.get(number.to_be_bytes())?.unwrap_or_default()
+                    } else {
+                        String::new()
+                    };
+                    let others =
+                        members.into_iter().filter(|member| request.glosses || member.lemma != sense.member.lemma);
+                    neighbors.extend(others.map(|member| Neighbor {
+                        lemma: member.lemma,
+                        relation: relation.into(),
+                        sense_rank: sense.member.rank,
+                        own_sense_rank: member.rank,
+                        mutual: false,
+                        gloss: gloss.clone(),
+                        offensive: member.offensive,
+                    }));
+                }
             }
         }
         Ok(neighbors)

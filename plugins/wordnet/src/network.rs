@@ -34,7 +34,8 @@ impl Network {
     /// The number of the synset with this id, which is added if it is new.
     pub fn enter(&mut self, id: &str, part_of_speech: PartOfSpeech) -> u32 {
         self.find(id).unwrap_or_else(|| {
-            let synset = Synset { part_of_speech: part_of_speech.into(), ..Synset::default() };
+            let synset =
+                Synset { part_of_speech: part_of_speech.into(), number: self.nodes.len() as u32, ..Synset::default() };
             self.nodes.push(Node { synset, gloss: String::new(), fallback: id.to_owned() });
             self.numbers.insert(id.to_owned(), self.nodes.len() as u32 - 1);
             self.nodes.len() as u32 - 1
@@ -50,13 +51,24 @@ impl Network {
         if !is_gap && synset.members.iter().all(|member| member.lemma != lemma) {
             let rank = self.ranks.entry((lemma.to_lowercase(), synset.part_of_speech)).or_default();
             *rank += 1;
-            synset.members.push(Member { lemma, rank: *rank, frequency });
+            synset.members.push(Member { lemma, rank: *rank, frequency, offensive: false });
         }
     }
 
     pub fn add_gloss(&mut self, number: u32, text: &str) {
         let gloss = &mut self.nodes[number as usize].gloss;
         gloss.extend([if gloss.is_empty() { "" } else { "; " }, text.trim()]);
+    }
+
+    /// Marks a synset's members, or one of them, if `usage` is that of slurs or obscenities.
+    pub fn mark_usage(&mut self, number: u32, member: Option<usize>, usage: u32) {
+        const OFFENSIVE: [&str; 4] = ["ethnic slur", "obscenity", "disparagement", "derogation"];
+        if self.nodes[usage as usize].synset.members.iter().any(|usage| OFFENSIVE.contains(&usage.lemma.as_str())) {
+            let members = self.nodes[number as usize].synset.members.iter_mut().enumerate();
+            members
+                .filter(|(place, _)| member.is_none_or(|member| member == *place))
+                .for_each(|(_, own)| own.offensive = true);
+        }
     }
 
     /// Takes the words out, and leaves a structure for those of another language.
@@ -126,6 +138,8 @@ pub(crate) struct Synset {
     pub members: Vec<Member>,
     #[prost(message, repeated, tag = 3)]
     pub pointers: Vec<Pointer>,
+    #[prost(uint32, tag = 4)]
+    pub number: u32,
 }
 
 /// A lemma in a synset.
@@ -139,6 +153,9 @@ pub(crate) struct Member {
     /// How often a tagged corpus has the lemma with this meaning.
     #[prost(uint32, tag = 3)]
     pub frequency: u32,
+    /// Whether the lemma is a slur or an obscenity with this meaning.
+    #[prost(bool, tag = 4)]
+    pub offensive: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, prost::Message)]

@@ -45,6 +45,8 @@ impl Backend {
     }
 
     rpc!(substitute, SubstituteRequest, SubstituteResponse);
+    rpc!(expand, ExpandRequest, ExpandResponse);
+    rpc!(paraphrase, ParaphraseRequest, ParaphraseResponse);
     rpc!(entail, EntailRequest, EntailResponse);
     rpc!(find_path, FindPathRequest, FindPathResponse);
     rpc!(list_languages, ListLanguagesRequest, ListLanguagesResponse);

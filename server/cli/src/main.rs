@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{build, entail, eval, languages, path, pull, serve, substitute, train};
+use crate::commands::{
+    augment, build, entail, eval, expand, languages, paraphrase, path, pull, serve, substitute, train,
+};
 
 /// Lexical substitution and textual entailment, as a gRPC service and a command.
 #[derive(Parser)]
@@ -26,6 +28,12 @@ enum Command {
     Serve(serve::Args),
     /// Find the words that can replace a word in a text
     Substitute(substitute::Args),
+    /// Give the words of a search query their synonyms
+    Expand(expand::Args),
+    /// Make variants of a text that keep its meaning
+    Paraphrase(paraphrase::Args),
+    /// Add variants of one column to a CSV or JSON-lines file
+    Augment(augment::Args),
     /// Decide whether a text implies a hypothesis
     Entail(entail::Args),
     /// Show a shortest path between two words in the semantic graph
@@ -49,6 +57,9 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(&args),
         Command::Substitute(args) => substitute::run(args),
+        Command::Expand(args) => expand::run(args),
+        Command::Paraphrase(args) => paraphrase::run(args),
+        Command::Augment(args) => augment::run(&args),
         Command::Entail(args) => entail::run(args),
         Command::Languages(args) => languages::run(&args),
         Command::Path(args) => path::run(args),

@@ -8,7 +8,10 @@ pub mod capability;
 pub mod corpus;
 pub mod entailment;
 mod error;
+pub mod expansion;
 mod feature;
+pub mod paraphrase;
+mod phrases;
 mod resources;
 mod span;
 pub mod substitution;
@@ -17,5 +20,6 @@ mod vocabulary;
 
 pub use error::{Error, Result};
 pub use feature::Feature;
+pub use phrases::Phrase;
 pub use resources::{Profile, Resources};
 pub use span::ByteSpan;

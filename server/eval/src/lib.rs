@@ -1,11 +1,14 @@
 //! Evaluation and training: the public test sets, their official measures, and fitting on them.
 
+pub mod dataset;
 pub mod entailment;
 mod error;
 pub mod lemmas;
 pub mod pairs;
+pub mod ranking;
 pub mod semeval;
 pub mod substitution;
+pub mod swords;
 pub mod training;
 mod xml;
 

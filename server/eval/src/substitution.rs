@@ -7,8 +7,9 @@ use lexent_host::limits::MAX_SUBSTITUTES;
 use lexent_host::{Engine, Progress, Route};
 use serde::Serialize;
 
-use crate::semeval::{Answers, Gold, Item, Scores};
-use crate::{Error, Result};
+use crate::dataset::Dataset;
+use crate::semeval::{Answers, Item, Scores};
+use crate::{Error, Result, swords};
 
 /// How a method is asked.
 #[derive(Debug, Clone, Copy, Default)]
@@ -16,6 +17,34 @@ pub struct Options {
     /// Lists a candidate again for each n at which it has a hit, as the paper's `ngram` system did. The
     /// official scorer pays for every repeat, so out-of-ten then compares with that paper alone.
     pub paper_repeats: bool,
+    /// Keeps the task's lemma and part of speech from the method, as a real request would.
+    pub raw: bool,
+    /// Asks `fused` to do without its second pass.
+    pub one_pass: bool,
+}
+
+impl Options {
+    /// The request for ten substitutes of an item.
+    pub fn query(self, item: &Item) -> Query<'_> {
+        let query =
+            Query { text: &item.text, target: item.target, limit: 10, one_pass: self.one_pass, ..Query::default() };
+        if self.raw {
+            query
+        } else {
+            Query { lemma: item.lemma.as_deref(), part_of_speech: item.part_of_speech, ..query }
+        }
+    }
+}
+
+/// Gives none for a target that is only part of a word, as the "do" of "don't" is in SWORDS.
+pub(crate) fn unless_cut<T>(item: &Item, outcome: lexent_host::Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(lexent_host::Error::Core(lexent_core::Error::TargetCutsWord)) => {
+            eprintln!("Item {} gets no answer: its target is only part of a word", item.id);
+            Ok(None)
+        }
+        outcome => outcome.map(Some).map_err(|cause| Error::at_item(&item.id, cause)),
+    }
 }
 
 /// The scores of all items, and of those of each part of speech.
@@ -27,24 +56,35 @@ pub struct Report {
     pub scores: Scores,
     /// Of those of each part of speech that has an answer.
     pub by_part_of_speech: BTreeMap<String, Scores>,
+    /// For SWORDS, its own measure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub f10: Option<swords::Scores>,
     /// See [`Options::paper_repeats`].
     pub paper_repeats: bool,
 }
 
-/// Asks for ten substitutes of each item. The task's answers are lemmas.
-pub fn answer(engine: &Engine, route: Route, items: &[Item], options: Options) -> Result<Answers> {
-    let mut progress = Progress::items("Substituting", Some(items.len() as u64));
+/// Asks for the substitutes of each item.
+pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options) -> Result<Answers> {
+    let mut progress = Progress::items("Substituting", Some(dataset.items.len() as u64));
+    // Repeats, and SWORDS' lenient measure, reach past the tenth.
+    let limit = if options.paper_repeats || dataset.labels.is_some() { MAX_SUBSTITUTES } else { 10 };
     let mut answers = Answers::default();
-    for item in items {
-        let query = if options.paper_repeats {
-            Query { limit: MAX_SUBSTITUTES, explain: true, ..item.query() }
-        } else {
-            item.query()
-        };
-        let answer = engine.substitute(route, &query).map_err(|cause| Error::at_item(&item.id, cause))?;
+    for item in &dataset.items {
+        let query = Query { limit, explain: options.paper_repeats, ..options.query(item) };
+        let Some(answer) = unless_cut(item, engine.substitute(route, &query))? else { continue };
         let substitutes = answer.value.substitutes;
+        let guess = |Substitute { lemma, text, .. }: &Substitute| {
+            // Without an analyzer, a noun's capital is only in the text.
+            dataset
+                .guess(
+                    item,
+                    if lemma.to_lowercase() == text.to_lowercase() && is_capitalized(item) { text } else { lemma },
+                    text,
+                )
+                .to_owned()
+        };
         let guesses = match (options.paper_repeats, answer.route.method) {
-            (false, _) => substitutes.into_iter().map(|substitute| substitute.lemma).collect(),
+            (false, _) => substitutes.iter().map(guess).collect(),
             (true, "ngram") => with_repeats(&substitutes),
             (true, method) => {
                 return Err(Error::Unsuitable(format!("`{method}` has no repeats; use the method `ngram`")));
@@ -54,6 +94,10 @@ pub fn answer(engine: &Engine, route: Route, items: &[Item], options: Options) -
         progress.advance(1);
     }
     Ok(answers)
+}
+
+fn is_capitalized(item: &Item) -> bool {
+    item.lemma.as_ref().is_some_and(|lemma| lemma.starts_with(char::is_uppercase))
 }
 
 /// The paper's list: those with a 5-gram by their count, then those with a 4-gram, and so on down to 2.
@@ -68,10 +112,10 @@ fn with_repeats(substitutes: &[Substitute]) -> Vec<String> {
 }
 
 /// Scores the answers to some items.
-pub fn report(items: &[Item], answers: &Answers, gold: &Gold, options: Options) -> Result<Report> {
+pub fn report(Dataset { items, gold, labels, .. }: &Dataset, answers: &Answers, options: Options) -> Result<Report> {
     let mut classes = BTreeMap::<_, HashSet<_>>::new();
     for item in items {
-        if let Some(class) = item.query().part_of_speech {
+        if let Some(class) = item.part_of_speech {
             classes.entry(format!("{class:?}").to_lowercase()).or_default().insert(item.id.as_str());
         }
     }
@@ -80,6 +124,7 @@ pub fn report(items: &[Item], answers: &Answers, gold: &Gold, options: Options) 
     Ok(Report {
         scores: Scores::of(answers, gold)?,
         by_part_of_speech: by_class.collect(),
+        f10: labels.as_ref().map(|labels| labels.score(answers)),
         paper_repeats: options.paper_repeats,
     })
 }

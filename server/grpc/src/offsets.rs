@@ -1,9 +1,10 @@
 //! Between the caller's offset unit and the bytes that the engine counts.
 
 use lexent_core::ByteSpan;
+use lexent_core::capability::Edit;
 use tonic::Status;
 
-use crate::proto::{OffsetUnit, Span};
+use crate::proto::{self, OffsetUnit, Span};
 
 /// Measures one text in one unit.
 pub(crate) struct Ruler<'a> {
@@ -24,11 +25,12 @@ impl<'a> Ruler<'a> {
         Ok(Self { text, unit, mark: (0, 0) })
     }
 
-    pub fn bytes(&self, Span { start, end }: Span) -> Result<ByteSpan, Status> {
+    /// `name` says what the span is, in case it is wrong.
+    pub fn bytes(&self, name: &str, Span { start, end }: Span) -> Result<ByteSpan, Status> {
         let (length, unit) = (self.measure(self.text), self.unit_name());
         let refuse = |problem: &str| {
             Status::invalid_argument(format!(
-                "the target {start}..{end} {problem}; give start <= end <= {length}, counted in {unit}, or set \
+                "the {name} {start}..{end} {problem}; give start <= end <= {length}, counted in {unit}, or set \
                  `offset_unit` to the unit that you count in: code points, UTF-8 bytes or UTF-16 units"
             ))
         };
@@ -44,6 +46,11 @@ impl<'a> Ruler<'a> {
 
     pub fn span(&mut self, span: ByteSpan) -> Span {
         Span { start: self.offset_at(span.start), end: self.offset_at(span.end) }
+    }
+
+    pub fn edit(&mut self, Edit { span, replacement }: Edit) -> proto::Edit {
+        let Span { start, end } = self.span(span);
+        proto::Edit { start, end, replacement }
     }
 
     fn byte_at(&self, offset: usize) -> Option<usize> {
@@ -106,7 +113,7 @@ mod tests {
             for (unit, count) in units {
                 let span = Span { start: count(&before) as u32, end: (count(&before) + count(&word)) as u32 };
                 let mut ruler = Ruler::new(&text, unit.into()).unwrap();
-                prop_assert_eq!(ruler.bytes(span).unwrap(), bytes);
+                prop_assert_eq!(ruler.bytes("span", span).unwrap(), bytes);
                 prop_assert_eq!(ruler.span(bytes), span);
                 prop_assert_eq!(ruler.span(bytes), span, "measuring backwards");
             }
@@ -115,7 +122,7 @@ mod tests {
         #[test]
         fn any_offsets_give_a_span_of_the_text_or_an_error(text in TEXT, start in 0..40u32, end in 0..40u32, unit in 0..4) {
             let mut ruler = Ruler::new(&text, unit).unwrap();
-            if let Ok(bytes) = ruler.bytes(Span { start, end }) {
+            if let Ok(bytes) = ruler.bytes("span", Span { start, end }) {
                 prop_assert!(bytes.is_in(&text));
                 prop_assert_eq!(ruler.span(bytes), Span { start, end });
             }

@@ -13,11 +13,8 @@ use tonic::{Request, Response, Status};
 use tonic_health::ServingStatus;
 
 use crate::Api;
+use crate::proto;
 use crate::proto::lexent_server::{Lexent, LexentServer};
-use crate::proto::{
-    self, EntailRequest, EntailResponse, FindPathRequest, FindPathResponse, ListLanguagesRequest,
-    ListLanguagesResponse, SubstituteRequest, SubstituteResponse,
-};
 
 /// How long calls in flight get to finish. A stalled connection would hold the server for ever.
 const GRACE: Duration = Duration::from_secs(10);
@@ -86,24 +83,23 @@ impl Service {
     }
 }
 
-#[tonic::async_trait]
-impl Lexent for Service {
-    async fn substitute(&self, request: Request<SubstituteRequest>) -> Result<Response<SubstituteResponse>, Status> {
-        self.answer(request, Api::substitute).await
-    }
+/// Implements each RPC by the method of [`Api`] that has its name.
+macro_rules! service {
+    ($($name:ident($request:ident) -> $response:ident;)+) => {
+        #[tonic::async_trait]
+        impl Lexent for Service {
+            $(async fn $name(&self, request: Request<proto::$request>) -> Result<Response<proto::$response>, Status> {
+                self.answer(request, Api::$name).await
+            })+
+        }
+    };
+}
 
-    async fn entail(&self, request: Request<EntailRequest>) -> Result<Response<EntailResponse>, Status> {
-        self.answer(request, Api::entail).await
-    }
-
-    async fn find_path(&self, request: Request<FindPathRequest>) -> Result<Response<FindPathResponse>, Status> {
-        self.answer(request, Api::find_path).await
-    }
-
-    async fn list_languages(
-        &self,
-        request: Request<ListLanguagesRequest>,
-    ) -> Result<Response<ListLanguagesResponse>, Status> {
-        self.answer(request, Api::list_languages).await
-    }
+service! {
+    substitute(SubstituteRequest) -> SubstituteResponse;
+    expand(ExpandRequest) -> ExpandResponse;
+    paraphrase(ParaphraseRequest) -> ParaphraseResponse;
+    entail(EntailRequest) -> EntailResponse;
+    find_path(FindPathRequest) -> FindPathResponse;
+    list_languages(ListLanguagesRequest) -> ListLanguagesResponse;
 }

@@ -9,6 +9,8 @@ use lexent_core::capability::{self, Capability, PathQuery};
 use lexent_core::entailment::Verdict;
 use lexent_core::entailment::classifier::{Classifier, Learner};
 use lexent_core::entailment::features::{self, FeatureSet};
+use lexent_core::expansion::{self, Term};
+use lexent_core::paraphrase::{self, Variant};
 use lexent_core::substitution::fused::{Evidence, Fused};
 use lexent_core::substitution::{self, Query, Substitution, Target};
 use lexent_core::tagging::Tagger;
@@ -106,11 +108,48 @@ impl Engine {
         Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
     }
 
-    /// Gives what `fused` substitution sees of a target's candidates, for training it.
-    pub fn evidence(&self, language: &str, query: &Query) -> Result<Evidence> {
+    /// The weights of a language's `fused` substitution.
+    pub fn fused(&self, language: &str) -> Result<&Fused> {
+        Ok(&self.language(language)?.methods.fused)
+    }
+
+    /// Gives what `fused` sees of a target's candidates, for training it: after its first pass, or after
+    /// the second pass over those that `shortlisting` picks.
+    pub fn evidence(&self, language: &str, query: &Query, shortlisting: Option<&Fused>) -> Result<Evidence> {
         limits::check_query(query)?;
         let resources = self.language(language)?.equip(Fused::PROFILE, self.policy())?;
-        Ok(Evidence::gather(&resources, &Target::analyze(&resources, query)?)?)
+        let target = Target::analyze(&resources, query)?;
+        let mut evidence = Evidence::gather(&resources, &target)?;
+        Ok(if let Some(fused) = shortlisting { fused.shortlist(&resources, &target, &mut evidence)? } else { evidence })
+    }
+
+    /// Expands a search query, with the help of the language's masked model if it has one and may use it.
+    pub fn expand(
+        &self,
+        language: &str,
+        query: &expansion::Query,
+        may_use_model: bool,
+    ) -> Result<Answer<'_, Vec<Term>>> {
+        let language = self.language(language)?;
+        limits::check_expansion(query)?;
+        let fused = (may_use_model && language.allows(&Fused::PROFILE)).then_some(&language.methods.fused);
+        let uses =
+            if fused.is_some() { &[Capability::Analyzer, Capability::MaskedModel] } else { expansion::PROFILE.uses };
+        let value =
+            expansion::expand(&language.equip(Profile { uses, ..expansion::PROFILE }, self.policy())?, fused, query)?;
+        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
+    }
+
+    /// Makes variants of a text.
+    pub fn paraphrase(&self, language: &str, query: &paraphrase::Query) -> Result<Answer<'_, Vec<Variant>>> {
+        let language = self.language(language)?;
+        limits::check_paraphrase(query)?;
+        let value = paraphrase::paraphrase(
+            &language.equip(query.level.profile(), self.policy())?,
+            &language.methods.fused,
+            query,
+        )?;
+        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
     }
 
     /// Judges whether a text implies a hypothesis.

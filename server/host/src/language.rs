@@ -84,8 +84,13 @@ impl Language {
         )
     }
 
+    /// Whether it has the resources that a profile needs.
+    pub(crate) fn allows(&self, profile: &Profile) -> bool {
+        lacking(&self.resources, profile).is_none()
+    }
+
     fn runnable(&self, profiles: impl Iterator<Item = Profile>, default: &str) -> Vec<&'static str> {
-        let names = profiles.filter(|profile| lacking(&self.resources, profile).is_none()).map(|profile| profile.name);
+        let names = profiles.filter(|profile| self.allows(profile)).map(|profile| profile.name);
         let mut names = Vec::from_iter(names.collect::<IndexSet<_>>());
         names.sort_by_key(|name| *name != default);
         names

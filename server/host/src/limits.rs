@@ -2,6 +2,7 @@
 
 use lexent_core::capability::PathQuery;
 use lexent_core::substitution::{MAX_TARGET_BYTES, Query};
+use lexent_core::{expansion, paraphrase};
 
 use crate::{Error, Result};
 
@@ -13,6 +14,15 @@ pub const MAX_HYPOTHESIS_BYTES: usize = 16 << 10;
 
 /// The most substitutes in a reply, and the most candidates in a request.
 pub const MAX_SUBSTITUTES: usize = 1000;
+
+/// The size of the longest search query.
+pub const MAX_QUERY_BYTES: usize = 1 << 10;
+
+/// The size of the longest text to paraphrase: some 2,500 words.
+pub const MAX_PARAPHRASE_BYTES: usize = 16 << 10;
+
+/// The most variants of a text, and the most expansions of a term.
+pub const MAX_VARIANTS: usize = 50;
 
 /// Refuses a blank or oversized text.
 pub fn check_text(text: &str) -> Result<()> {
@@ -27,21 +37,46 @@ pub(crate) fn check_pair(text: &str, hypothesis: &str) -> Result<()> {
 pub(crate) fn check_query(query: &Query) -> Result<()> {
     check_text(query.text)?;
     query.check_target()?;
-    for (name, count) in [("`limit`", query.limit), ("the number of `candidates`", query.candidates.len())] {
-        if count > MAX_SUBSTITUTES {
-            return Err(Error::Request(format!("{name} is {count}, but the most is {MAX_SUBSTITUTES}; ask for fewer")));
-        }
-    }
+    check_count("`limit`", query.limit, MAX_SUBSTITUTES)?;
+    check_count("the number of `candidates`", query.candidates.len(), MAX_SUBSTITUTES)?;
+    check_share("min_score", query.min_score)?;
     query.lemma.map(|lemma| check_field("lemma", lemma, MAX_TARGET_BYTES)).transpose()?;
     let mut candidates = query.candidates.iter().enumerate();
     candidates.try_for_each(|(index, lemma)| check_field(&format!("candidates[{index}]"), lemma, MAX_TARGET_BYTES))
 }
 
 pub(crate) fn check_path(query: &PathQuery) -> Result<()> {
-    if query.relations.len() > MAX_SUBSTITUTES {
-        return Err(Error::Request(format!("there are more than {MAX_SUBSTITUTES} `relations`; name each once")));
-    }
+    check_count("the number of `relations`", query.relations.len(), MAX_SUBSTITUTES)?;
     check_field("from", query.from, MAX_TARGET_BYTES).and(check_field("to", query.to, MAX_TARGET_BYTES))
+}
+
+pub(crate) fn check_expansion(query: &expansion::Query) -> Result<()> {
+    check_field("query", query.text, MAX_QUERY_BYTES)?;
+    check_count("`limit`", query.limit, MAX_VARIANTS).and(check_share("min_weight", query.min_weight))
+}
+
+pub(crate) fn check_paraphrase(query: &paraphrase::Query) -> Result<()> {
+    check_paraphrase_size(query.text, query.protected.len() + query.tracked.len())?;
+    check_count("`count`", query.count, MAX_VARIANTS).and(check_share("swap_rate", query.swap_rate))
+}
+
+/// Refuses a text that is blank or too long to paraphrase, or that has too many spans.
+pub fn check_paraphrase_size(text: &str, spans: usize) -> Result<()> {
+    check_field("text", text, MAX_PARAPHRASE_BYTES).and(check_count("the number of `spans`", spans, MAX_SUBSTITUTES))
+}
+
+fn check_count(name: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::Request(format!("{name} is {count}, but the most is {limit}; ask for fewer")));
+    }
+    Ok(())
+}
+
+fn check_share(name: &str, value: f64) -> Result<()> {
+    if !(0.0..=1.0).contains(&value) {
+        return Err(Error::Request(format!("`{name}` is {value}; give a number from 0 to 1")));
+    }
+    Ok(())
 }
 
 fn check_field(name: &str, value: &str, limit: usize) -> Result<()> {

@@ -11,6 +11,8 @@ use crate::{Error, Model, Resource, Result, weights};
 
 /// The methods of one language, each list in order of preference.
 pub(crate) struct Methods {
+    /// Expansion, paraphrase and training use it too.
+    pub fused: Fused,
     pub substitution: Vec<Box<dyn substitution::Method>>,
     /// Those that need no training by the user.
     pub entailment: Vec<Box<dyn entailment::Method>>,
@@ -20,7 +22,9 @@ pub(crate) struct Methods {
 
 impl Methods {
     pub fn new(language: &str, config: &LanguageConfig, resources: &[Resource]) -> Result<Self> {
-        let weights = config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin()), weights::read)?;
+        let builtin = config.preset.as_deref().unwrap_or(language);
+        let fused =
+            config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin(builtin)), weights::read)?;
         let mut models = Vec::new();
         for path in &config.entailment_models {
             let model = Model::read(path)?;
@@ -33,16 +37,17 @@ impl Methods {
             }
             models.push(model);
         }
-        models.extend(Model::builtin(config.preset.as_deref().unwrap_or(language)));
+        models.extend(Model::builtin(builtin));
         Ok(Self {
             substitution: vec![
-                Box::new(Fused(weights)),
+                Box::new(fused.clone()),
                 Box::new(SyntagmaticCoherence),
                 Box::new(DomainProximity),
                 Box::new(LexiconOrder),
             ],
             entailment: vec![Box::new(Neural)],
             models,
+            fused,
         })
     }
 

@@ -211,7 +211,7 @@ impl Resource {
     }
 
     fn keep(&self, handle: Handle) {
-        let (resource, plugin) = (self.name.clone(), self.config.plugin.clone());
+        let (resource, plugin) = (self.name.as_str().into(), self.config.plugin.clone());
         let scheduler = Arc::clone(&self.shared.scheduler);
         self.instance.get_or_init(|| Arc::new(Instance { handle, resource, plugin, scheduler }));
     }

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use lexent_core::substitution::fused::{Weights, feature_names};
+use lexent_core::substitution::fused::{Fused, Stage, Weights};
 use serde::Deserialize;
 
 use crate::error::At;
@@ -16,7 +16,8 @@ const FORMAT: u32 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    weights: BTreeMap<String, f64>,
+    first_pass: BTreeMap<String, f64>,
+    second_pass: BTreeMap<String, f64>,
     /// It comes last, so that a truncated file is noticed.
     end: End,
 }
@@ -27,13 +28,18 @@ struct End {
     format: u32,
 }
 
-/// The weights that ship with lexent.
-pub fn builtin() -> Weights {
-    parse(include_str!("../builtin/fused.toml")).expect("the built-in weights are well-formed")
+/// The weights that ship for a language. The English ones serve any that has none of its own.
+pub fn builtin(language: &str) -> Fused {
+    parse(if language == "it" {
+        include_str!("../builtin/fused-it.toml")
+    } else {
+        include_str!("../builtin/fused-en.toml")
+    })
+    .expect("the built-in weights are well-formed")
 }
 
 /// Reads a file of weights.
-pub fn read(path: &Path) -> Result<Weights> {
+pub fn read(path: &Path) -> Result<Fused> {
     let text = lexent_sdk::source::read(path)?;
     parse(&text).map_err(|problem| {
         Error::Config(format!("{}: {}; write it again with `lexent train`", path.display(), problem.trim_end()))
@@ -41,22 +47,30 @@ pub fn read(path: &Path) -> Result<Weights> {
 }
 
 /// Writes a file of weights, whole or not at all. `note` says how they were fitted.
-pub fn write(path: &Path, weights: &Weights, note: &str) -> Result<()> {
+pub fn write(path: &Path, fused: &Fused, note: &str) -> Result<()> {
     let comment: String = note.lines().map(|line| format!("# {line}\n")).collect();
-    let rows: String = weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")).collect();
+    let rows =
+        |weights: &Weights| weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")).collect::<String>();
+    let (first, second) = (rows(&fused.first), rows(&fused.second));
     let mut file = AtomicWriteFile::open(path).at(path)?;
-    write!(file, "{comment}\n[weights]\n{rows}\n[end]\nformat = {FORMAT}\n").and_then(|()| file.commit()).at(path)
+    write!(file, "{comment}\n[first_pass]\n{first}\n[second_pass]\n{second}\n[end]\nformat = {FORMAT}\n")
+        .and_then(|()| file.commit())
+        .at(path)
 }
 
-fn parse(text: &str) -> Result<Weights, String> {
-    let File { weights, end: End { format } } = toml::from_str(text).map_err(|error| error.to_string())?;
+fn parse(text: &str) -> Result<Fused, String> {
+    let File { first_pass, second_pass, end: End { format } } =
+        toml::from_str(text).map_err(|error| error.to_string())?;
     if format != FORMAT {
         return Err(format!("it has format {format}, but this release reads {FORMAT}"));
     }
+    Ok(Fused { first: of_stage(Stage::First, &first_pass)?, second: of_stage(Stage::Second, &second_pass)? })
+}
+
+fn of_stage(stage: Stage, weights: &BTreeMap<String, f64>) -> Result<Weights, String> {
     if let Some((name, _)) = weights.iter().find(|(_, weight)| weight.is_nan() || weight.abs() > 1e6) {
         return Err(format!("the weight of `{name}` is out of range"));
     }
-    Weights::from_named(&weights).map_err(|unknown| {
-        format!("`{unknown}` is none of the features {}", feature_names().collect::<Vec<_>>().join(", "))
-    })
+    Weights::from_named(stage, weights)
+        .map_err(|unknown| format!("`{unknown}` is none of the features {}", stage.features().join(", ")))
 }

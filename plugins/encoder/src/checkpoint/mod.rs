@@ -124,8 +124,13 @@ impl Packer<'_> {
         let Shape { hidden, vocabulary, .. } = *self.shape;
         let (head, transform, norm) = match family {
             Family::Roberta => ("lm_head", "lm_head.dense", "lm_head.layer_norm"),
-            Family::Bert | Family::Deberta => {
+            Family::Bert => {
                 ("cls.predictions", "cls.predictions.transform.dense", "cls.predictions.transform.LayerNorm")
+            }
+            Family::Deberta => {
+                return Err(Error::Invalid(
+                    "DeBERTa-v3 was not trained to fill gaps; use BERT, RoBERTa or XLM-R".into(),
+                ));
             }
         };
         self.tensors.require_head(transform, "a masked language model")?;
@@ -135,6 +140,9 @@ impl Packer<'_> {
         let decoder = format!("{head}.decoder.weight");
         let decoder = if self.tensors.has(&decoder) { &decoder } else { "embeddings.word_embeddings.weight" };
         let weights = self.tensors.matrix(decoder, vocabulary, hidden)?;
+        // All embeddings share a large part, which would make any two words look close.
+        let words = self.tensors.matrix("embeddings.word_embeddings.weight", vocabulary, hidden)?;
+        self.writer.section("words.mean", &(words.sum_axis(Axis(0)) / vocabulary as f32).to_vec())?;
         self.write_linear("head.output", &(weights, self.tensors.vector(&format!("{head}.bias"), vocabulary)?.into()))
     }
 

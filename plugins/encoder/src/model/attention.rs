@@ -43,8 +43,17 @@ impl Attention {
                 if let Some(positions) = &self.positions {
                     positions.add_scores(head, queries.view(), keys.view(), extent.first_query, &mut scores);
                 }
-                for row in scores.rows_mut() {
-                    rows::softmax(row.into_slice().expect("a row is contiguous"));
+                let tokens = &extent.sequence.tokens;
+                let has_branches = tokens.iter().any(|token| token.branch > 0);
+                for (row, query) in scores.rows_mut().into_iter().zip(&tokens[extent.first_query..]) {
+                    let row = row.into_slice().expect("a row is contiguous");
+                    if has_branches {
+                        row.iter_mut()
+                            .zip(tokens)
+                            .filter(|(_, key)| !query.sees(**key))
+                            .for_each(|(score, _)| *score = f32::MIN);
+                    }
+                    rows::softmax(row);
                 }
                 context.slice_mut(s![extent.queries.clone(), ..]).assign(&float::product(scores.view(), values.view()));
             }

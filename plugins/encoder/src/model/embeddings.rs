@@ -6,7 +6,7 @@ use lexent_sdk::Result;
 use lexent_sdk::store::Section;
 use ndarray::{Array1, Array2, aview1};
 
-use super::{Norm, Sequence, Shape, Weights};
+use super::{Norm, Sequence, Shape, Token, Weights};
 
 pub(crate) struct Embeddings {
     hidden: usize,
@@ -47,10 +47,10 @@ impl Embeddings {
     }
 
     pub(super) fn embed(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
-        let tokens = sequences.iter().flat_map(|sequence| sequence.tokens.iter().zip(&sequence.segments).enumerate());
+        let tokens = sequences.iter().flat_map(|sequence| &sequence.tokens);
         let mut states = Array2::zeros((tokens.clone().count(), self.hidden));
-        for (mut state, (position, (&token, &segment))) in states.rows_mut().into_iter().zip(tokens) {
-            state.assign(&self.word(token)?);
+        for (mut state, &Token { id, segment, position, .. }) in states.rows_mut().into_iter().zip(tokens) {
+            state.assign(&self.word(id)?);
             for (table, row) in [(&self.segments, segment as usize), (&self.positions, position)] {
                 // A model with one segment embedding gives it to both texts of a pair.
                 if let Some(mut rows) = table.as_ref().map(|table| table.chunks_exact(self.hidden)) {

@@ -51,15 +51,35 @@ pub(crate) enum Activation {
 /// One input of the model.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sequence {
-    pub tokens: Vec<u32>,
-    /// For each token, which text of a pair it belongs to.
-    pub segments: Vec<u32>,
-    /// The token whose final state the head reads.
-    pub read: usize,
+    pub tokens: Vec<Token>,
+    /// The tokens whose final states are wanted.
+    pub read: Range<usize>,
+}
+
+/// One row of the input.
+///
+/// A sequence may hold several variants of one stretch of its text, as branches off a shared trunk. A
+/// token sees the trunk and its own branch, and the trunk sees the first branch. So trying another word
+/// in a sentence costs that word's rows, and not a pass.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Token {
+    pub id: u32,
+    /// Which text of a pair it belongs to.
+    pub segment: u32,
+    pub position: usize,
+    /// Zero for the trunk.
+    pub branch: usize,
+}
+
+impl Token {
+    fn sees(self, other: Self) -> bool {
+        other.branch == 0 || other.branch == self.branch.max(1)
+    }
 }
 
 /// Where one sequence lies in a layer's matrices.
-struct Extent {
+struct Extent<'a> {
+    sequence: &'a Sequence,
     /// Its rows among the keys and values.
     tokens: Range<usize>,
     /// Its rows among the queries.
@@ -79,25 +99,35 @@ impl Model {
         Ok(Self { embeddings: Embeddings::open(weights)?, layers })
     }
 
-    /// Gives one row for each sequence: the final state of the token that it asks for.
+    /// Gives the final states of the tokens that the sequences ask for, in their order.
     pub fn forward(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
-        let (mut every_token, mut read_token, mut read_rows) = (Vec::new(), Vec::new(), Vec::new());
+        self.forward_through(sequences, self.layers.len())
+    }
+
+    /// The same through the first layers alone.
+    pub fn forward_through(&self, sequences: &[Sequence], depth: usize) -> Result<Array2<f32>> {
+        let (mut every_token, mut read_tokens, mut read_rows) = (Vec::new(), Vec::new(), Vec::new());
         let mut start = 0;
-        for (index, sequence) in sequences.iter().enumerate() {
+        for sequence in sequences {
             let tokens = start..start + sequence.tokens.len();
-            read_rows.push(start + sequence.read);
+            let queries = read_rows.len()..read_rows.len() + sequence.read.len();
+            read_rows.extend(sequence.read.clone().map(|place| start + place));
             start = tokens.end;
-            every_token.push(Extent { tokens: tokens.clone(), queries: tokens.clone(), first_query: 0 });
-            read_token.push(Extent { tokens, queries: index..index + 1, first_query: sequence.read });
+            every_token.push(Extent { sequence, tokens: tokens.clone(), queries: tokens.clone(), first_query: 0 });
+            read_tokens.push(Extent { sequence, tokens, queries, first_query: sequence.read.start });
         }
 
-        let (last, layers) = self.layers.split_last().expect("a model has layers");
+        let (last, layers) = self.layers[..depth].split_last().expect("a model has layers");
         let mut states = self.embeddings.embed(sequences)?;
         for layer in layers {
             states = layer.forward(&states, &states, &every_token);
         }
         // Nothing reads the other rows of the last layer.
-        Ok(last.forward(&states.select(Axis(0), &read_rows), &states, &read_token))
+        Ok(last.forward(&states.select(Axis(0), &read_rows), &states, &read_tokens))
+    }
+
+    pub fn depth(&self) -> usize {
+        self.layers.len()
     }
 }
 

@@ -98,7 +98,11 @@ impl<'a> Reader<'a, '_> {
             || find(&self.synsets, node.parent_element().map_or(Ok(""), |parent| xml::attribute(parent, "id"))?);
         if xml::is(node, "SynsetRelation") || xml::is(node, "SenseRelation") {
             let (from, to) = (owner()?, find(&self.synsets, xml::attribute(node, "target")?)?);
-            relate(self.network, from, xml::attribute(node, "relType")?, to);
+            let relation = xml::attribute(node, "relType")?;
+            relate(self.network, from, relation, to);
+            if relation == "exemplifies" && xml::is(node, "SynsetRelation") {
+                self.network.mark_usage(from, None, to);
+            }
         } else if self.is_own && (xml::is(node, "Definition") || xml::is(node, "Example")) {
             self.network.add_gloss(owner()?, &xml::text(node));
         }

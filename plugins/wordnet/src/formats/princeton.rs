@@ -50,7 +50,7 @@ struct Database<'a> {
     folder: &'a Path,
     network: &'a mut Network,
     /// They may lead to synsets not yet read.
-    pointers: Vec<(u32, String, Address)>,
+    pointers: Vec<(u32, Option<usize>, String, Address)>,
 }
 
 impl Database<'_> {
@@ -67,15 +67,17 @@ impl Database<'_> {
 
         let mut members = Vec::new();
         for _ in 0..fields.number("word count", 16)? {
-            members.push(Member { lemma: lemma(fields.next("word")?), rank: 0, frequency: 0 });
+            members.push(Member { lemma: lemma(fields.next("word")?), ..Member::default() });
             fields.number("lexical id", 16)?;
         }
         let mut links = Vec::new();
         for _ in 0..fields.number("pointer count", 10)? {
             let link = fields.next("pointer")?.to_owned();
             let offset = fields.number("pointer offset", 10)?;
-            links.push((link, (parse_part_of_speech(fields.next("pointer type")?)?, offset)));
-            fields.skip("pointer words", 1)?;
+            let address = (parse_part_of_speech(fields.next("pointer type")?)?, offset);
+            // The first two digits number the word that the pointer is from, or are zero for all.
+            let word = (fields.number("pointer words", 16)? as usize >> 8).checked_sub(1);
+            links.push((link, word, address));
         }
 
         let id = princeton_id(part_of_speech, offset);
@@ -85,7 +87,7 @@ impl Database<'_> {
         let number = self.network.enter(&id, part_of_speech);
         self.network.nodes[number as usize].synset.members = members;
         self.network.add_gloss(number, gloss);
-        self.pointers.extend(links.into_iter().map(|(symbol, address)| (number, symbol, address)));
+        self.pointers.extend(links.into_iter().map(|(symbol, word, address)| (number, word, symbol, address)));
         Ok(())
     }
 
@@ -134,7 +136,7 @@ impl Database<'_> {
                 return Err(Error::in_file(&self.path("index", synset.part_of_speech()), problem));
             }
         }
-        for (from, symbol, (part_of_speech, offset)) in std::mem::take(&mut self.pointers) {
+        for (from, word, symbol, (part_of_speech, offset)) in std::mem::take(&mut self.pointers) {
             let to = self.network.find(&princeton_id(part_of_speech, offset)).ok_or_else(|| {
                 Error::in_file(
                     &self.path("data", part_of_speech),
@@ -142,6 +144,9 @@ impl Database<'_> {
                 )
             })?;
             relate(self.network, from, &symbol, to);
+            if symbol == ";u" {
+                self.network.mark_usage(from, word, to);
+            }
         }
         Ok(())
     }

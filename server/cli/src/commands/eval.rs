@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use lexent_eval::semeval::{self, Answers, Gold, Scores, multiword};
-use lexent_eval::{entailment, lemmas, pairs, substitution};
+use anyhow::{Context, Result};
+use lexent_eval::dataset::Dataset;
+use lexent_eval::semeval::{self, Answers, Letters, Scores, multiword};
+use lexent_eval::{entailment, lemmas, pairs, ranking, substitution};
 use lexent_host::Route;
 
 use super::{print, protect_inputs};
@@ -12,7 +13,7 @@ use crate::options::{ConfigOptions, Features, RouteOptions};
 pub enum Task {
     /// Score substitutes as SemEval-2007's official scorer does
     Substitution(SubstitutionArgs),
-    /// Score a file of phrases with SemEval-2007's multiword measure
+    /// Score the phrases that targets belong to, with SemEval-2007's multiword measure
     Multiword(MultiwordArgs),
     /// Measure accuracy on labelled pairs
     Entailment(EntailmentArgs),
@@ -22,11 +23,23 @@ pub enum Task {
 
 #[derive(clap::Args)]
 pub struct SubstitutionArgs {
-    /// The sentences, in SemEval's XML
+    /// The sentences: SemEval's XML, SWORDS' JSON, or a TSV of judgements
     items: PathBuf,
-    /// The annotators' substitutes
+    /// For XML, the annotators' substitutes
     #[arg(long, value_name = "FILE")]
-    gold: PathBuf,
+    gold: Option<PathBuf>,
+    /// Read letters outside ASCII in the gold file, which the official scorer drops
+    #[arg(long)]
+    unicode: bool,
+    /// Give the method no lemma and no part of speech
+    #[arg(long)]
+    raw: bool,
+    /// For `fused`: do without the second pass
+    #[arg(long)]
+    one_pass: bool,
+    /// Rank the candidates in this file of `lemma.pos::a;b;c`, and print GAP
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["answers", "write_answers", "paper_repeats"])]
+    candidates: Option<PathBuf>,
     /// Score this file of `::` or `:::` answers, and run no method
     #[arg(long, value_name = "FILE", conflicts_with = "method")]
     answers: Option<PathBuf>,
@@ -47,12 +60,20 @@ pub struct SubstitutionArgs {
 
 #[derive(clap::Args)]
 pub struct MultiwordArgs {
+    /// The sentences, in SemEval's XML
+    #[arg(required_unless_present = "answers")]
+    items: Option<PathBuf>,
     /// The annotators' phrases
     #[arg(long, value_name = "FILE")]
     gold: PathBuf,
-    /// A system's phrases
+    /// Score this file of phrases, and detect none
     #[arg(long, value_name = "FILE")]
-    answers: PathBuf,
+    answers: Option<PathBuf>,
+    /// The language [default: the configured one]
+    #[arg(long, value_name = "L")]
+    lang: Option<String>,
+    #[command(flatten)]
+    config: ConfigOptions,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -101,42 +122,42 @@ pub fn run(task: &Task) -> Result<()> {
 }
 
 fn run_substitution(args: &SubstitutionArgs) -> Result<()> {
-    let (items, gold) = (semeval::read_items(&args.items)?, Gold::read(&args.gold)?);
-    ensure!(
-        items.iter().any(|item| gold.get(&item.id).is_some()),
-        "{} judges no item of {}; check that they belong together",
-        args.gold.display(),
-        args.items.display(),
-    );
-    let options = substitution::Options { paper_repeats: args.paper_repeats };
+    let letters = if args.unicode { Letters::Unicode } else { Letters::Ascii };
+    let dataset = Dataset::read(&args.items, args.gold.as_deref(), letters)?;
+    let options = substitution::Options { paper_repeats: args.paper_repeats, raw: args.raw, one_pass: args.one_pass };
+    if let Some(candidates) = &args.candidates {
+        let report = ranking::evaluate(&args.config.engine()?, args.route.route(), &dataset, candidates, options)?;
+        let line = format!("GAP {:.2} ± {:.2} on {} items", report.gap, report.margin, report.items);
+        return print(if args.json { serde_json::to_string(&report)? } else { line });
+    }
     let answers = match &args.answers {
         Some(path) => Answers::read(path)?,
-        None => substitution::answer(&args.config.engine()?, args.route.route(), &items, options)?,
+        None => substitution::answer(&args.config.engine()?, args.route.route(), &dataset, options)?,
     };
     if let Some(prefix) = &args.write_answers {
         for (path, contents) in
             ["best", "oot"].map(|measure| prefix.with_added_extension(measure)).iter().zip(answers.to_files())
         {
-            protect_inputs(path, [&args.items, &args.gold])?;
+            protect_inputs(path, args.gold.iter().chain([&args.items]))?;
             std::fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
 
-    let report = substitution::report(&items, &answers, &gold, options)?;
+    let report = substitution::report(&dataset, &answers, options)?;
     if args.json {
         return print(serde_json::to_string(&report)?);
     }
     if report.paper_repeats {
         print("With the paper's repeats. The scorer pays for each, so out-of-ten compares with that paper alone.")?;
     }
-    print_scores(&report.scores)?;
+    print_report(&report)?;
     print("\nrecall      items    best     oot     P@1")?;
     report.by_part_of_speech.iter().try_for_each(|(class, scores)| {
         print(format_args!("{class:10}{:7}{:8.2}{:8.2}{:8.2}", scores.items, scores.best, scores.oot, scores.p1))
     })
 }
 
-pub fn print_scores(scores: &Scores) -> Result<()> {
+pub fn print_report(substitution::Report { scores, f10, .. }: &substitution::Report) -> Result<()> {
     let Scores { precision, best_margin, oot_margin, .. } = scores;
     print(format_args!(
         "{} items, {} with a mode, {} answered",
@@ -150,11 +171,21 @@ pub fn print_scores(scores: &Scores) -> Result<()> {
     for (name, [precision, recall, margin, mode_precision, mode_recall]) in rows {
         print(format_args!("{name:10}{precision:8.2}{recall:8.2} ±{margin:5.2}{mode_precision:8.2}{mode_recall:8.2}"))?;
     }
-    print(format_args!("P@1{:23.2}", scores.p1))
+    print(format_args!("P@1{:23.2}", scores.p1))?;
+    f10.map_or(Ok(()), |f10| {
+        print(format_args!("F@10 of acceptable substitutes: lenient {:.2}, strict {:.2}", f10.lenient, f10.strict))
+    })
 }
 
 fn run_multiword(args: &MultiwordArgs) -> Result<()> {
-    let scores = multiword::score(&args.answers, &args.gold)?;
+    let answers = match (&args.answers, &args.items) {
+        (Some(path), _) => multiword::read(path)?,
+        (None, items) => {
+            let items = semeval::read_items(items.as_deref().context("name the sentences, or give `--answers`")?)?;
+            multiword::detect(&args.config.engine()?, args.lang.as_deref().unwrap_or_default(), &items)?
+        }
+    };
+    let scores = multiword::score(&answers, &args.gold)?;
     if args.json {
         return print(serde_json::to_string(&scores)?);
     }

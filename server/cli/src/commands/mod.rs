@@ -1,9 +1,12 @@
 //! One module for each subcommand, with its arguments and what it prints.
 
+pub mod augment;
 pub mod build;
 pub mod entail;
 pub mod eval;
+pub mod expand;
 pub mod languages;
+pub mod paraphrase;
 pub mod path;
 pub mod pull;
 pub mod serve;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{Span, SubstituteRequest, SubstituteResponse};
+use lexent_grpc::proto::{Relation, Source, Span, SubstituteRequest, SubstituteResponse};
 use tonic::Status;
 
 use super::{one_line, print, print_features};
@@ -18,7 +18,16 @@ pub struct Args {
     /// The most substitutes to give [default: 10]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
-    /// Also give the features behind each answer
+    /// The lowest score to give
+    #[arg(long, value_name = "X", default_value_t = 0.0)]
+    min_score: f64,
+    /// Rank these lemmas, with commas between them, in place of the method's own
+    #[arg(long, value_name = "WORDS", value_delimiter = ',', conflicts_with = "batch")]
+    candidates: Vec<String>,
+    /// For `fused`: do without the second pass
+    #[arg(long)]
+    one_pass: bool,
+    /// Also give each substitute's gloss, sources and features
     #[arg(long)]
     explain: bool,
     /// Print the response as JSON
@@ -37,6 +46,8 @@ pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |mut request: SubstituteRequest| {
         args.route.complete(&mut request.language, &mut request.method);
+        request.one_pass |= args.one_pass;
+        request.min_score = request.min_score.max(args.min_score);
         request.explain |= args.explain;
         if request.limit == 0 {
             request.limit = args.limit.unwrap_or(0);
@@ -48,7 +59,8 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     let (text, target) = unmark(&args.text.unwrap_or_default())?;
-    let response = answer(SubstituteRequest { text, target: Some(target), ..Default::default() })?;
+    let response =
+        answer(SubstituteRequest { text, target: Some(target), candidates: args.candidates, ..Default::default() })?;
     if args.json { print(json::encode(&response)) } else { print_table(&response) }
 }
 
@@ -76,11 +88,25 @@ fn print_table(response: &SubstituteResponse) -> Result<()> {
     if response.substitutes.is_empty() {
         eprintln!("No substitutes.");
     }
+    if let Some(phrase) = &response.phrase {
+        eprintln!("The target is part of the phrase `{}`.", phrase.lemma);
+    }
     let width = response.substitutes.iter().map(|substitute| substitute.text.chars().count()).max().unwrap_or(0);
     for substitute in &response.substitutes {
         let wider = substitute.edit.as_ref().filter(|edit| edit.replacement != substitute.text);
         let note = wider.map(|edit| format!("  ({})", one_line(&edit.replacement))).unwrap_or_default();
         print(format_args!("{:width$}  {:.3}{note}", substitute.text, substitute.score))?;
+        if !substitute.sources.is_empty() {
+            let describe = |source: &Source| match source.relation() {
+                Relation::Unspecified => source.resource.clone(),
+                relation => format!("{} ({relation:?})", source.resource).to_lowercase(),
+            };
+            print(format_args!(
+                "    from {}. {}",
+                Vec::from_iter(substitute.sources.iter().map(describe)).join(", "),
+                substitute.gloss
+            ))?;
+        }
         print_features(&substitute.features)?;
     }
     Ok(())

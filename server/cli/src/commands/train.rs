@@ -1,12 +1,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use lexent_eval::semeval::{self, Gold};
-use lexent_eval::{entailment, pairs, training};
+use lexent_eval::dataset::Dataset;
+use lexent_eval::semeval::Letters;
+use lexent_eval::substitution::Report;
+use lexent_eval::training::Training;
+use lexent_eval::{entailment, pairs};
 use lexent_host::{Route, weights};
 use serde_json::json;
 
-use super::eval::print_scores;
+use super::eval::print_report;
 use super::{print, protect_inputs};
 use crate::options::{ConfigOptions, Features};
 
@@ -20,11 +23,18 @@ pub enum Task {
 
 #[derive(clap::Args)]
 pub struct SubstitutionArgs {
-    /// The sentences, in SemEval's XML
-    items: PathBuf,
-    /// The annotators' substitutes
+    /// Judgements: TSV files, SWORDS' JSON, or one file of SemEval's XML
+    #[arg(required = true)]
+    items: Vec<PathBuf>,
+    /// For the XML, the annotators' substitutes
     #[arg(long, value_name = "FILE")]
-    gold: PathBuf,
+    gold: Option<PathBuf>,
+    /// Start from no weights, and not from the language's present ones
+    #[arg(long)]
+    from_scratch: bool,
+    /// Also print the scores without each group of features
+    #[arg(long, conflicts_with = "json")]
+    ablate: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -66,19 +76,33 @@ pub fn run(task: &Task) -> Result<()> {
     }
 }
 
-fn run_substitution(SubstitutionArgs { items, gold, common }: &SubstitutionArgs) -> Result<()> {
-    protect_inputs(&common.output, [items, gold])?;
-    let name = items.file_name().unwrap_or_default().display();
-    let (items, gold) = (semeval::read_items(items)?, Gold::read(gold)?);
-    let trained = training::train(&common.config.engine()?, &common.lang, &items, &gold)?;
-    let note = format!("Weights of `fused` substitution, fitted by `lexent train substitution` on {name}.");
-    weights::write(&common.output, &trained.weights, &note)?;
+fn run_substitution(SubstitutionArgs { items, gold, from_scratch, ablate, common }: &SubstitutionArgs) -> Result<()> {
+    protect_inputs(&common.output, items.iter().chain(gold))?;
+    let datasets = items
+        .iter()
+        .map(|path| Dataset::read(path, gold.as_deref(), Letters::Unicode))
+        .collect::<Result<Vec<_>, _>>()?;
+    let training = Training::run(&common.config.engine()?, &common.lang, &datasets, *from_scratch)?;
+    let names = Vec::from_iter(datasets.iter().map(|dataset| dataset.name.as_str()));
+    let note =
+        format!("Weights of `fused` substitution, fitted by `lexent train substitution`\non {}.", names.join(" and "));
+    weights::write(&common.output, &training.fused, &note)?;
     eprintln!("Wrote {}. Cross-validated by word:", common.output.display());
+
+    let reports = training.cross_validate()?;
     if common.json {
-        print(serde_json::to_string(&trained.cross_validated)?)
-    } else {
-        print_scores(&trained.cross_validated)
+        return print(serde_json::to_string(&names.into_iter().zip(reports).collect::<indexmap::IndexMap<_, _>>())?);
     }
+    names.iter().zip(&reports).try_for_each(|(name, report)| print(name).and_then(|()| print_report(report)))?;
+    if *ablate {
+        print(format_args!("\nbest / out-of-ten / P@1 on {}", names.join(", ")))?;
+        let cell =
+            |Report { scores, .. }: &Report| format!(" {:.1} / {:.1} / {:.1} |", scores.best, scores.oot, scores.p1);
+        for (name, reports) in [("nothing", reports)].into_iter().chain(training.ablate()?) {
+            print(format_args!("| without {name} |{}", String::from_iter(reports.iter().map(cell))))?;
+        }
+    }
+    Ok(())
 }
 
 fn run_entailment(EntailmentArgs { pairs, method, features, common }: &EntailmentArgs) -> Result<()> {

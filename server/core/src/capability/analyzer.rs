@@ -50,6 +50,8 @@ pub struct Token {
     pub stand_in: Option<String>,
     /// The classes that the next word most likely has.
     pub expects: Vec<PartOfSpeech>,
+    /// Whether a paraphrase has to keep it, as it does a negation or a numeral.
+    pub fixed: bool,
 }
 
 /// The class of a word.
@@ -82,6 +84,8 @@ pub struct Reading {
     pub traits: String,
     /// How rare the form is in its class, as a negative logarithm.
     pub rarity: f32,
+    /// Whether the lemma is a slur or an obscenity.
+    pub offensive: bool,
 }
 
 impl Reading {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::PartOfSpeech;
 use crate::Result;
 
@@ -6,8 +8,9 @@ pub trait Lexicon: Send + Sync {
     /// Lists the parts of speech in which the lexicon has each lemma.
     fn look_up(&self, lemmas: &[&str]) -> Result<Vec<Vec<Usage>>>;
 
-    /// Lists the lemmas linked to a lemma, once for each sense and relation that reaches them.
-    fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>) -> Result<Vec<Neighbor>>;
+    /// Lists the lemmas linked to a lemma, once for each sense and relation that reaches them. With
+    /// `glosses`, the lemma itself may come as its own synonym.
+    fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>, glosses: bool) -> Result<Vec<Neighbor>>;
 
     /// Gives a page of senses as running text, or none after the last.
     fn glosses(&self, start: usize) -> Result<Vec<String>>;
@@ -35,6 +38,12 @@ pub struct Neighbor {
     pub own_sense_rank: Option<u32>,
     /// Whether the neighbour's own entry in a thesaurus has the same link back.
     pub mutual: bool,
+    /// The definition of its sense, if that was asked for and there is one.
+    pub gloss: String,
+    /// Whether it is a slur or an obscenity in that sense.
+    pub offensive: bool,
+    /// The name of the resource that has the link.
+    pub source: Arc<str>,
 }
 
 /// How two lemmas are linked.

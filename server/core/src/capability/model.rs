@@ -7,6 +7,9 @@ pub trait MaskedModel: Send + Sync {
 
     /// Gives the cosine between a word and each of the others, out of context.
     fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>>;
+
+    /// Makes one short pass: tries other words in a gap, and gives the cosine of each to the one left out.
+    fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>>;
 }
 
 /// A place in a text where a word is left out.
@@ -14,6 +17,8 @@ pub trait MaskedModel: Send + Sync {
 pub struct Gap {
     /// The text on its left.
     pub before: String,
+    /// The word that is left out.
+    pub word: String,
     /// The text on its right.
     pub after: String,
 }
@@ -34,6 +39,8 @@ pub struct Filler {
     pub text: String,
     /// For a word of several tokens, that of the first.
     pub log_probability: f64,
+    /// The same where the model sees the word that is left out.
+    pub log_probability_at_word: f64,
     /// How many of the model's tokens it takes.
     pub tokens: usize,
 }
@@ -43,8 +50,8 @@ pub trait PairModel: Send + Sync {
     /// Measures texts against the model's window.
     fn count_tokens(&self, texts: &[&str]) -> Result<TokenCounts>;
 
-    /// Gives the label probabilities of each text with the hypothesis. Every pair must fit the window.
-    fn classify(&self, texts: &[&str], hypothesis: &str) -> Result<Vec<Probabilities>>;
+    /// Gives the label probabilities of each text with its hypothesis. Every pair must fit the window.
+    fn classify(&self, pairs: &[(&str, &str)]) -> Result<Vec<Probabilities>>;
 }
 
 /// The sizes of some texts.

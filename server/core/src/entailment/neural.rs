@@ -87,8 +87,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&self, spans: &[ByteSpan]) -> Result<Vec<Verdict>> {
-        let texts: Vec<_> = spans.iter().map(|span| span.of(self.text)).collect();
-        let probabilities = self.model.classify(&texts, self.hypothesis)?.into_iter();
+        let pairs: Vec<_> = spans.iter().map(|span| (span.of(self.text), self.hypothesis)).collect();
+        let probabilities = self.model.classify(&pairs)?.into_iter();
         Ok(probabilities
             .zip(spans)
             .map(|(probabilities, &evidence)| Verdict { probabilities, evidence, features: Vec::new() })

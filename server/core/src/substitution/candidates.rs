@@ -1,22 +1,26 @@
 //! The lemmas that may replace one reading of a target, merged from every lexicon.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::{Scored, Target};
-use crate::capability::{Neighbor, Reading, Relation};
+use crate::capability::{Lexicon, Neighbor, Reading, Relation};
 use crate::{Feature, Resources, Result, vocabulary};
 
 /// The relations that keep a meaning, or nearly.
-pub(super) const NEAR: [Relation; 3] = [Relation::Synonym, Relation::Hypernym, Relation::Similar];
+pub(crate) const NEAR: [Relation; 3] = [Relation::Synonym, Relation::Hypernym, Relation::Similar];
 
 /// A lemma that may replace the target.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Candidate {
+pub(crate) struct Candidate {
     pub lemma: String,
     /// The ways to spell it in the target's form, the usual one first.
     pub spellings: Vec<String>,
     /// Every link to it from the target.
     pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
 }
 
 impl Candidate {
@@ -27,13 +31,22 @@ impl Candidate {
     /// Whether it is fit to offer: no antonym, no name for a common word, and not the target again.
     pub fn is_eligible(&self, target: &Target) -> bool {
         let is_name = self.lemma.starts_with(char::is_uppercase) && self.lemma.contains(char::is_lowercase);
-        let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word));
-        !is_target && !self.is_antonym() && (!is_name || target.context.has_own_capital())
+        let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word))
+            || self.has(Relation::Synonym)
+                && target.readings.iter().any(|entry| is_respelling(&entry.reading.lemma, &self.lemma));
+        !is_target && !self.is_antonym() && (!is_name || target.takes_capitals())
     }
 
     /// Gives it a score, if it has the target's form at all.
     pub fn scored(self, score: f64, features: Vec<Feature>) -> Option<Scored> {
-        Some(Scored { spelling: self.spellings.into_iter().next()?, lemma: self.lemma, score, features })
+        Some(Scored {
+            spelling: self.spellings.into_iter().next()?,
+            lemma: self.lemma,
+            score,
+            features,
+            links: self.links,
+            proposed: self.proposed,
+        })
     }
 
     /// Whether the lexicons oppose it to the target sooner than they equate the two.
@@ -48,12 +61,19 @@ impl Candidate {
     }
 }
 
+/// Whether two words of the same sense differ by no more than British and American spellings do.
+pub(crate) fn is_respelling(a: &str, b: &str) -> bool {
+    let is_close =
+        a.len().min(b.len()) >= 4 && a.len().abs_diff(b.len()) <= 1 && a.bytes().take(2).eq(b.bytes().take(2));
+    is_close && strsim::osa_distance(a, b) <= 1
+}
+
 /// The candidates by their lemma in lower case, in the order in which they were found.
-pub(super) type Pool = IndexMap<String, Candidate>;
+pub(crate) type Pool = IndexMap<String, Candidate>;
 
 /// The candidates of Giuliano, Gliozzo and Strapparava (2007): every synonym of every sense. A
 /// thesaurus of associations is far wider than theirs, so its words need a wordnet's link as well.
-pub(super) fn synonyms(resources: &Resources, target: &Target, reading: &Reading) -> Result<Pool> {
+pub(crate) fn synonyms(resources: &Resources, target: &Target, reading: &Reading) -> Result<Pool> {
     gather(resources, target, reading, |candidate| {
         let is_near = candidate.has(Relation::Hypernym) || candidate.has(Relation::Similar);
         (candidate.has(Relation::Synonym) || is_near && candidate.has(Relation::Associated))
@@ -63,7 +83,7 @@ pub(super) fn synonyms(resources: &Resources, target: &Target, reading: &Reading
 
 /// Gathers the lexicons' neighbours of a reading that are `wanted`, or else the caller's candidates,
 /// and inflects them.
-pub(super) fn gather(
+pub(crate) fn gather(
     resources: &Resources,
     target: &Target,
     reading: &Reading,
@@ -74,11 +94,9 @@ pub(super) fn gather(
     for lemma in supplied {
         enter(&mut pool, lemma.trim());
     }
-    for lexicon in &resources.lexicons {
-        for neighbor in lexicon.relate(&reading.lemma, reading.part_of_speech)? {
-            if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
-                enter(&mut pool, &neighbor.lemma).links.push(neighbor);
-            }
+    for neighbor in neighbors(resources, reading, target.query.explain)? {
+        if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
+            enter(&mut pool, &neighbor.lemma).links.push(neighbor);
         }
     }
 
@@ -103,7 +121,23 @@ pub(super) fn gather(
     Ok(pool)
 }
 
+/// A lexicon that lacks "colour" is asked for "color", if another one knows them to be the same.
+pub(crate) fn neighbors(resources: &Resources, reading: &Reading, glosses: bool) -> Result<Vec<Neighbor>> {
+    let relate = |lexicon: &Arc<dyn Lexicon>, lemma: &str| lexicon.relate(lemma, reading.part_of_speech, glosses);
+    let mut found =
+        resources.lexicons.iter().map(|lexicon| relate(lexicon, &reading.lemma)).collect::<Result<Vec<_>>>()?;
+    let mut synonyms =
+        found.iter().flatten().filter(|link| link.relation == Relation::Synonym && link.lemma != reading.lemma);
+    if let Some(other) = synonyms.find(|link| is_respelling(&link.lemma, &reading.lemma)).map(|link| link.lemma.clone())
+    {
+        for (lexicon, links) in resources.lexicons.iter().zip(&mut found).filter(|(_, links)| links.is_empty()) {
+            *links = relate(lexicon, &other)?;
+        }
+    }
+    Ok(found.into_iter().flatten().collect())
+}
+
 /// The pool's candidate for a lemma, which is added if it is new.
-pub(super) fn enter<'a>(pool: &'a mut Pool, lemma: &str) -> &'a mut Candidate {
+pub(crate) fn enter<'a>(pool: &'a mut Pool, lemma: &str) -> &'a mut Candidate {
     pool.entry(lemma.to_lowercase()).or_insert_with(|| Candidate { lemma: lemma.to_owned(), ..Candidate::default() })
 }

@@ -17,7 +17,7 @@ const WORDS_A_SIDE: usize = 40;
 const SHORT_SENTENCE: usize = 8;
 
 /// An excerpt of the caller's text. Its spans count from the start of the excerpt.
-pub(super) struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub text: &'a str,
     /// Where the excerpt begins in the caller's text.
     pub origin: usize,
@@ -53,6 +53,11 @@ impl<'a> Context<'a> {
         self.word().starts_with(char::is_uppercase) && !opens_sentence && !self.is_headline()
     }
 
+    /// Whether the target has a capital and opens a sentence, where a name and a common word look alike.
+    pub fn has_opening_capital(&self) -> bool {
+        self.word().starts_with(char::is_uppercase) && self.previous().is_none() && !self.is_headline()
+    }
+
     /// The word right before the target.
     pub fn previous(&self) -> Option<&Token> {
         self.tokenized.tokens_in((self.sentence.start..self.target.start).into()).last()
@@ -72,8 +77,15 @@ impl<'a> Context<'a> {
         };
         // Models know little of text in capitals, and nothing of decomposed accents.
         let headline = self.is_headline();
-        let plain = |text: &str| if headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() };
-        Gap { before: plain(&before), after: plain(&self.text[self.target.end..span.end]) }
+        let plain = |text: &str| -> String {
+            if headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() }
+        };
+        let mut after = plain(&without_markup(&self.text[self.target.end..span.end]));
+        // At the end of an unfinished sentence, a model would propose only words that finish it.
+        if after.trim().is_empty() && !before.trim().is_empty() {
+            after = " ...".into();
+        }
+        Gap { before: plain(&without_markup(&before)), word: plain(self.word()), after }
     }
 
     fn is_headline(&self) -> bool {
@@ -103,4 +115,12 @@ impl<'a> Context<'a> {
         }
         span.trimmed(self.text)
     }
+}
+
+/// Takes out Markdown's marks, and the addresses of its links.
+fn without_markup(text: &str) -> String {
+    let mut parts = text.split("](");
+    let first = parts.next().unwrap_or_default();
+    let prose = parts.map(|part| part.split_once(')').map_or("", |(_, rest)| rest));
+    [first].into_iter().chain(prose).flat_map(str::chars).filter(|c| !"*_`~#[]".contains(*c)).collect()
 }

@@ -3,14 +3,14 @@
 //! A request flows forward once. The target is selected and analysed, a [`Method`] gathers and
 //! scores candidates, and the best of them are realised as edits.
 
-mod candidates;
+pub(crate) mod candidates;
 mod casing;
-mod context;
+pub(crate) mod context;
 pub mod fused;
 mod lexicon;
 mod lsa;
 mod ngram;
-mod realize;
+pub(crate) mod realize;
 mod selection;
 mod target;
 
@@ -18,10 +18,11 @@ pub use lexicon::LexiconOrder;
 pub use lsa::DomainProximity;
 pub use ngram::{ORDERS, SyntagmaticCoherence};
 pub use selection::MAX_TARGET_BYTES;
+pub(crate) use selection::is_plain_word;
 pub use target::Target;
 
-use crate::capability::{Edit, PartOfSpeech, Reading};
-use crate::{ByteSpan, Feature, Profile, Resources, Result};
+use crate::capability::{Edit, Neighbor, PartOfSpeech, Reading};
+use crate::{ByteSpan, Feature, Phrase, Profile, Resources, Result, phrases};
 
 /// A request for substitutes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,6 +41,12 @@ pub struct Query<'a> {
     pub limit: usize,
     /// Whether each substitute should come with its features.
     pub explain: bool,
+    /// The lowest score to return.
+    pub min_score: f64,
+    /// Whether `fused` should do without its second pass.
+    pub one_pass: bool,
+    /// Whether slurs and obscenities may be offered for a neutral word.
+    pub allow_offensive: bool,
 }
 
 impl Query<'_> {
@@ -50,16 +57,18 @@ impl Query<'_> {
 }
 
 /// The answer to a [`Query`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Substitution {
     /// The word or phrase that the query selected.
     pub target: ByteSpan,
+    /// The longer phrase that it belongs to, if a lexicon has one.
+    pub phrase: Option<Phrase>,
     /// The best first.
     pub substitutes: Vec<Substitute>,
 }
 
 /// A word or phrase that can replace the target.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Substitute {
     /// Its dictionary form.
     pub lemma: String,
@@ -69,6 +78,10 @@ pub struct Substitute {
     pub score: f64,
     /// What the score was made of, if the query asked.
     pub features: Vec<Feature>,
+    /// The lexicons' links to it from the target, the strongest first. They have glosses if the query asked.
+    pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
     /// The change that puts it into the query's text.
     pub edit: Edit,
 }
@@ -84,6 +97,10 @@ pub struct Scored {
     pub score: f64,
     /// What the score was made of. A method may leave it empty unless the query asks.
     pub features: Vec<Feature>,
+    /// The lexicons' links to it from the target.
+    pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
 }
 
 /// What a [`Method`] makes of a target.
@@ -108,6 +125,13 @@ pub trait Method: Send + Sync {
 pub fn substitute(resources: &Resources, method: &dyn Method, query: &Query) -> Result<Substitution> {
     let target = Target::analyze(resources, query)?;
     let ranking = method.score(resources, &target)?;
-    let substitutes = realize::best(resources.analyzer(), &target.context, ranking, query)?;
-    Ok(Substitution { target: target.context.target.shifted(target.context.origin), substitutes })
+    let context = &target.context;
+    let phrases =
+        phrases::find(resources, context.text, context.tokenized.tokens_in(context.sentence), context.target)?;
+    let phrase = phrases.into_iter().find(|phrase| phrase.span.covers(context.target) && phrase.span != context.target);
+    Ok(Substitution {
+        target: context.target.shifted(context.origin),
+        phrase: phrase.map(|phrase| Phrase { span: phrase.span.shifted(context.origin), ..phrase }),
+        substitutes: realize::best(resources, &target, ranking)?,
+    })
 }

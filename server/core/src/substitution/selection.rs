@@ -29,6 +29,15 @@ pub(super) fn word_at(caret: usize, tokens: &[Token]) -> Result<ByteSpan> {
     within_limit(touching.next().ok_or(Error::NoWordAtTarget)?)
 }
 
+/// Whether a token is a word that stands by itself: no number, and no part of a compound, an address or code.
+pub(crate) fn is_plain_word(text: &str, span: ByteSpan) -> bool {
+    const JOINERS: &str = "-‑/\\@#$=<>{}`&";
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let is_joined = before.ends_with(|c| JOINERS.contains(c) || ".:".contains(c))
+        || after.starts_with(|c| JOINERS.contains(c) || "'’".contains(c) || c == '(');
+    !is_joined && !span.of(text).contains(|c: char| c.is_numeric() || "._".contains(c)) && check(text, span).is_ok()
+}
+
 fn within_limit(span: ByteSpan) -> Result<ByteSpan> {
     if span.len() > MAX_TARGET_BYTES {
         return Err(Error::TargetTooLong { bytes: span.len(), limit: MAX_TARGET_BYTES });

@@ -8,10 +8,10 @@ use crate::{Resources, Result, tagging};
 
 /// A query's target, in its context.
 pub struct Target<'a> {
-    pub(super) query: Query<'a>,
-    pub(super) context: Context<'a>,
+    pub(crate) query: Query<'a>,
+    pub(crate) context: Context<'a>,
     /// The readings that agree with what the caller said. There is at least one.
-    pub(super) readings: Vec<Entry>,
+    pub(crate) readings: Vec<Entry>,
     /// The skeletons of the word and its lemmas.
     skeletons: Vec<String>,
 }
@@ -28,12 +28,12 @@ impl<'a> Target<'a> {
     }
 
     /// Whether the caller has settled that this is a word to replace.
-    pub(super) fn is_vouched_for(&self) -> bool {
+    pub(crate) fn is_vouched_for(&self) -> bool {
         self.query.lemma.is_some() || self.query.part_of_speech.is_some() || !self.query.candidates.is_empty()
     }
 
     /// The likeliest reading without a model, or none if the target seems a name or a function word.
-    pub(super) fn likeliest_reading(&self) -> Option<&Reading> {
+    pub(crate) fn likeliest_reading(&self) -> Option<&Reading> {
         let is_content = |entry: &&Entry| entry.reading.part_of_speech != Some(PartOfSpeech::Function);
         let reading = &tagging::likeliest(self.readings.iter().filter(is_content), self.context.previous())?.reading;
         let is_name = self.context.has_own_capital()
@@ -42,8 +42,14 @@ impl<'a> Target<'a> {
         (self.is_vouched_for() || !is_name && self.readings.iter().all(|entry| is_content(&entry))).then_some(reading)
     }
 
+    /// Whether a word with a capital can stand here. Without an analyzer, a capital may just mark a noun.
+    pub(crate) fn takes_capitals(&self) -> bool {
+        self.context.has_own_capital()
+            || self.readings[0].reading.part_of_speech.is_none() && self.context.word().starts_with(char::is_uppercase)
+    }
+
     /// Whether a lemma or spelling is only the target again.
-    pub(super) fn is_spelt(&self, word: &str) -> bool {
+    pub(crate) fn is_spelt(&self, word: &str) -> bool {
         self.skeletons.contains(&skeleton(word))
     }
 }

@@ -31,6 +31,11 @@ impl Answers {
         Ok(Self(answers.collect()))
     }
 
+    /// Each item's id with its guesses.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.0.iter().map(|answer| (answer.id.as_str(), &answer.guesses[..]))
+    }
+
     /// The official scorer's file for best, with each first guess, and its file for out-of-ten.
     pub fn to_files(&self) -> [String; 2] {
         [("::", 1), (":::", 10)].map(|(colons, most)| {

@@ -1,14 +1,14 @@
 //! The annotators' substitutes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::lines;
+use super::lines::{self, Letters};
 use crate::Result;
 
 /// The items that count, by id.
 #[derive(Debug, Clone, Default)]
-pub struct Gold(pub(super) HashMap<String, Judgement>);
+pub struct Gold(pub(crate) HashMap<String, Judgement>);
 
 /// What the annotators gave for one item.
 #[derive(Debug, Clone, Default)]
@@ -21,9 +21,9 @@ pub struct Judgement {
 
 impl Gold {
     /// Reads a gold file.
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, letters: Letters) -> Result<Self> {
         let lines = lines::read(path)?.into_iter().filter(|line| !line.out_of_ten);
-        Ok(Self(lines.filter_map(|line| Some((line.id, Judgement::parse(&line.rest)?))).collect()))
+        Ok(Self(lines.filter_map(|line| Some((line.id, Judgement::parse(&line.rest, letters)?))).collect()))
     }
 
     /// The judgements of some items alone.
@@ -45,15 +45,28 @@ impl Gold {
 
 impl Judgement {
     /// An item counts only if it has two votes or more.
-    pub(super) fn parse(rest: &str) -> Option<Self> {
+    pub(super) fn parse(rest: &str, letters: Letters) -> Option<Self> {
         // "pn" marks a proper name, and the scorer drops any entry with those letters.
         let fields: Vec<_> = lines::fields(rest).into_iter().filter(|field| !field.contains("pn")).collect();
         let count = |field: &str| field.rsplit(' ').find_map(|word| word.parse::<u32>().ok());
         if fields.len() < 2 && fields.first().copied().and_then(count).is_none_or(|count| count < 2) {
             return None;
         }
-        let entries: Vec<_> = fields.into_iter().filter_map(lines::entry).collect();
-        let mode = lines::mode(&entries).map(|(substitute, _)| substitute.clone());
+        let entries: Vec<_> = fields.into_iter().filter_map(|field| lines::entry(field, letters)).collect();
+        Some(Self::from_entries(&entries))
+    }
+
+    /// Adds up the votes for each substitute.
+    pub(crate) fn from_votes(votes: impl Iterator<Item = (String, u32)>) -> Self {
+        let mut counts = BTreeMap::<_, u32>::new();
+        votes.for_each(|(substitute, count)| *counts.entry(normalize(&substitute)).or_default() += count);
+        let mut entries = Vec::from_iter(counts);
+        entries.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        Self::from_entries(&entries)
+    }
+
+    fn from_entries(entries: &[(String, u32)]) -> Self {
+        let mode = lines::mode(entries).map(|(substitute, _)| substitute.clone());
         let counts: HashMap<_, _> = entries.iter().cloned().collect();
         let total: f64 = counts.values().copied().map(f64::from).sum();
 
@@ -61,7 +74,12 @@ impl Judgement {
         let as_written = entries.iter().map(|(substitute, _)| (substitute.clone(), weight(substitute)));
         let hyphenated = as_written.clone().filter(|(substitute, _)| substitute.contains('-'));
         let with_spaces = hyphenated.map(|(substitute, weight)| (substitute.replace('-', " "), weight));
-        Some(Self { weights: as_written.chain(with_spaces).collect(), mode })
+        Self { weights: as_written.chain(with_spaces).collect(), mode }
+    }
+
+    /// Each spelling that earns something, with its share of the votes.
+    pub fn substitutes(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.weights.iter().map(|(substitute, &weight)| (substitute.as_str(), weight))
     }
 
     /// The share of the votes that a guess earns.

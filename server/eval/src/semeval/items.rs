@@ -5,7 +5,6 @@ use std::path::Path;
 
 use lexent_core::ByteSpan;
 use lexent_core::capability::PartOfSpeech;
-use lexent_core::substitution::Query;
 use lexent_sdk::Error;
 
 use crate::{Result, xml};
@@ -21,19 +20,17 @@ pub struct Item {
     pub text: String,
     /// The target in it.
     pub target: ByteSpan,
+    /// Its lemma, if the task gives that.
+    pub lemma: Option<String>,
+    /// Its part of speech, if the task gives that.
+    pub part_of_speech: Option<PartOfSpeech>,
 }
 
-impl Item {
-    /// The request for ten substitutes, with the lemma and part of speech that the task gives.
-    pub fn query(&self) -> Query<'_> {
-        // Of two tags, as in `bar.n.v`, the last is the one that the annotators settled on.
-        let (mut lemma, mut tags) = (self.lexelt.as_str(), Vec::new());
-        while let Some((rest, tag)) = lemma.rsplit_once('.').and_then(|(rest, tag)| Some((rest, parse_tag(tag)?))) {
-            tags.push(tag);
-            lemma = rest;
-        }
-        let (text, target, part_of_speech) = (&self.text, self.target, tags.first().copied());
-        Query { text, target, lemma: Some(lemma), part_of_speech, limit: 10, ..Query::default() }
+/// Of two tags, as in `bar.n.v`, the last is the one that the annotators settled on.
+fn parse_lexelt(lexelt: &str) -> (&str, Option<PartOfSpeech>) {
+    match lexelt.rsplit_once('.').and_then(|(rest, tag)| Some((rest, parse_tag(tag)?))) {
+        Some((rest, tag)) => (parse_lexelt(rest).0, Some(tag)),
+        None => (lexelt, None),
     }
 }
 
@@ -55,9 +52,13 @@ pub fn read_items(path: &Path) -> Result<Vec<Item>> {
         let context = xml::child(instance, "context")?;
         let head = xml::child(context, "head")?;
         let start = context.children().take_while(|child| *child != head).map(|child| xml::text(child).len()).sum();
+        let lexelt = xml::attribute(lexelt, "item")?;
+        let (lemma, part_of_speech) = parse_lexelt(lexelt);
         Ok(Item {
+            lemma: Some(lemma.to_owned()),
+            part_of_speech,
             id: xml::attribute(instance, "id")?.to_owned(),
-            lexelt: xml::attribute(lexelt, "item")?.to_owned(),
+            lexelt: lexelt.to_owned(),
             text: xml::text(context),
             target: (start..start + xml::text(head).len()).into(),
         })

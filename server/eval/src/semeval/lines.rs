@@ -10,9 +10,19 @@ use crate::Result;
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\S+) (\S+) (:::?) (.*)").expect("the pattern is sound"));
 
-/// The scorer's word characters are ASCII, so it reads `città 2` as nothing.
-static ENTRY: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)(\w[\w'\-\s]+) (\d+)").expect("the pattern is sound"));
+static ENTRIES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    ["(?-u)", ""].map(|flags| Regex::new(&format!(r"{flags}(\w[\w'\-\s]+) ([0-9]+)")).expect("the pattern is sound"))
+});
+
+/// What a word of a gold entry may be made of.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Letters {
+    /// As in the official scorer, which so reads `città 2` as nothing.
+    #[default]
+    Ascii,
+    /// As any language but English needs.
+    Unicode,
+}
 
 pub(super) struct Line {
     pub lexelt: String,
@@ -52,8 +62,8 @@ pub(super) fn fields(rest: &str) -> Vec<&str> {
 }
 
 /// The substitute and the count in a gold entry, if the scorer can read them.
-pub(super) fn entry(field: &str) -> Option<(String, u32)> {
-    let (_, [substitute, count]) = ENTRY.captures(field)?.extract();
+pub(super) fn entry(field: &str, letters: Letters) -> Option<(String, u32)> {
+    let (_, [substitute, count]) = ENTRIES[letters as usize].captures(field)?.extract();
     Some((substitute.replacen('\'', "", 1), count.parse().ok()?))
 }
 

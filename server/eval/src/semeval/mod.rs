@@ -13,4 +13,5 @@ mod scores;
 pub use answers::Answers;
 pub use gold::{Gold, Judgement};
 pub use items::{Item, read_items};
+pub use lines::Letters;
 pub use scores::Scores;

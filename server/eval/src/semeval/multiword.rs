@@ -3,10 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use lexent_host::{Engine, Route};
 use serde::Serialize;
 
-use super::lines;
-use crate::{Result, percent};
+use super::Item;
+use super::lines::{self, Letters};
+use crate::substitution::Options;
+use crate::{Error, Result, percent};
 
 /// A system's scores, the rates in percent.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -28,10 +31,31 @@ pub struct Scores {
     pub identification_recall: f64,
 }
 
-/// Scores a file of `item id :: phrase` lines as the official scorer does.
-pub fn score(answers: &Path, gold: &Path) -> Result<Scores> {
+/// An item's id, with the phrase that a system gives for it.
+pub type Answer = (String, String);
+
+/// Reads a file of `item id :: phrase` lines.
+pub fn read(path: &Path) -> Result<Vec<Answer>> {
+    Ok(lines::read(path)?.into_iter().map(|line| (line.id, line.rest)).collect())
+}
+
+/// Asks which phrase each target belongs to. That does not depend on the method, so the quickest is used.
+pub fn detect(engine: &Engine, language: &str, items: &[Item]) -> Result<Vec<Answer>> {
+    let route = Route { language, method: "lexicon", features: None };
+    let phrase = |item: &Item| {
+        let answer = engine
+            .substitute(route, &Options::default().query(item))
+            .map_err(|cause| Error::at_item(&item.id, cause))?;
+        Ok(answer.value.phrase.map(|phrase| (item.id.clone(), phrase.lemma)))
+    };
+    items.iter().map(phrase).filter_map(Result::transpose).collect()
+}
+
+/// Scores phrases as the official scorer does.
+pub fn score(answers: &[Answer], gold: &Path) -> Result<Scores> {
     let agreed = |line: lines::Line| {
-        let entries: Vec<_> = lines::fields(&line.rest).into_iter().filter_map(lines::entry).collect();
+        let entries: Vec<_> =
+            lines::fields(&line.rest).into_iter().filter_map(|field| lines::entry(field, Letters::Ascii)).collect();
         let (phrase, _) = lines::mode(&entries).filter(|(_, count)| *count > 1)?;
         Some((line.id, phrase.clone()))
     };
@@ -39,8 +63,8 @@ pub fn score(answers: &Path, gold: &Path) -> Result<Scores> {
 
     let (mut found, mut genuine, mut matched) = (0, 0, 0);
     let mut seen = HashSet::new();
-    for line in lines::read(answers)?.into_iter().filter(|line| seen.insert(line.id.clone())) {
-        let (answer, phrase) = (line.rest.trim_start(), phrases.get(&line.id));
+    for (id, answer) in answers.iter().filter(|(id, _)| seen.insert(id)) {
+        let (answer, phrase) = (answer.trim_start(), phrases.get(id));
         found += usize::from(!answer.is_empty());
         genuine += usize::from(phrase.is_some());
         matched += usize::from(phrase.is_some_and(|phrase| phrase == answer));

@@ -111,10 +111,10 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::semeval::{Item, Judgement};
+    use crate::semeval::{Item, Judgement, Letters};
 
     fn score(gold: &str, guesses: &[&str]) -> Option<Scores> {
-        let gold = Gold([("1".to_owned(), Judgement::parse(gold)?)].into());
+        let gold = Gold([("1".to_owned(), Judgement::parse(gold, Letters::Ascii)?)].into());
         let mut answers = Answers::default();
         answers
             .add(&Item { id: "1".into(), ..Item::default() }, guesses.iter().map(|&guess| guess.to_owned()).collect());

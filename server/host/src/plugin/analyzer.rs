@@ -11,7 +11,7 @@ impl Analyzer for Instance {
         let tokens = self.each(reply.tokens, "a token outside the text", |token| {
             let expects = token.expects().filter_map(part_of_speech).collect();
             let stand_in = Some(token.stand_in).filter(|stand_in| !stand_in.is_empty());
-            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in, expects })
+            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in, expects, fixed: token.fixed })
         })?;
         if !sentences.is_sorted_by(|a, b| a.end <= b.start) || !tokens.is_sorted_by(|a, b| a.span.end <= b.span.start) {
             return Err(self.fault("it gave spans that overlap or are out of order"));
@@ -23,7 +23,7 @@ impl Analyzer for Instance {
         let reply: proto::AnalyzeResponse = self.call(Kind::Analyze(proto::AnalyzeRequest { words: owned(words) }))?;
         let reading = |reading: proto::Reading| {
             let part_of_speech = part_of_speech(reading.part_of_speech());
-            let proto::Reading { lemma, form, guessed, traits, rarity, .. } = reading;
+            let proto::Reading { lemma, form, guessed, traits, rarity, offensive, .. } = reading;
             (!lemma.is_empty() && rarity.abs() < 100.0).then_some(Reading {
                 lemma,
                 part_of_speech,
@@ -31,6 +31,7 @@ impl Analyzer for Instance {
                 guessed,
                 traits,
                 rarity,
+                offensive,
             })
         };
         self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity out of range", |word| {

@@ -19,16 +19,19 @@ impl Lexicon for Instance {
         Ok(self.call::<proto::GlossesResponse>(Kind::Glosses(proto::GlossesRequest { start: start as u32 }))?.texts)
     }
 
-    fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>) -> Result<Vec<Neighbor>> {
+    fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>, glosses: bool) -> Result<Vec<Neighbor>> {
         let part_of_speech = wire_part_of_speech(part_of_speech).into();
         let reply: proto::RelateResponse =
-            self.call(Kind::Relate(proto::RelateRequest { lemma: lemma.to_owned(), part_of_speech }))?;
+            self.call(Kind::Relate(proto::RelateRequest { lemma: lemma.to_owned(), part_of_speech, glosses }))?;
         self.each(reply.neighbors, "a neighbour with no lemma or no known relation", |neighbor| {
             Some(Neighbor {
                 relation: relation(neighbor.relation())?,
                 sense_rank: neighbor.sense_rank.max(1),
                 own_sense_rank: Some(neighbor.own_sense_rank).filter(|&rank| rank > 0),
                 mutual: neighbor.mutual,
+                gloss: neighbor.gloss,
+                offensive: neighbor.offensive,
+                source: self.resource.clone(),
                 lemma: Some(neighbor.lemma).filter(|lemma| !lemma.trim().is_empty())?,
             })
         })

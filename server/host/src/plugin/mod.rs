@@ -26,7 +26,7 @@ use crate::scheduler::Scheduler;
 /// An open resource.
 pub(crate) struct Instance {
     pub handle: Handle,
-    pub resource: String,
+    pub resource: Arc<str>,
     pub plugin: String,
     pub scheduler: Arc<Scheduler>,
 }
@@ -50,7 +50,11 @@ impl Instance {
     }
 
     fn fault(&self, problem: impl Display) -> Error {
-        Error::Resource { resource: self.resource.clone(), plugin: self.plugin.clone(), problem: problem.to_string() }
+        Error::Resource {
+            resource: self.resource.to_string(),
+            plugin: self.plugin.clone(),
+            problem: problem.to_string(),
+        }
     }
 
     /// Converts the answers to a batch. `convert` gives none for one that cannot be right.

@@ -10,13 +10,19 @@ impl MaskedModel for Instance {
     fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
         let request = Kind::Fill(proto::FillRequest {
             before: gap.before.clone(),
+            word: gap.word.clone(),
             after: gap.after.clone(),
             proposals: proposals as u32,
             fillers: owned(fillers),
         });
         let reply: proto::FillResponse = self.scheduler.run(|| self.call(request))?;
-        let filler = |proto::Filler { text, log_probability, tokens }| {
-            Some(Filler { text, log_probability: finite(log_probability)?, tokens: tokens as usize })
+        let filler = |proto::Filler { text, log_probability, log_probability_at_word, tokens }| {
+            Some(Filler {
+                text,
+                log_probability: finite(log_probability)?,
+                log_probability_at_word: finite(log_probability_at_word)?,
+                tokens: tokens as usize,
+            })
         };
         Ok(Filling {
             proposals: self.each(reply.proposals, NOT_FINITE, filler)?,
@@ -29,6 +35,13 @@ impl MaskedModel for Instance {
             self.call(Kind::Compare(proto::CompareRequest { word: word.to_owned(), others: owned(others) }))?;
         self.batch(others.len(), reply.cosines, NOT_FINITE, finite)
     }
+
+    fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>> {
+        let Gap { before, word, after } = gap.clone();
+        let request = Kind::Resemble(proto::ResembleRequest { before, after, word, others: owned(others) });
+        let reply: proto::ResembleResponse = self.scheduler.run(|| self.call(request))?;
+        self.batch(others.len(), reply.cosines, NOT_FINITE, finite)
+    }
 }
 
 impl PairModel for Instance {
@@ -39,11 +52,13 @@ impl PairModel for Instance {
         Ok(TokenCounts { counts, window: reply.window as usize })
     }
 
-    fn classify(&self, texts: &[&str], hypothesis: &str) -> Result<Vec<Probabilities>> {
-        let pairs = texts.iter().map(|&text| proto::Pair { text: text.to_owned(), hypothesis: hypothesis.to_owned() });
-        let request = Kind::Classify(proto::ClassifyRequest { pairs: pairs.collect() });
+    fn classify(&self, pairs: &[(&str, &str)]) -> Result<Vec<Probabilities>> {
+        let wire = pairs
+            .iter()
+            .map(|&(text, hypothesis)| proto::Pair { text: text.to_owned(), hypothesis: hypothesis.to_owned() });
+        let request = Kind::Classify(proto::ClassifyRequest { pairs: wire.collect() });
         let reply: proto::ClassifyResponse = self.scheduler.run(|| self.call(request))?;
-        self.batch(texts.len(), reply.probabilities, "probabilities that are not numbers that sum to 1", |wire| {
+        self.batch(pairs.len(), reply.probabilities, "probabilities that are not numbers that sum to 1", |wire| {
             let shares = [wire.entailment, wire.neutral, wire.contradiction].map(f64::from);
             let sum: f64 = shares.iter().sum();
             // Dividing in double precision takes out the rounding of single precision.

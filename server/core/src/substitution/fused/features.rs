@@ -4,7 +4,7 @@
 //! zero. So a swapped lexicon or a new language works with the same weights.
 
 use crate::capability::{Filler, Neighbor, Reading, Relation};
-use crate::substitution::candidates::Candidate;
+use crate::substitution::candidates::{Candidate, NEAR};
 use crate::vocabulary::{Entry, Standing};
 
 /// Below this, log-probabilities say nothing more.
@@ -13,35 +13,82 @@ const LOG_PROBABILITY_FLOOR: f64 = -25.0;
 /// Words with this many first letters in common are taken to share a stem.
 const STEM_LETTERS: usize = 4;
 
-pub(super) struct Feature {
-    name: &'static str,
-    pub measure: fn(&Clues) -> f64,
-}
+type Measure = fn(&Clues) -> f64;
 
-pub(super) const FEATURES: [Feature; 18] = [
-    Feature { name: "gap", measure: |c| c.gap() },
-    Feature { name: "gap_of_first_token", measure: |c| flag(c.filler.tokens > 1) * c.gap() },
-    Feature { name: "several_tokens", measure: |c| flag(c.filler.tokens > 1) },
-    Feature { name: "several_words", measure: |c| flag(c.candidate.lemma.contains(' ')) },
-    Feature { name: "form_cosine", measure: |c| c.form_cosine },
-    Feature { name: "lemma_cosine", measure: |c| c.lemma_cosine },
-    Feature { name: "synonym", measure: |c| c.by_sense_rank(Relation::Synonym) },
-    Feature { name: "hypernym", measure: |c| c.by_sense_rank(Relation::Hypernym) },
-    Feature { name: "hyponym", measure: |c| c.by_sense_rank(Relation::Hyponym) },
-    Feature { name: "similar", measure: |c| c.by_sense_rank(Relation::Similar) },
-    Feature { name: "own_sense", measure: |c| c.strongest(|link| link.own_sense_rank) },
-    Feature { name: "senses_linked", measure: |c| (c.sense_links().count() as f64).ln_1p() },
-    Feature { name: "associated", measure: |c| c.by_sense_rank(Relation::Associated) },
-    Feature { name: "associated_both_ways", measure: |c| flag(c.candidate.links.iter().any(|link| link.mutual)) },
-    Feature { name: "attested", measure: |c| flag(c.entry.is_some_and(|entry| entry.standing == Standing::Attested)) },
-    Feature { name: "frequency", measure: |c| c.entry.map_or(0.0, |entry| f64::from(entry.frequency).ln_1p()) },
-    Feature { name: "shared_stem", measure: |c| flag(c.shares_stem()) },
-    Feature { name: "holds_target", measure: |c| flag(c.holds_target()) },
+/// The features of the first pass.
+pub(super) const FIRST: [(&str, Measure); 20] = [
+    ("gap", |c| c.gap()),
+    ("at_word", |c| c.filler.log_probability_at_word.max(LOG_PROBABILITY_FLOOR)),
+    ("gap_of_first_token", |c| flag(c.filler.tokens > 1) * c.gap()),
+    ("several_tokens", |c| flag(c.filler.tokens > 1)),
+    ("several_words", |c| flag(c.candidate.lemma.contains(' '))),
+    ("linked_phrase", |c| flag(c.candidate.lemma.contains(' ') && c.sense_links().next().is_some())),
+    ("form_cosine", |c| c.form_cosine),
+    ("lemma_cosine", |c| c.lemma_cosine),
+    ("synonym", |c| c.by_sense_rank(Relation::Synonym)),
+    ("hypernym", |c| c.by_sense_rank(Relation::Hypernym)),
+    ("hyponym", |c| c.by_sense_rank(Relation::Hyponym)),
+    ("similar", |c| c.by_sense_rank(Relation::Similar)),
+    ("own_sense", |c| c.strongest(|link| link.own_sense_rank)),
+    ("senses_linked", |c| (c.sense_links().count() as f64).ln_1p()),
+    ("associated", |c| c.by_sense_rank(Relation::Associated)),
+    ("associated_both_ways", |c| flag(c.candidate.links.iter().any(|link| link.mutual))),
+    ("attested", |c| flag(c.entry.is_some_and(|entry| entry.standing == Standing::Attested))),
+    ("frequency", |c| c.entry.map_or(0.0, |entry| f64::from(entry.frequency).ln_1p())),
+    ("shared_stem", |c| flag(c.shares_stem())),
+    ("holds_target", |c| flag(c.holds_target())),
 ];
 
-/// The names of the features, in the order of their columns.
-pub fn feature_names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
-    FEATURES.iter().map(|feature| feature.name)
+type Refinement = fn(&Trial, usize) -> f64;
+
+/// The features that the second pass adds.
+pub(super) const SECOND: [(&str, Refinement); 3] = [
+    ("context_cosine", |trial, row| trial.cosines[row]),
+    ("context_standing", |trial, row| trial.standings[row]),
+    ("sense_fit", |trial, row| trial.sense_fit(row)),
+];
+
+/// Which of the two scorers is meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// The one after the first pass.
+    First,
+    /// The one after the second, which sees the features of both.
+    Second,
+}
+
+impl Stage {
+    /// The names of its features, in the order of their columns.
+    pub fn features(self) -> Vec<&'static str> {
+        let second = SECOND.iter().filter(|_| self == Self::Second).map(|(name, _)| *name);
+        FIRST.iter().map(|(name, _)| *name).chain(second).collect()
+    }
+}
+
+/// The shortlist, as the second pass saw it in the sentence.
+pub(super) struct Trial<'a> {
+    candidates: &'a [Candidate],
+    cosines: ndarray::Array1<f64>,
+    /// Each cosine in standard deviations from the mean, since models differ in their range.
+    standings: Vec<f64>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(candidates: &'a [Candidate], cosines: ndarray::Array1<f64>) -> Self {
+        let spread = if cosines.is_empty() { 1.0 } else { cosines.std(0.0).max(1e-3) };
+        Self { candidates, standings: ((&cosines - cosines.mean().unwrap_or(0.0)) / spread).to_vec(), cosines }
+    }
+
+    /// How well the other words of a candidate's sense do here: they show whether the target has that sense.
+    fn sense_fit(&self, row: usize) -> f64 {
+        let senses = |row: usize| {
+            let links = self.candidates[row].links.iter().filter(|link| NEAR.contains(&link.relation));
+            links.map(|link| (&link.source, link.sense_rank))
+        };
+        let fellows = (0..self.candidates.len())
+            .filter(|&other| other != row && senses(other).any(|sense| senses(row).any(|own| own == sense)));
+        fellows.map(|other| self.standings[other]).reduce(f64::max).unwrap_or(0.0)
+    }
 }
 
 /// What the resources say of one candidate.

@@ -8,7 +8,10 @@ use crate::{Resources, Result};
 
 /// How much of the gap's probability must back a reading, where the target may well be a name or a
 /// function word instead.
-const BACKING: f64 = 0.25;
+const BACKING: f64 = 0.15;
+
+/// A capitalized word is a name if less than this share of what it calls to mind is common words.
+const COMMON: f64 = 0.25;
 
 /// A word that the model proposes, with the ways to read it.
 pub(super) struct Proposal {
@@ -47,7 +50,7 @@ pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, prop
         !is_name && !is_function_word(&proposal.entries)
     });
     let votes = |entry: &Entry| voters.clone().map(|proposal| proposal.vote(&entry.reading)).sum::<f64>();
-    let total: f64 = others.map(Proposal::probability).sum();
+    let total: f64 = others.clone().map(Proposal::probability).sum();
 
     // Frequency counts for less than the votes, but decides where there are none.
     let belief = |entry: &Entry| (votes(entry) + 1e-3 * total) * entry.commonness().sqrt();
@@ -56,11 +59,25 @@ pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, prop
 
     let entry = readings[chosen];
     let is_unknown = entry.standing == Standing::Guessed && entry.reading.part_of_speech.is_some() && itself.tokens > 1;
-    let is_doubtful = own_capital && entry.reading.part_of_speech.is_some() || is_function_word(&target.readings);
+    let has_capital = entry.reading.part_of_speech.is_some() && (own_capital || target.context.has_opening_capital());
+    if has_capital && itself.tokens == 1 && !target.is_vouched_for() && is_among_names(others) {
+        return None;
+    }
+    let is_doubtful = has_capital && own_capital || is_function_word(&target.readings);
     let is_unbacked = is_doubtful && votes(entry) < BACKING * total;
     (target.is_vouched_for() || !is_unknown && !is_unbacked).then_some(chosen)
 }
 
-fn is_function_word(entries: &[Entry]) -> bool {
+/// Whether the words that the model thinks of on seeing a capitalized target are names: "Bob" for "Bill".
+fn is_among_names<'a>(others: impl Iterator<Item = &'a Proposal> + Clone) -> bool {
+    let is_common = |proposal: &&Proposal| {
+        proposal.entries.iter().any(|entry| entry.frequency > 1 && !entry.reading.lemma.starts_with(char::is_uppercase))
+    };
+    let share = |proposal: &Proposal| proposal.filler.log_probability_at_word.exp();
+    let content = others.filter(|proposal| !is_function_word(&proposal.entries));
+    content.clone().filter(is_common).map(share).sum::<f64>() < COMMON * content.map(share).sum::<f64>()
+}
+
+pub(super) fn is_function_word(entries: &[Entry]) -> bool {
     entries.iter().any(|entry| entry.reading.part_of_speech == Some(PartOfSpeech::Function))
 }

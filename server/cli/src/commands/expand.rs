@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lexent_grpc::json;
+use lexent_grpc::proto::{ExpandRequest, Expansion, Relation};
+
+use super::print;
+use crate::backend::Backend;
+use crate::batch;
+use crate::options::BackendOptions;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What a user typed
+    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    query: Option<String>,
+    /// Give more general words too
+    #[arg(long)]
+    hypernyms: bool,
+    /// Give more specific words too
+    #[arg(long)]
+    hyponyms: bool,
+    /// Pick senses by their glosses alone
+    #[arg(long)]
+    no_model: bool,
+    /// The lowest weight to give [default: 0.15]
+    #[arg(long, value_name = "X")]
+    min_weight: Option<f64>,
+    /// The language [default: the configured one]
+    #[arg(long, value_name = "L")]
+    lang: Option<String>,
+    /// Print the response as JSON
+    #[arg(long)]
+    json: bool,
+    /// Read one JSON request a line from this file, or from standard input for -
+    #[arg(long, value_name = "FILE")]
+    batch: Option<PathBuf>,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut backend = Backend::new(&args.backend)?;
+    let mut answer = |request: ExpandRequest| {
+        backend.expand(ExpandRequest {
+            language: Some(request.language).filter(|own| !own.is_empty()).or(args.lang.clone()).unwrap_or_default(),
+            hypernyms: request.hypernyms || args.hypernyms,
+            hyponyms: request.hyponyms || args.hyponyms,
+            no_model: request.no_model || args.no_model,
+            min_weight: request.min_weight.or(args.min_weight),
+            ..request
+        })
+    };
+    if let Some(path) = &args.batch {
+        return batch::run(path, answer);
+    }
+
+    let response = answer(ExpandRequest { query: args.query.unwrap_or_default(), ..Default::default() })?;
+    if args.json {
+        return print(json::encode(&response));
+    }
+    let describe = |expansion: &Expansion| match expansion.relation() {
+        Relation::Synonym => format!("{} {:.2}", expansion.text, expansion.weight),
+        relation => format!("{} {:.2} ({})", expansion.text, expansion.weight, format!("{relation:?}").to_lowercase()),
+    };
+    response.terms.iter().try_for_each(|term| {
+        print(format_args!("{}: {}", term.lemma, Vec::from_iter(term.expansions.iter().map(describe)).join(", ")))
+    })
+}

@@ -1,0 +1,35 @@
+use lexent_core::expansion::{Expansion, Query, Term};
+use lexent_host::Answer;
+use tonic::Status;
+
+use super::{Api, or_default, wire_relation};
+use crate::offsets::Ruler;
+use crate::proto;
+use crate::status::status;
+
+impl Api {
+    /// Answers `Expand`.
+    pub fn expand(&self, request: &proto::ExpandRequest) -> Result<proto::ExpandResponse, Status> {
+        let mut ruler = Ruler::new(&request.query, request.offset_unit)?;
+        let query = Query {
+            text: &request.query,
+            hypernyms: request.hypernyms,
+            hyponyms: request.hyponyms,
+            limit: or_default(request.limit, 10),
+            min_weight: request.min_weight.unwrap_or(0.15),
+        };
+        let Answer { value, route } = self.0.expand(&request.language, &query, !request.no_model).map_err(status)?;
+        let expansion = |Expansion { lemma, text, relation, weight }| proto::Expansion {
+            lemma,
+            text,
+            relation: wire_relation(relation).into(),
+            weight,
+        };
+        let terms = value.into_iter().map(|Term { span, lemma, expansions }| proto::Term {
+            span: Some(ruler.span(span)),
+            lemma,
+            expansions: expansions.into_iter().map(expansion).collect(),
+        });
+        Ok(proto::ExpandResponse { terms: terms.collect(), language: route.language.to_owned() })
+    }
+}

@@ -1,0 +1,31 @@
+use lexent_host::Language;
+use tonic::Status;
+
+use super::Api;
+use crate::proto;
+use crate::status::status;
+
+impl Api {
+    /// Answers `ListLanguages`.
+    pub fn list_languages(&self, _: &proto::ListLanguagesRequest) -> Result<proto::ListLanguagesResponse, Status> {
+        Ok(proto::ListLanguagesResponse {
+            languages: self.0.languages().iter().map(describe).collect(),
+            default_language: self.0.language("").map_err(status)?.name().to_owned(),
+        })
+    }
+}
+
+fn describe(language: &Language) -> proto::Language {
+    let resources = language.resources().iter().map(|resource| proto::Resource {
+        name: resource.name().to_owned(),
+        plugin: resource.plugin().to_owned(),
+        capabilities: resource.capabilities().map(|capability| capability.to_string()).collect(),
+        pulled: resource.is_pulled(),
+    });
+    proto::Language {
+        name: language.name().to_owned(),
+        resources: resources.collect(),
+        substitution_methods: language.substitution_methods().into_iter().map(str::to_owned).collect(),
+        entailment_methods: language.entailment_methods().into_iter().map(str::to_owned).collect(),
+    }
+}

@@ -1,0 +1,66 @@
+use lexent_core::paraphrase::{Level, Query, Variant};
+use lexent_host::{Answer, limits};
+use tonic::Status;
+
+use super::{Api, known, or_default};
+use crate::offsets::Ruler;
+use crate::proto;
+use crate::status::status;
+
+/// Labels come back with every variant, so long ones would swell the reply.
+const MAX_LABEL_BYTES: usize = 64;
+
+impl Api {
+    /// Answers `Paraphrase`.
+    pub fn paraphrase(&self, request: &proto::ParaphraseRequest) -> Result<proto::ParaphraseResponse, Status> {
+        limits::check_paraphrase_size(&request.text, request.spans.len()).map_err(status)?;
+        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let spans = request.spans.iter().map(|span| match span.label.len() {
+            0..=MAX_LABEL_BYTES => ruler.bytes("span", proto::Span { start: span.start, end: span.end }),
+            bytes => Err(Status::invalid_argument(format!(
+                "a label has {bytes} bytes, but the limit is {MAX_LABEL_BYTES}; send a shorter one"
+            ))),
+        });
+        let spans = spans.collect::<Result<Vec<_>, _>>()?;
+        // An empty span is a point, which an edit must not swallow either.
+        let is_tracked =
+            |(given, span): &(&proto::LabelledSpan, &lexent_core::ByteSpan)| given.editable && !span.is_empty();
+        let of_kind = |tracked: bool| {
+            Vec::from_iter(
+                request.spans.iter().zip(&spans).filter(|pair| is_tracked(pair) == tracked).map(|(_, span)| *span),
+            )
+        };
+        let query = Query {
+            text: &request.text,
+            count: or_default(request.count, 1),
+            swap_rate: if request.swap_rate == 0.0 { 0.2 } else { request.swap_rate },
+            seed: request.seed,
+            level: match known("level", request.level)? {
+                proto::Level::NoModel => Level::NoModel,
+                proto::Level::OnePass => Level::OnePass,
+                proto::Level::Checked | proto::Level::Unspecified => Level::Checked,
+            },
+            protected: &of_kind(false),
+            tracked: &of_kind(true),
+        };
+        let Answer { value, route } = self.0.paraphrase(&request.language, &query).map_err(status)?;
+
+        let wire = |variant: Variant| {
+            let mut own = Ruler::new(&variant.text, request.offset_unit)?;
+            let moved = request.spans.iter().zip(&spans).map(|(given, &span)| {
+                let proto::Span { start, end } = own.span(variant.moved(span));
+                proto::LabelledSpan { start, end, ..given.clone() }
+            });
+            let spans = moved.collect();
+            Ok(proto::Variant {
+                spans,
+                edits: variant.edits.into_iter().map(|edit| ruler.edit(edit)).collect(),
+                text: variant.text,
+            })
+        };
+        Ok(proto::ParaphraseResponse {
+            variants: value.into_iter().map(wire).collect::<Result<_, Status>>()?,
+            language: route.language.to_owned(),
+        })
+    }
+}
