@@ -17,7 +17,7 @@ fn json_follows_the_standard_mapping_with_every_field() {
     let sandbox = Sandbox::new();
     let response = sandbox.lexent(&["substitute", r"[Scared] of \[1\]", "--json"]).json();
     let edit = json!({ "start": 0, "end": 6, "replacement": "Afraid" });
-    let substitute = json!({ "lemma": "afraid", "text": "Afraid", "score": 1.0, "edit": edit, "features": [] });
+    let substitute = json!({ "lemma": "afraid", "text": "Afraid", "score": 1.0, "edit": edit, "features": [], "gloss": "", "sources": [] });
     assert_eq!(
         response,
         json!({ "target": { "start": 0, "end": 6 }, "substitutes": [substitute], "language": "en", "method": "fused" })

@@ -59,6 +59,25 @@ fn the_repeats_of_the_paper_earn_again() {
 }
 
 #[test]
+fn letters_outside_ascii_count_on_request() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gold", "big.a 1 :: größer 3;weit 1;");
+    sandbox.write("answers", "big.a 1 :: größer");
+    let mut eval = sandbox.lexent(&["eval", "substitution", "--gold", "gold", "--answers", "answers", "--json"]);
+    assert_eq!(eval.arg(fixture("semeval/items.xml")).json()["best"], 0.0);
+    assert_eq!(eval.arg("--unicode").json()["best"], 75.0);
+}
+
+#[test]
+fn given_candidates_are_ranked_and_measured() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pool", "big.a::huge;large;major\nlamp.v::lantern;street-light\n");
+    // Each ranking is its only possible one or begins with "large": 1, (1 + 2/3) / 2 and 1.
+    let report = on_items(&sandbox, "eval").args(["--candidates", "pool", "--method", "lexicon"]).json();
+    assert_eq!((&report["items"], &report["gap"]), (&json!(3), &json!(94.44)));
+}
+
+#[test]
 fn phrases_are_scored() {
     let sandbox = Sandbox::new();
     sandbox.write(
@@ -77,12 +96,12 @@ fn phrases_are_scored() {
 #[test]
 fn trained_weights_are_used_once_the_configuration_names_them() {
     let sandbox = Sandbox::new();
-    on_items(&sandbox, "train").args(["--output", "weights.toml"]).succeeds();
+    on_items(&sandbox, "train").args(["--from-scratch", "--output", "weights.toml"]).succeeds();
     let mut eval = on_items(&sandbox, "eval");
     eval.args(["--set", "languages.en.substitution_weights=weights.toml"]);
     assert_eq!(eval.json()["p1"], 100.0);
 
-    sandbox.edit("weights.toml", |weights| weights.replace("synonym = ", "synonym = -9"));
+    sandbox.edit("weights.toml", |weights| weights.replace("\nsynonym = ", "\nsynonym = -9"));
     assert_eq!(eval.json()["p1"], 0.0);
     sandbox.edit("weights.toml", |weights| weights[..weights.find("hypernym").unwrap()].to_owned());
     eval.fails(&["weights.toml", "lexent train"]);

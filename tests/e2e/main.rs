@@ -3,16 +3,21 @@
 //! Tests of answers use the built-in resources, which the first run downloads. Tests of files and
 //! faults use the tiny ones in `tests/fixtures`.
 
+mod augment;
 mod build;
+mod cases;
 mod classifiers;
 mod cli;
 mod config;
 mod encoder;
 mod entailment;
 mod eval;
+mod expand;
 mod formats;
 mod graph;
 mod italian;
+mod languages;
+mod paraphrase;
 mod plugins;
 mod pull;
 mod resources;

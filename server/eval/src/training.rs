@@ -25,7 +25,17 @@ const ABLATIONS: [(&str, &[&str]); 8] = [
     ("the input embeddings", &["form_cosine", "lemma_cosine"]),
     (
         "the wordnet",
-        &["synonym", "hypernym", "hyponym", "similar", "own_sense", "senses_linked", "linked_phrase", "sense_fit"],
+        &[
+            "synonym",
+            "hypernym",
+            "hyponym",
+            "similar",
+            "own_sense",
+            "senses_linked",
+            "senses_shared",
+            "linked_phrase",
+            "sense_fit",
+        ],
     ),
     ("the thesaurus", &["associated", "associated_both_ways"]),
     ("word frequency", &["frequency"]),

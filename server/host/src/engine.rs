@@ -85,7 +85,7 @@ impl Engine {
     /// Puts all data of a language in place: downloads and builds what is absent or damaged.
     /// `archives` is a folder in which to look for packages first.
     pub fn pull(&self, language: &str, archives: Option<&Path>) -> Result<()> {
-        self.language(language)?.open(|_| true, Policy { archives, repair: true, lazy: true, ..self.policy() })
+        self.language(language)?.open(|_| true, Policy { archives, repair: true, ..self.policy() })
     }
 
     /// The configured languages, the default first.

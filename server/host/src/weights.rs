@@ -28,13 +28,10 @@ struct End {
     format: u32,
 }
 
-/// The weights that ship for a language. The English ones serve any that has none of its own.
+/// The weights that ship for a language. The Italian ones were fitted with the multilingual model, and
+/// so serve any other language too.
 pub fn builtin(language: &str) -> Fused {
-    parse(if language == "it" {
-        include_str!("../builtin/fused-it.toml")
-    } else {
-        include_str!("../builtin/fused-en.toml")
-    })
+    parse(if language == "en" { include_str!("../builtin/fused-en.toml") } else { include_str!("../builtin/fused-it.toml") })
     .expect("the built-in weights are well-formed")
 }
 

@@ -2,7 +2,10 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use lexent_grpc::proto::lexent_client::LexentClient;
-use lexent_grpc::proto::{EntailRequest, EntailResponse, SubstituteRequest, SubstituteResponse};
+use lexent_grpc::proto::{
+    EntailRequest, EntailResponse, ExpandRequest, ExpandResponse, ParaphraseRequest, ParaphraseResponse,
+    SubstituteRequest, SubstituteResponse,
+};
 use tokio::runtime::Runtime;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
@@ -35,6 +38,14 @@ impl Server {
 
     pub fn substitute(&self, request: SubstituteRequest) -> Result<SubstituteResponse, Status> {
         self.runtime.block_on(self.client().substitute(request)).map(Response::into_inner)
+    }
+
+    pub fn expand(&self, request: ExpandRequest) -> Result<ExpandResponse, Status> {
+        self.runtime.block_on(self.client().expand(request)).map(Response::into_inner)
+    }
+
+    pub fn paraphrase(&self, request: ParaphraseRequest) -> Result<ParaphraseResponse, Status> {
+        self.runtime.block_on(self.client().paraphrase(request)).map(Response::into_inner)
     }
 
     pub fn judge(&self, request: EntailRequest) -> Result<EntailResponse, Status> {

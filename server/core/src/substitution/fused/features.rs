@@ -16,7 +16,7 @@ const STEM_LETTERS: usize = 4;
 type Measure = fn(&Clues) -> f64;
 
 /// The features of the first pass.
-pub(super) const FIRST: [(&str, Measure); 20] = [
+pub(super) const FIRST: [(&str, Measure); 21] = [
     ("gap", |c| c.gap()),
     ("at_word", |c| c.filler.log_probability_at_word.max(LOG_PROBABILITY_FLOOR)),
     ("gap_of_first_token", |c| flag(c.filler.tokens > 1) * c.gap()),
@@ -31,6 +31,7 @@ pub(super) const FIRST: [(&str, Measure); 20] = [
     ("similar", |c| c.by_sense_rank(Relation::Similar)),
     ("own_sense", |c| c.strongest(|link| link.own_sense_rank)),
     ("senses_linked", |c| (c.sense_links().count() as f64).ln_1p()),
+    ("senses_shared", |c| (c.sense_links().filter(|link| link.relation == Relation::Synonym).count() as f64).ln_1p()),
     ("associated", |c| c.by_sense_rank(Relation::Associated)),
     ("associated_both_ways", |c| flag(c.candidate.links.iter().any(|link| link.mutual))),
     ("attested", |c| flag(c.entry.is_some_and(|entry| entry.standing == Standing::Attested))),
