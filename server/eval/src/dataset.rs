@@ -93,7 +93,9 @@ fn locate(sentence: &str, word: &str) -> Option<(String, ByteSpan)> {
         !sentence[..*start].ends_with(char::is_alphanumeric)
             && !sentence[start + word.len()..].starts_with(char::is_alphanumeric)
     };
-    let is_at = |start: &usize| sentence.get(*start..start + word.len()).is_some_and(|own| own.to_lowercase() == word.to_lowercase());
+    let is_at = |start: &usize| {
+        sentence.get(*start..start + word.len()).is_some_and(|own| own.to_lowercase() == word.to_lowercase())
+    };
     let start = (0..sentence.len()).filter(is_at).find(is_whole)?;
     Some((sentence.to_owned(), (start..start + word.len()).into()))
 }

@@ -31,7 +31,11 @@ struct End {
 /// The weights that ship for a language. The Italian ones were fitted with the multilingual model, and
 /// so serve any other language too.
 pub fn builtin(language: &str) -> Fused {
-    parse(if language == "en" { include_str!("../builtin/fused-en.toml") } else { include_str!("../builtin/fused-it.toml") })
+    parse(if language == "en" {
+        include_str!("../builtin/fused-en.toml")
+    } else {
+        include_str!("../builtin/fused-it.toml")
+    })
     .expect("the built-in weights are well-formed")
 }
 

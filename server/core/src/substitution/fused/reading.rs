@@ -30,12 +30,16 @@ impl Proposal {
         self.filler.log_probability.exp()
     }
 
+    fn probability_at_word(&self) -> f64 {
+        self.filler.log_probability_at_word.exp()
+    }
+
     /// The part of its probability that speaks for a reading: its own readings share it by frequency.
-    fn vote(&self, reading: &Reading) -> f64 {
+    fn share(&self, reading: &Reading) -> f64 {
         let weight = Entry::commonness;
         let parallel = self.entries.iter().filter(|entry| entry.reading.is_parallel_to(reading));
         let known = parallel.filter(|entry| entry.standing == Standing::Attested || reading.part_of_speech.is_none());
-        self.probability() * known.map(weight).sum::<f64>() / self.entries.iter().map(weight).sum::<f64>().max(1.0)
+        known.map(weight).sum::<f64>() / self.entries.iter().map(weight).sum::<f64>().max(1.0)
     }
 }
 
@@ -49,22 +53,33 @@ pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, prop
         let is_name = own_capital && proposal.filler.text.starts_with(char::is_uppercase);
         !is_name && !is_function_word(&proposal.entries)
     });
-    let votes = |entry: &Entry| voters.clone().map(|proposal| proposal.vote(&entry.reading)).sum::<f64>();
+    let votes = |entry: &Entry| {
+        voters.clone().map(|proposal| proposal.probability() * proposal.share(&entry.reading)).sum::<f64>()
+    };
     let total: f64 = others.clone().map(Proposal::probability).sum();
 
     // Frequency counts for less than the votes, but decides where there are none.
-    let belief = |entry: &Entry| (votes(entry) + 1e-3 * total) * entry.commonness().sqrt();
+    let seen_total: f64 = others.clone().map(Proposal::probability_at_word).sum::<f64>().max(f64::MIN_POSITIVE);
+    let seen_votes = |entry: &Entry| {
+        voters.clone().map(|proposal| proposal.probability_at_word() * proposal.share(&entry.reading)).sum::<f64>()
+    };
+    let backing =
+        |entry: &Entry| f64::midpoint(votes(entry) / total.max(f64::MIN_POSITIVE), seen_votes(entry) / seen_total);
+    let belief = |entry: &Entry| (backing(entry) + 1e-3) * entry.commonness().sqrt();
     let beliefs = readings.iter().map(|entry| belief(entry)).enumerate();
     let (chosen, _) = beliefs.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
 
     let entry = readings[chosen];
     let is_unknown = entry.standing == Standing::Guessed && entry.reading.part_of_speech.is_some() && itself.tokens > 1;
-    let has_capital = entry.reading.part_of_speech.is_some() && (own_capital || target.context.has_opening_capital());
+    let opens_as_noun =
+        target.context.has_opening_capital() && entry.reading.part_of_speech == Some(PartOfSpeech::Noun);
+    let has_capital = entry.reading.part_of_speech.is_some() && own_capital || opens_as_noun;
     if has_capital && itself.tokens == 1 && !target.is_vouched_for() && is_among_names(others) {
         return None;
     }
     let is_doubtful = has_capital && own_capital || is_function_word(&target.readings);
-    let is_unbacked = is_doubtful && votes(entry) < BACKING * total;
+    let is_unbacked =
+        is_doubtful && if own_capital { votes(entry) < BACKING * total } else { backing(entry) < BACKING };
     (target.is_vouched_for() || !is_unknown && !is_unbacked).then_some(chosen)
 }
 
@@ -73,7 +88,7 @@ fn is_among_names<'a>(others: impl Iterator<Item = &'a Proposal> + Clone) -> boo
     let is_common = |proposal: &&Proposal| {
         proposal.entries.iter().any(|entry| entry.frequency > 1 && !entry.reading.lemma.starts_with(char::is_uppercase))
     };
-    let share = |proposal: &Proposal| proposal.filler.log_probability_at_word.exp();
+    let share = Proposal::probability_at_word;
     let content = others.filter(|proposal| !is_function_word(&proposal.entries));
     content.clone().filter(is_common).map(share).sum::<f64>() < COMMON * content.map(share).sum::<f64>()
 }
