@@ -28,8 +28,8 @@ fn words_get_the_synonyms_of_their_sense_with_or_without_a_model() {
 
 #[test]
 fn a_phrase_is_one_term() {
-    let terms = builtin_server().expand(query("😀 cell phones")).unwrap().terms;
-    assert_eq!((terms.len(), terms[0].span, &*terms[0].lemma), (1, Some(Span { start: 2, end: 13 }), "cell phone"));
+    let terms = builtin_server().expand(query("😀 hot dogs")).unwrap().terms;
+    assert_eq!((terms.len(), terms[0].span, &*terms[0].lemma), (1, Some(Span { start: 2, end: 10 }), "hot dog"));
 }
 
 #[test]

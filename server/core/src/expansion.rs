@@ -90,7 +90,7 @@ pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Re
             .map(|candidate| (candidate.lemma, candidate.score));
 
         let links = candidates::neighbors(resources, reading, !others.is_empty())?;
-        let beliefs = sense_beliefs(resources, &links, &others, &shares.collect())?;
+        let beliefs = sense_beliefs(resources, &reading.lemma, &links, &others, &shares.collect())?;
         let expansions = weigh(resources, query, &target, reading, &links, &beliefs)?;
         if !expansions.is_empty() {
             terms.push(Term { span, lemma: reading.lemma.clone(), expansions });
@@ -161,6 +161,7 @@ fn sense(link: &Neighbor) -> Sense<'_> {
 /// glosses, and by how well the model likes its words here.
 fn sense_beliefs<'a>(
     resources: &Resources,
+    term: &str,
     links: &'a [Neighbor],
     others: &[String],
     shares: &HashMap<String, f64>,
@@ -179,7 +180,12 @@ fn sense_beliefs<'a>(
             .filter(|link| link.relation != Relation::Associated)
             .flat_map(|link| [&link.lemma].into_iter().chain(NEAR.contains(&link.relation).then_some(&link.gloss)))
             .collect();
-        let words = || texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        let words = || {
+            texts
+                .iter()
+                .flat_map(|text| telling_parts(text, term))
+                .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
+        };
         let met = forms.iter().filter(|forms| words().any(|word| forms.contains(&word.to_lowercase()))).count();
         let near = links.iter().filter(|link| NEAR.contains(&link.relation));
         let liked = near.filter_map(|link| shares.get(&link.lemma)).fold(0.002, |best, &share| share.max(best));
@@ -189,6 +195,11 @@ fn sense_beliefs<'a>(
     beliefs.iter().for_each(|((source, _), belief)| *totals.entry(*source).or_default() += belief);
     beliefs.iter_mut().for_each(|((source, _), belief)| *belief /= totals[source]);
     Ok(beliefs)
+}
+
+/// A gloss without the quoted examples of other words: "a flash car" says nothing of cheap cars.
+fn telling_parts<'a>(gloss: &'a str, term: &str) -> impl Iterator<Item = &'a str> {
+    gloss.split("; ").filter(move |part| !part.starts_with('"') || part.contains(term))
 }
 
 /// A lemma and its plural. Glosses are too many to analyse for each query.

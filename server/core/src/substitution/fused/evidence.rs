@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use ndarray::{Array2, Axis, concatenate};
+use unicode_script::ScriptExtension;
 
 use super::features::{Clues, FIRST, SECOND, Trial};
 use super::reading::{self, Proposal};
@@ -40,7 +41,7 @@ impl Evidence {
         let fillers: IndexSet<_> = [target.context.word()].into_iter().chain(spellings.map(String::as_str)).collect();
         let filling = resources.masked_model()?.fill(&target.context.gap(), PROPOSALS, &Vec::from_iter(fillers))?;
 
-        let proposals = Proposal::read(resources, filling.proposals)?;
+        let mut proposals = Proposal::read(resources, filling.proposals)?;
         let Some(chosen) = reading::choose(target, &readings, &filling.fillers[0], &proposals) else {
             return Ok(Self {
                 reading: Reading::default(),
@@ -52,6 +53,10 @@ impl Evidence {
         let mut fillers: HashMap<_, _> =
             filling.fillers.into_iter().map(|filler| (filler.text.clone(), filler)).collect();
         if target.query.candidates.is_empty() {
+            // A multilingual model also thinks of translations.
+            let scripts = ScriptExtension::for_str(target.context.word());
+            let in_script = |own: &Proposal| !scripts.intersection(own.filler.text.as_str().into()).is_empty();
+            proposals.retain(|own| scripts.is_empty() || in_script(own));
             add_proposals(&mut pool, &mut fillers, proposals, reading);
             pool.retain(|_, candidate| candidate.is_eligible(target));
             drop_extensions(&mut pool);
@@ -124,12 +129,13 @@ impl Evidence {
 
 /// Adds the proposals that are known words in the target's form.
 fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposals: Vec<Proposal>, reading: &Reading) {
+    // With no analyzer, lexicons vouch for dictionary forms alone. Where the target is none, any token must do.
+    let takes_any = reading.part_of_speech.is_none() && pool.is_empty();
     // An auxiliary fits nearly any gap of a verb, and replaces none.
     for Proposal { filler, entries } in
         proposals.into_iter().filter(|proposal| !reading::is_function_word(&proposal.entries))
     {
-        // Without word classes there is no telling a word from a stray token, so all are taken.
-        let is_word = |entry: &&Entry| entry.standing == Standing::Attested || reading.part_of_speech.is_none();
+        let is_word = |entry: &&Entry| entry.standing == Standing::Attested || takes_any;
         let parallel = entries.iter().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
         let Some(entry) = parallel.rev().max_by_key(|entry| entry.frequency) else { continue };
         let candidate = candidates::enter(pool, &entry.reading.lemma);
