@@ -1,9 +1,10 @@
 //! Which words of a text may be swapped, and for what.
 
 use super::{Level, Query};
-use crate::capability::{Edit, Neighbor, Relation};
+use crate::capability::{Edit, Neighbor, Reading, Relation};
 use crate::substitution::fused::Fused;
-use crate::substitution::{self, LexiconOrder, Method, Substitute, Target, realize};
+use crate::substitution::{self, LexiconOrder, Method, Substitute, Target, candidates, realize};
+use crate::vocabulary::Entry;
 use crate::{ByteSpan, Resources, Result, phrases};
 
 /// The most substitutes of one word that are drawn from.
@@ -15,6 +16,12 @@ const MIN_SCORE: f64 = 0.2;
 /// The model must also find it this likely in the gap, as a logarithm. A word of the right sense is
 /// otherwise often one that no one would write there.
 const MIN_FLUENCY: f64 = -6.0;
+
+/// With no model, a word of more senses than this is left alone.
+const MAX_SENSES: u32 = 3;
+
+/// With no model, a substitute must have been met this often in a lexicon's tagged corpus.
+const MIN_FREQUENCY: f64 = 3.0;
 
 /// A longer sentence is checked by the stretch around each word.
 const MAX_SENTENCE_BYTES: usize = 600;
@@ -103,14 +110,17 @@ impl<'a> Swaps<'a> {
             },
         )?;
         let mut ranking = method.score(self.resources, &target)?;
+        if level == Level::NoModel && is_ambiguous(self.resources, &target, &ranking.reading)? {
+            return Ok(Vec::new());
+        }
         ranking.candidates.retain(|candidate| {
             let feature =
                 |name| candidate.features.iter().find(|feature| feature.name == name).map(|feature| feature.value);
             let is_fluent =
                 feature("gap").is_none_or(|gap| gap >= MIN_FLUENCY) && feature("several_tokens") != Some(1.0);
             let is_usual = level != Level::NoModel
-                || feature("frequency") > Some(0.0)
-                || candidate.links.iter().all(|link| link.own_sense_rank.is_none());
+                || candidate.links.iter().all(|link| link.own_sense_rank.is_none())
+                || feature("frequency") >= Some(MIN_FREQUENCY) && is_full_word(&candidate.lemma);
             is_fluent && is_usual && candidate.links.iter().any(|link| keeps_sense(link, level))
         });
 
@@ -121,6 +131,20 @@ impl<'a> Swaps<'a> {
         });
         Ok(options)
     }
+}
+
+/// Whether only the context could tell which word this is, or which sense it has.
+fn is_ambiguous(resources: &Resources, target: &Target, reading: &Reading) -> Result<bool> {
+    let (same, other): (Vec<&Entry>, Vec<_>) =
+        target.readings.iter().partition(|entry| entry.reading.part_of_speech == reading.part_of_speech);
+    let commonness = |entries: Vec<&Entry>| entries.into_iter().map(Entry::commonness).sum::<f64>();
+    Ok(commonness(other) > commonness(same) / 4.0
+        || candidates::neighbors(resources, reading, false)?.iter().any(|link| link.sense_rank > MAX_SENSES))
+}
+
+/// Synonyms of several words are mostly definitions, and those of two letters abbreviations.
+fn is_full_word(lemma: &str) -> bool {
+    !lemma.contains(' ') && lemma.chars().count() > 2
 }
 
 /// With no model to read the context, only the commonest sense of both words is safe.
