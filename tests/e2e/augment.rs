@@ -39,6 +39,14 @@ fn a_table_keeps_its_dialect_its_cells_and_its_failed_rows() {
 }
 
 #[test]
+fn lines_may_end_in_cr_alone() {
+    let sandbox = sandbox();
+    sandbox.write("in.csv", "text\rmy lamp\r");
+    augment(&sandbox, "in.csv", "out.csv").succeeds();
+    assert_eq!(read(&sandbox, "out.csv"), "text,lexent_variant,lexent_error\rmy lamp,0,\rmy lantern,1,\r");
+}
+
+#[test]
 fn json_lines_keep_their_fields_and_move_their_spans() {
     let sandbox = sandbox();
     let row = |text: &str, start, end| {

@@ -43,6 +43,7 @@ fn solr_rules_go_one_way_and_groups_both() {
 fn a_spreadsheet_of_synonyms_is_read_as_it_is_saved() {
     for contents in [
         "sofa,couch,settee",
+        "car,auto\rsofa,couch,settee\r",
         "\u{feff}Glossary;\r\nWord;Synonyms\r\n;\r\nsofa;\"couch, settee\"\r\n",
         "sofa\tcouch\tsettee\t\n",
     ] {

@@ -55,6 +55,13 @@ pub fn for_each_line(path: &Path, mut read: impl FnMut(&str) -> Result<(), Strin
     for (index, line) in open(path)?.lines().enumerate() {
         let outcome = match line {
             Ok(line) if line.contains('\0') => Err("holds a NUL byte; restore the file from a sound copy".into()),
+            // Excel for Mac ends lines in CR alone, which makes the whole file its first line.
+            Ok(line) if index == 0 => {
+                for (number, line) in (1..).zip(line.split('\r')) {
+                    read(line).map_err(|problem| Error::on_line(path, number, problem))?;
+                }
+                Ok(())
+            }
             Ok(line) => read(&line),
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 Err("is not UTF-8; save the file as UTF-8".into())

@@ -1,7 +1,7 @@
 //! Rows of CSV or TSV. The output keeps the input's separator, line ends and title.
 
 use std::fs::File;
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -40,8 +40,7 @@ impl Table {
         };
 
         for _ in 0..MAX_PREAMBLE_LINES {
-            let mut line = Vec::new();
-            input.read_until(b'\n', &mut line).with_context(|| format!("cannot read {}", path.display()))?;
+            let line = read_line(&mut input).with_context(|| format!("cannot read {}", path.display()))?;
             let default = if source::extension(path) == "tsv" { b'\t' } else { b',' };
             let headers = [b',', b';', b'\t', default].into_iter().filter_map(|separator| {
                 let header = reader(separator).from_reader(&line[..]).into_byte_records().next()?.ok()?;
@@ -63,7 +62,7 @@ impl Table {
             writer.delimiter(separator).terminator(if line.ends_with(b"\r\n") {
                 Terminator::CRLF
             } else {
-                Terminator::Any(b'\n')
+                Terminator::Any(if line.ends_with(b"\r") { b'\r' } else { b'\n' })
             });
             writer.from_writer(&mut preamble).write_record(header.iter().chain(ADDED.map(str::as_bytes)))?;
             let reader = reader(separator).from_reader(input);
@@ -79,6 +78,19 @@ impl Table {
         }
         bail!("{} has no column `{column}`; give `--column` a name from its header", path.display())
     }
+}
+
+/// Reads through the next LF, CRLF or CR, as the CSV reader does.
+fn read_line(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    while let Some(&byte) = input.fill_buf()?.first() {
+        if line.ends_with(b"\n") || line.ends_with(b"\r") && byte != b'\n' {
+            break;
+        }
+        line.push(byte);
+        input.consume(1);
+    }
+    Ok(line)
 }
 
 fn reader(separator: u8) -> ReaderBuilder {
