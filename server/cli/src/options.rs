@@ -46,11 +46,22 @@ fn key_and_value(flag: &str) -> Result<(String, String), &'static str> {
     flag.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 
+/// A flag fills in only what a request of a batch leaves empty.
+pub fn or_flag<T: Default + PartialEq + Clone>(own: T, flag: &T) -> T {
+    if own == T::default() { flag.clone() } else { own }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct LanguageOption {
+    /// The language [default: the configured one]
+    #[arg(id = "lang", long, value_name = "L", default_value = "", hide_default_value = true)]
+    pub name: String,
+}
+
 #[derive(clap::Args)]
 pub struct RouteOptions {
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L", default_value = "", hide_default_value = true)]
-    pub lang: String,
+    #[command(flatten)]
+    pub lang: LanguageOption,
     /// The method [default: the language's]
     #[arg(long, value_name = "M", default_value = "", hide_default_value = true)]
     pub method: String,
@@ -58,16 +69,7 @@ pub struct RouteOptions {
 
 impl RouteOptions {
     pub fn route(&self) -> Route<'_> {
-        Route { language: &self.lang, method: &self.method, features: None }
-    }
-
-    /// Fills in the fields that a request leaves empty.
-    pub fn complete(&self, language: &mut String, method: &mut String) {
-        for (field, flag) in [(language, &self.lang), (method, &self.method)] {
-            if field.is_empty() {
-                field.clone_from(flag);
-            }
-        }
+        Route { language: &self.lang.name, method: &self.method, features: None }
     }
 }
 
@@ -85,6 +87,16 @@ impl From<Features> for FeatureSet {
             Features::All => Self::All,
         }
     }
+}
+
+#[derive(clap::Args)]
+pub struct JsonOptions {
+    /// Print the response as JSON
+    #[arg(id = "json", long)]
+    pub response: bool,
+    /// Read one JSON request a line from this file, or from standard input for -
+    #[arg(long, value_name = "FILE")]
+    pub batch: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilities, Span};
@@ -7,7 +5,7 @@ use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilitie
 use super::{one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, Features, RouteOptions};
+use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,12 +21,8 @@ pub struct Args {
     /// Also give the features behind each answer
     #[arg(long)]
     explain: bool,
-    /// Print the response as JSON
-    #[arg(long)]
-    json: bool,
-    /// Read one JSON request a line from this file, or from standard input for -
-    #[arg(long, value_name = "FILE")]
-    batch: Option<PathBuf>,
+    #[command(flatten)]
+    json: JsonOptions,
     #[command(flatten)]
     route: RouteOptions,
     #[command(flatten)]
@@ -38,7 +32,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |mut request: EntailRequest| {
-        args.route.complete(&mut request.language, &mut request.method);
+        request.language = or_flag(request.language, &args.route.lang.name);
+        request.method = or_flag(request.method, &args.route.method);
         request.explain |= args.explain;
         match args.features.filter(|_| request.feature_set == 0) {
             Some(Features::Lexical) => request.set_feature_set(FeatureSet::Lexical),
@@ -47,13 +42,13 @@ pub fn run(args: Args) -> Result<()> {
         }
         backend.entail(request)
     };
-    if let Some(path) = &args.batch {
+    if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }
 
     let (text, hypothesis) = (args.text.unwrap_or_default(), args.hypothesis.unwrap_or_default());
     let response = answer(EntailRequest { text: text.clone(), hypothesis, ..Default::default() })?;
-    if args.json { print(json::encode(&response)) } else { print_verdict(&text, &response) }
+    if args.json.response { print(json::encode(&response)) } else { print_verdict(&text, &response) }
 }
 
 fn print_verdict(text: &str, response: &EntailResponse) -> Result<()> {

@@ -7,7 +7,7 @@ use lexent_eval::{entailment, lemmas, pairs, ranking, substitution};
 use lexent_host::Route;
 
 use super::{print, protect_inputs};
-use crate::options::{ConfigOptions, Features, RouteOptions};
+use crate::options::{ConfigOptions, Features, LanguageOption, RouteOptions};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -69,9 +69,8 @@ pub struct MultiwordArgs {
     /// Score this file of phrases, and detect none
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L")]
-    lang: Option<String>,
+    #[command(flatten)]
+    lang: LanguageOption,
     #[command(flatten)]
     config: ConfigOptions,
     /// Print one JSON object
@@ -102,9 +101,8 @@ pub struct EntailmentArgs {
 pub struct LemmasArgs {
     /// A CoNLL-U file with the `# text` of each sentence
     treebank: PathBuf,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L")]
-    lang: Option<String>,
+    #[command(flatten)]
+    lang: LanguageOption,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -182,7 +180,7 @@ fn run_multiword(args: &MultiwordArgs) -> Result<()> {
         (Some(path), _) => multiword::read(path)?,
         (None, items) => {
             let items = semeval::read_items(items.as_deref().context("name the sentences, or give `--answers`")?)?;
-            multiword::detect(&args.config.engine()?, args.lang.as_deref().unwrap_or_default(), &items)?
+            multiword::detect(&args.config.engine()?, &args.lang.name, &items)?
         }
     };
     let scores = multiword::score(&answers, &args.gold)?;
@@ -215,7 +213,7 @@ fn run_entailment(args: &EntailmentArgs) -> Result<()> {
 }
 
 fn run_lemmas(args: &LemmasArgs) -> Result<()> {
-    let report = lemmas::evaluate(&args.config.engine()?, args.lang.as_deref().unwrap_or_default(), &args.treebank)?;
+    let report = lemmas::evaluate(&args.config.engine()?, &args.lang.name, &args.treebank)?;
     if args.json {
         return print(serde_json::to_string(&report)?);
     }

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{ExpandRequest, Expansion, Relation};
@@ -7,7 +5,7 @@ use lexent_grpc::proto::{ExpandRequest, Expansion, Relation};
 use super::print;
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::BackendOptions;
+use crate::options::{BackendOptions, JsonOptions, LanguageOption, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,15 +24,10 @@ pub struct Args {
     /// The lowest weight to give [default: 0.15]
     #[arg(long, value_name = "X")]
     min_weight: Option<f64>,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L")]
-    lang: Option<String>,
-    /// Print the response as JSON
-    #[arg(long)]
-    json: bool,
-    /// Read one JSON request a line from this file, or from standard input for -
-    #[arg(long, value_name = "FILE")]
-    batch: Option<PathBuf>,
+    #[command(flatten)]
+    lang: LanguageOption,
+    #[command(flatten)]
+    json: JsonOptions,
     #[command(flatten)]
     backend: BackendOptions,
 }
@@ -43,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |request: ExpandRequest| {
         backend.expand(ExpandRequest {
-            language: Some(request.language).filter(|own| !own.is_empty()).or(args.lang.clone()).unwrap_or_default(),
+            language: or_flag(request.language, &args.lang.name),
             hypernyms: request.hypernyms || args.hypernyms,
             hyponyms: request.hyponyms || args.hyponyms,
             no_model: request.no_model || args.no_model,
@@ -51,12 +44,12 @@ pub fn run(args: Args) -> Result<()> {
             ..request
         })
     };
-    if let Some(path) = &args.batch {
+    if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }
 
     let response = answer(ExpandRequest { query: args.query.unwrap_or_default(), ..Default::default() })?;
-    if args.json {
+    if args.json.response {
         return print(json::encode(&response));
     }
     let describe = |expansion: &Expansion| match expansion.relation() {

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{self, ParaphraseRequest};
@@ -7,19 +5,15 @@ use lexent_grpc::proto::{self, ParaphraseRequest};
 use super::{one_line, print};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::BackendOptions;
+use crate::options::{BackendOptions, JsonOptions, LanguageOption, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The original
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     text: Option<String>,
-    /// Print the response as JSON
-    #[arg(long)]
-    json: bool,
-    /// Read one JSON request a line from this file, or from standard input for -
-    #[arg(long, value_name = "FILE")]
-    batch: Option<PathBuf>,
+    #[command(flatten)]
+    json: JsonOptions,
     #[command(flatten)]
     variation: Variation,
     #[command(flatten)]
@@ -41,9 +35,8 @@ pub struct Variation {
     /// How much care to take that the meaning is kept
     #[arg(long, default_value = "checked")]
     level: Level,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L")]
-    lang: Option<String>,
+    #[command(flatten)]
+    lang: LanguageOption,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -56,20 +49,17 @@ enum Level {
 impl Variation {
     /// Fills in the fields that a request leaves empty.
     pub fn complete(&self, request: ParaphraseRequest) -> ParaphraseRequest {
-        fn or<T: Default + PartialEq>(own: T, flag: T) -> T {
-            if own == T::default() { flag } else { own }
-        }
         let level = match self.level {
             Level::NoModel => proto::Level::NoModel,
             Level::OnePass => proto::Level::OnePass,
             Level::Checked => proto::Level::Checked,
         };
         ParaphraseRequest {
-            language: or(request.language, self.lang.clone().unwrap_or_default()),
-            count: or(request.count, self.count),
-            swap_rate: or(request.swap_rate, self.swap_rate),
-            seed: or(request.seed, self.seed),
-            level: or(request.level, level.into()),
+            language: or_flag(request.language, &self.lang.name),
+            count: or_flag(request.count, &self.count),
+            swap_rate: or_flag(request.swap_rate, &self.swap_rate),
+            seed: or_flag(request.seed, &self.seed),
+            level: or_flag(request.level, &level.into()),
             ..request
         }
     }
@@ -78,12 +68,12 @@ impl Variation {
 pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |request| backend.paraphrase(args.variation.complete(request));
-    if let Some(path) = &args.batch {
+    if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }
 
     let response = answer(ParaphraseRequest { text: args.text.unwrap_or_default(), ..Default::default() })?;
-    if args.json {
+    if args.json.response {
         return print(json::encode(&response));
     }
     if response.variants.is_empty() {

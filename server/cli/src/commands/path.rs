@@ -4,7 +4,7 @@ use lexent_grpc::proto::{FindPathRequest, Step};
 
 use super::{one_line, print};
 use crate::backend::Backend;
-use crate::options::BackendOptions;
+use crate::options::{BackendOptions, LanguageOption};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,9 +18,8 @@ pub struct Args {
     /// Use only these relations, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',', conflicts_with = "types")]
     relations: Vec<String>,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L")]
-    lang: Option<String>,
+    #[command(flatten)]
+    lang: LanguageOption,
     /// Print the response as JSON, with the size of the graph
     #[arg(long)]
     json: bool,
@@ -29,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(Args { from, to, types, relations, lang, json, backend }: Args) -> Result<()> {
-    let request = FindPathRequest { from, to, types, relations, language: lang.unwrap_or_default() };
+    let request = FindPathRequest { from, to, types, relations, language: lang.name };
     let response = Backend::new(&backend)?.find_path(request.clone())?;
     if json {
         return print(json::encode(&response));

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{Relation, Source, Span, SubstituteRequest, SubstituteResponse};
@@ -8,7 +6,7 @@ use tonic::Status;
 use super::{one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, RouteOptions};
+use crate::options::{BackendOptions, JsonOptions, RouteOptions, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,12 +28,8 @@ pub struct Args {
     /// Also give each substitute's gloss, sources and features
     #[arg(long)]
     explain: bool,
-    /// Print the response as JSON
-    #[arg(long)]
-    json: bool,
-    /// Read one JSON request a line from this file, or from standard input for -
-    #[arg(long, value_name = "FILE")]
-    batch: Option<PathBuf>,
+    #[command(flatten)]
+    json: JsonOptions,
     #[command(flatten)]
     route: RouteOptions,
     #[command(flatten)]
@@ -45,23 +39,22 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let mut backend = Backend::new(&args.backend)?;
     let mut answer = |mut request: SubstituteRequest| {
-        args.route.complete(&mut request.language, &mut request.method);
+        request.language = or_flag(request.language, &args.route.lang.name);
+        request.method = or_flag(request.method, &args.route.method);
         request.one_pass |= args.one_pass;
         request.min_score = request.min_score.max(args.min_score);
         request.explain |= args.explain;
-        if request.limit == 0 {
-            request.limit = args.limit.unwrap_or(0);
-        }
+        request.limit = or_flag(request.limit, &args.limit.unwrap_or(0));
         backend.substitute(request)
     };
-    if let Some(path) = &args.batch {
+    if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }
 
     let (text, target) = unmark(&args.text.unwrap_or_default())?;
     let response =
         answer(SubstituteRequest { text, target: Some(target), candidates: args.candidates, ..Default::default() })?;
-    if args.json { print(json::encode(&response)) } else { print_table(&response) }
+    if args.json.response { print(json::encode(&response)) } else { print_table(&response) }
 }
 
 /// Takes the brackets out of a text, and gives the span between them in code points.

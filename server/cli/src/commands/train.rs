@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::eval::print_report;
 use super::{print, protect_inputs};
-use crate::options::{ConfigOptions, Features};
+use crate::options::{ConfigOptions, Features, LanguageOption};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -59,9 +59,8 @@ struct Common {
     /// The file to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
-    /// The language [default: the configured one]
-    #[arg(long, value_name = "L", default_value = "", hide_default_value = true)]
-    lang: String,
+    #[command(flatten)]
+    lang: LanguageOption,
     /// Print the cross-validated scores as one JSON object
     #[arg(long)]
     json: bool,
@@ -82,7 +81,7 @@ fn run_substitution(SubstitutionArgs { items, gold, from_scratch, ablate, common
         .iter()
         .map(|path| Dataset::read(path, gold.as_deref(), Letters::Unicode))
         .collect::<Result<Vec<_>, _>>()?;
-    let training = Training::run(&common.config.engine()?, &common.lang, &datasets, *from_scratch)?;
+    let training = Training::run(&common.config.engine()?, &common.lang.name, &datasets, *from_scratch)?;
     let names = Vec::from_iter(datasets.iter().map(|dataset| dataset.name.as_str()));
     let note =
         format!("Weights of `fused` substitution, fitted by `lexent train substitution`\non {}.", names.join(" and "));
@@ -109,10 +108,10 @@ fn run_entailment(EntailmentArgs { pairs, method, features, common }: &Entailmen
     protect_inputs(&common.output, pairs)?;
     let pairs = pairs.iter().map(|path| pairs::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
     let (engine, route) =
-        (common.config.engine()?, Route { language: &common.lang, method, features: Some((*features).into()) });
+        (common.config.engine()?, Route { language: &common.lang.name, method, features: Some((*features).into()) });
     let learner = engine.learner(route)?.with_context(|| format!("`{method}` learns nothing; use `svm` or `kstar`"))?;
     let trained = entailment::train(&engine, route, learner, &pairs)?;
-    engine.model(&common.lang, trained.classifier)?.write(&common.output)?;
+    engine.model(&common.lang.name, trained.classifier)?.write(&common.output)?;
     eprintln!("Wrote {}.", common.output.display());
     match common.json {
         true => print(json!({ "pairs": pairs.len(), "cvAccuracy": trained.cv_accuracy })),
