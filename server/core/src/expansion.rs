@@ -220,12 +220,7 @@ fn weigh(
     let mut expansions = IndexMap::<String, Expansion>::new();
     // A search for the term already finds a phrase that holds it.
     let holds_term = |lemma: &str| format!(" {lemma} ").contains(&format!(" {} ", reading.lemma));
-    let is_name = |lemma: &str| {
-        lemma.starts_with(char::is_uppercase)
-            && lemma.contains(char::is_lowercase)
-            && !target.takes_capitals()
-            && reading.part_of_speech.is_some()
-    };
+    let is_name = |lemma: &str| reading.part_of_speech.is_some() && target.excludes_as_name(lemma);
     for link in links.iter().filter(|link| {
         !link.offensive && !target.is_spelt(&link.lemma) && !holds_term(&link.lemma) && !is_name(&link.lemma)
     }) {

@@ -1,7 +1,7 @@
 //! Which words of a text may be swapped, and for what.
 
 use super::{Level, Query};
-use crate::capability::{Edit, Neighbor, Reading, Relation};
+use crate::capability::{Edit, Neighbor, Relation};
 use crate::substitution::fused::Fused;
 use crate::substitution::{self, LexiconOrder, Method, Substitute, Target, candidates, realize};
 use crate::vocabulary::Entry;
@@ -109,10 +109,10 @@ impl<'a> Swaps<'a> {
                 ..Default::default()
             },
         )?;
-        let mut ranking = method.score(self.resources, &target)?;
-        if level == Level::NoModel && is_ambiguous(self.resources, &target, &ranking.reading)? {
+        if level == Level::NoModel && is_ambiguous(self.resources, &target)? {
             return Ok(Vec::new());
         }
+        let mut ranking = method.score(self.resources, &target)?;
         ranking.candidates.retain(|candidate| {
             let feature =
                 |name| candidate.features.iter().find(|feature| feature.name == name).map(|feature| feature.value);
@@ -134,7 +134,8 @@ impl<'a> Swaps<'a> {
 }
 
 /// Whether only the context could tell which word this is, or which sense it has.
-fn is_ambiguous(resources: &Resources, target: &Target, reading: &Reading) -> Result<bool> {
+fn is_ambiguous(resources: &Resources, target: &Target) -> Result<bool> {
+    let Some(reading) = target.likeliest_reading() else { return Ok(true) };
     let (same, other): (Vec<&Entry>, Vec<_>) =
         target.readings.iter().partition(|entry| entry.reading.part_of_speech == reading.part_of_speech);
     let commonness = |entries: Vec<&Entry>| entries.into_iter().map(Entry::commonness).sum::<f64>();

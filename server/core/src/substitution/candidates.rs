@@ -30,11 +30,10 @@ impl Candidate {
 
     /// Whether it is fit to offer: no antonym, no name for a common word, and not the target again.
     pub fn is_eligible(&self, target: &Target) -> bool {
-        let is_name = self.lemma.starts_with(char::is_uppercase) && self.lemma.contains(char::is_lowercase);
         let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word))
             || self.has(Relation::Synonym)
                 && target.readings.iter().any(|entry| is_respelling(&entry.reading.lemma, &self.lemma));
-        !is_target && !self.is_antonym() && (!is_name || target.takes_capitals())
+        !is_target && !self.is_antonym() && !target.excludes_as_name(&self.lemma)
     }
 
     /// Gives it a score, if it has the target's form at all.

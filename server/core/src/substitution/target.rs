@@ -42,8 +42,13 @@ impl<'a> Target<'a> {
         (self.is_vouched_for() || !is_name && self.readings.iter().all(|entry| is_content(&entry))).then_some(reading)
     }
 
+    /// Whether a lemma is a name, where the target is none. An acronym is no name.
+    pub(crate) fn excludes_as_name(&self, lemma: &str) -> bool {
+        lemma.starts_with(char::is_uppercase) && lemma.contains(char::is_lowercase) && !self.takes_capitals()
+    }
+
     /// Whether a word with a capital can stand here. Without an analyzer, a capital may just mark a noun.
-    pub(crate) fn takes_capitals(&self) -> bool {
+    fn takes_capitals(&self) -> bool {
         self.context.has_own_capital()
             || self.readings[0].reading.part_of_speech.is_none() && self.context.word().starts_with(char::is_uppercase)
     }
