@@ -70,6 +70,11 @@ impl Grammar {
         self.function_words.contains(word).then(lemma)
     }
 
+    /// Function words are stop words too.
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.function_words.contains(word) || self.stop_words.contains(word)
+    }
+
     pub fn rarity(&self, form: &str) -> f32 {
         self.rarity.iter().filter(|(wanted, _)| features::has(form, wanted)).map(|(_, rarity)| rarity).sum()
     }

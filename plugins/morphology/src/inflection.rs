@@ -27,10 +27,7 @@ impl Morphology {
         for accent in ['\u{300}', '\u{301}'] {
             let accented: String = bare.chars().chain([accent]).nfc().collect();
             let lower = spelling::lowercase(&accented);
-            if self.grammar.function_words.contains(&lower)
-                || self.grammar.stop_words.contains(&lower)
-                || self.dictionary.has(&lower)?
-            {
+            if self.grammar.is_stop_word(&lower) || self.dictionary.has(&lower)? {
                 return Ok(Some(accented));
             }
         }

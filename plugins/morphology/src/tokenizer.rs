@@ -38,9 +38,7 @@ impl Morphology {
         let word = &text[span.clone()];
         let word = spelling::lowercase(self.accented(word)?.as_deref().unwrap_or(word));
         let grammar = &self.grammar;
-        let stop = grammar.function_words.contains(&word)
-            || grammar.stop_words.contains(&word)
-            || self.dictionary.is_function(&word);
+        let stop = grammar.is_stop_word(&word) || self.dictionary.is_function(&word);
         let mut token =
             Token { span: Some(span.into()), stop, fixed: grammar.fixed_words.contains(&word), ..Token::default() };
         if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(&word)) {
@@ -81,9 +79,7 @@ impl Morphology {
         let lower = spelling::lowercase(whole);
         let before = text[..word.start].strip_suffix(['\'', '‘']);
         let is_quoted = before.is_some_and(|before| !before.ends_with(char::is_alphabetic));
-        let is_own = self.grammar.function_words.contains(&lower)
-            || self.grammar.stop_words.contains(&lower)
-            || self.accented(whole)?.is_some();
+        let is_own = self.grammar.is_stop_word(&lower) || self.accented(whole)?.is_some();
         Ok(if is_own && !is_quoted { apostrophe.len_utf8() } else { 0 })
     }
 }
