@@ -53,12 +53,12 @@ fn bad_entailment_requests_name_the_cause_and_the_choices() {
     let server = Server::start(&mut sandbox.lexent(&[]));
     assert_status(server.entail("", "a"), Code::InvalidArgument, &["`text` is empty"]);
     assert_status(server.entail("a", " "), Code::InvalidArgument, &["`hypothesis` is empty"]);
-    assert_status(server.entail("a", &"a ".repeat(19)), Code::InvalidArgument, &["19 tokens", "limit is 18"]);
+    assert_status(server.entail("a", &"a ".repeat(28)), Code::InvalidArgument, &["28 tokens", "limit is 27"]);
     let request =
         EntailRequest { text: "a".into(), hypothesis: "a".into(), method: "magic".into(), ..Default::default() };
     assert_status(server.judge(request), Code::InvalidArgument, &["`magic`", "neural"]);
     // Its passages have more tokens than this model's small window.
-    assert!(server.entail(&"a lamp ".repeat(500), &"a ".repeat(18)).is_ok());
+    assert!(server.entail(&"a lamp ".repeat(500), &"a ".repeat(27)).is_ok());
 }
 
 #[test]

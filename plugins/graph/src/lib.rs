@@ -4,6 +4,7 @@
 
 mod builder;
 mod layer;
+mod taxonomy;
 
 use std::collections::{BTreeMap, BTreeSet};
 

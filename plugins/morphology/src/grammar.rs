@@ -1,6 +1,6 @@
 //! The grammar file: what the analyzer knows of a language beside its tables.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lexent_sdk::proto::PartOfSpeech;
 use lexent_sdk::spelling;
@@ -31,6 +31,7 @@ pub(crate) struct Grammar {
     pub forms: Vec<Form>,
     pub paradigms: Vec<Paradigm>,
     pub agreement: Agreement,
+    pub reversal: Reversal,
 }
 
 impl Grammar {
@@ -126,6 +127,62 @@ pub(crate) struct Agreement {
     pub either_gender: Option<Pattern>,
     pub fixed_genders: BTreeMap<String, String>,
     pub genders: Vec<(Pattern, String)>,
+}
+
+/// The words that turn the direction of inference round, and how far they reach.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reversal {
+    pub triggers: Vec<Trigger>,
+    /// Idioms that hold a trigger, and turn nothing round: "not only".
+    pub inert: Phrases,
+    /// Words that open another clause.
+    pub conjunctions: Words,
+    /// Words that open a clause within a scope, whose verb does not end it.
+    pub relatives: Words,
+    /// Finite auxiliaries.
+    pub auxiliaries: Words,
+    /// Words with which a scope speaks of a particular thing, or of alternatives.
+    pub particular: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Trigger {
+    pub kind: String,
+    pub phrases: Phrases,
+    /// What makes a sentence run the usual way if it stands in their place.
+    #[serde(default)]
+    pub affirmative: String,
+    /// If it reaches over a noun phrase, and not to the end of its clause: the features of that phrase's head.
+    pub head: Option<String>,
+    /// Whether it only repeats a negation that it stands under: "non ha nessun cane".
+    #[serde(default)]
+    pub concord: bool,
+}
+
+/// Runs of words in lower case, written as one string with commas between them.
+#[derive(Deserialize, Default)]
+#[serde(from = "String")]
+pub(crate) struct Phrases(HashMap<String, Vec<Vec<String>>>);
+
+impl Phrases {
+    /// The length of the longest one that these words start with.
+    pub fn longest_at(&self, words: &[String]) -> Option<usize> {
+        self.0.get(words.first()?)?.iter().filter(|phrase| words.starts_with(phrase)).map(Vec::len).max()
+    }
+}
+
+impl From<String> for Phrases {
+    fn from(text: String) -> Self {
+        let mut phrases = Self::default();
+        for phrase in text.split(',').map(|phrase| Vec::from_iter(phrase.split_whitespace().map(spelling::lowercase))) {
+            if let Some(first) = phrase.first() {
+                phrases.0.entry(first.clone()).or_default().push(phrase);
+            }
+        }
+        phrases
+    }
 }
 
 /// A word class.

@@ -9,6 +9,7 @@ mod dictionary;
 mod features;
 mod grammar;
 mod inflection;
+mod reversal;
 mod tables;
 #[cfg(test)]
 mod tests;

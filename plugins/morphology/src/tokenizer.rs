@@ -30,22 +30,26 @@ impl Morphology {
         let sentences = breaks.windows(2).map(|pair| trim(text, pair[0]..pair[1])).filter(|span| !span.is_empty());
 
         let next = |place: usize| words.get(place + 1).map_or("", |span| &text[span.clone()]);
-        let tokens = words.iter().enumerate().map(|(place, span)| self.token(text, span.clone(), next(place)));
-        Ok(TokenizeResponse { tokens: tokens.collect::<Result<_>>()?, sentences: sentences.map(Into::into).collect() })
+        let plain = |word: &str| Ok(spelling::lowercase(self.accented(word)?.as_deref().unwrap_or(word)));
+        let lower = words.iter().map(|span| plain(&text[span.clone()])).collect::<Result<Vec<_>>>()?;
+        let tokens = words.iter().enumerate().map(|(place, span)| self.token(span.clone(), &lower[place], next(place)));
+        Ok(TokenizeResponse {
+            tokens: tokens.collect::<Result<_>>()?,
+            sentences: sentences.map(Into::into).collect(),
+            reversals: self.reversals(text, &words, &lower, &breaks)?,
+        })
     }
 
-    fn token(&self, text: &str, span: Range<usize>, next: &str) -> Result<Token> {
-        let word = &text[span.clone()];
-        let word = spelling::lowercase(self.accented(word)?.as_deref().unwrap_or(word));
+    fn token(&self, span: Range<usize>, word: &str, next: &str) -> Result<Token> {
         let grammar = &self.grammar;
-        let stop = grammar.is_stop_word(&word) || self.dictionary.is_function(&word);
+        let stop = grammar.is_stop_word(word) || self.dictionary.is_function(word);
         let mut token =
-            Token { span: Some(span.into()), stop, fixed: grammar.fixed_words.contains(&word), ..Token::default() };
-        if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(&word)) {
+            Token { span: Some(span.into()), stop, fixed: grammar.fixed_words.contains(word), ..Token::default() };
+        if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(word)) {
             classes.iter().for_each(|&class| token.push_expects(class.into()));
         }
         if stop {
-            token.stand_in = agreement::stand_in(self, &word, next)?.unwrap_or_default();
+            token.stand_in = agreement::stand_in(self, word, next)?.unwrap_or_default();
         }
         Ok(token)
     }

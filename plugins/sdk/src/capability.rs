@@ -5,8 +5,8 @@
 
 use crate::proto::{
     AgreeRequest, DistancesRequest, DistancesResponse, Edit, FillRequest, FillResponse, Neighbor, Pair, PartOfSpeech,
-    PathRequest, PathResponse, Probabilities, Reading, RelateRequest, ResembleRequest, TermVector, TokenizeResponse,
-    Usage,
+    PathRequest, PathResponse, Probabilities, Reading, RelateRequest, ResembleRequest, SubsumeRequest, Subsumption,
+    TermVector, TokenizeResponse, Usage,
 };
 use crate::{Error, Result};
 
@@ -32,6 +32,11 @@ pub trait Lexicon {
 
     /// Lists the lemmas linked to a lemma.
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>>;
+
+    /// Tells which lemmas are kinds of which others. Without this, the host follows one step of [`relate`](Self::relate).
+    fn subsume(&self, _request: &SubsumeRequest) -> Result<Vec<Subsumption>> {
+        Err(Error::Unsupported("this lexicon has no taxonomy".into()))
+    }
 
     /// Gives a page of senses as running text, or none after the last.
     fn glosses(&self, _start: usize) -> Result<Vec<String>> {

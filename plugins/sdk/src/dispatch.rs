@@ -8,7 +8,7 @@ use crate::proto::request::Kind;
 use crate::proto::{
     AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, CountsResponse,
     Entry, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
-    ResembleResponse, VectorsResponse,
+    ResembleResponse, SubsumeResponse, VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -63,6 +63,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             LookUpResponse { entries }.encode_to_vec()
         }
         Kind::Relate(request) => RelateResponse { neighbors: lexicon()?.relate(&request)? }.encode_to_vec(),
+        Kind::Subsume(request) => SubsumeResponse { subsumptions: lexicon()?.subsume(&request)? }.encode_to_vec(),
         Kind::Glosses(request) => {
             GlossesResponse { texts: lexicon()?.glosses(request.start as usize)? }.encode_to_vec()
         }

@@ -53,6 +53,13 @@ pub mod xml;
 pub mod proto {
     include!(concat!(env!("OUT_DIR"), "/lexent.plugin.v1.rs"));
 
+    impl PartOfSpeech {
+        /// Whether two classes are the same, or one is not known.
+        pub fn agrees_with(self, other: Self) -> bool {
+            self == other || [self, other].contains(&Self::Unspecified)
+        }
+    }
+
     impl From<std::ops::Range<usize>> for Span {
         fn from(range: std::ops::Range<usize>) -> Self {
             // A protobuf message, and so a text, is smaller than 4 GiB.

@@ -41,7 +41,7 @@ pub fn fields(line: &str) -> Vec<&str> {
 }
 
 /// Opens a text file, which is gzipped if its name ends in `.gz`.
-pub fn open(path: &Path) -> Result<Box<dyn BufRead>> {
+pub fn open(path: &Path) -> Result<Box<dyn BufRead + Send>> {
     let file = File::open(path).map_err(|error| Error::in_file(path, format_args!("{error}; check the path")))?;
     Ok(match path.extension() {
         Some(extension) if extension.eq_ignore_ascii_case("gz") => Box::new(decode(MultiGzDecoder::new(file))),

@@ -5,7 +5,9 @@ mod ontology;
 mod tables;
 
 use lexent_graph::{Link, SemanticGraph};
-use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
+use lexent_sdk::proto::{
+    Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage,
+};
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Build, Error, Graph, Lexicon, Open, Plugin, Result, Settings, source};
 
@@ -55,11 +57,21 @@ impl Plugin for Simple {
 }
 
 impl Simple {
+    fn units(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<u32>> {
+        let mut units = Vec::new();
+        for unit in self.0.units_of(lemma)? {
+            if part_of_speech.agrees_with(self.0.unit(unit)?.part_of_speech()) {
+                units.push(unit);
+            }
+        }
+        Ok(units)
+    }
+
     fn relation(&self, link: Link) -> Option<Relation> {
         match self.0.relation(link).to_lowercase().as_str() {
             "synonym" => Some(Relation::Synonym),
             "similar" => Some(Relation::Similar),
-            "isa" | "is-a" | "hypernym" => Some(if link.backward { Relation::Hyponym } else { Relation::Hypernym }),
+            _ if self.0.is_kind_of(link) => Some(if link.backward { Relation::Hyponym } else { Relation::Hypernym }),
             name => name.starts_with("antonym").then_some(Relation::Antonym),
         }
     }
@@ -73,13 +85,8 @@ impl Lexicon for Simple {
     }
 
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
-        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut neighbors = Vec::new();
-        for unit in self.0.units_of(lemma)? {
-            let classes = [part_of_speech, self.0.unit(unit)?.part_of_speech()];
-            if classes[0] != classes[1] && !classes.contains(&PartOfSpeech::Unspecified) {
-                continue;
-            }
+        for unit in self.units(&request.lemma, request.part_of_speech())? {
             for (other, link) in self.0.neighbors(unit) {
                 let Some(relation) = self.relation(link) else { continue };
                 // Its units have no order, so every sense ranks first.
@@ -89,6 +96,12 @@ impl Lexicon for Simple {
             }
         }
         Ok(neighbors)
+    }
+
+    fn subsume(&self, request: &SubsumeRequest) -> Result<Vec<Subsumption>> {
+        let senses =
+            |lemma: &str| Ok(self.units(lemma, request.part_of_speech())?.into_iter().map(|unit| (unit, 1)).collect());
+        self.0.subsume(request, senses)
     }
 }
 

@@ -6,7 +6,7 @@ mod mythes;
 
 use std::path::Path;
 
-use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
+use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
 use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, source, spelling};
 
@@ -89,10 +89,7 @@ impl Lexicon for Thesaurus {
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
         let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut senses = self.senses(lemma)?;
-        senses.retain(|sense| {
-            let classes = [part_of_speech, sense.part_of_speech()];
-            classes[0] == classes[1] || classes.contains(&PartOfSpeech::Unspecified)
-        });
+        senses.retain(|sense| part_of_speech.agrees_with(sense.part_of_speech()));
         let mut neighbors = Vec::new();
         for (sense_rank, sense) in (1..).zip(senses) {
             let List { words, relations, mutual, offensive } =

@@ -1,6 +1,6 @@
 //! The wordnet as a lexicon: the lemmas one step from a lemma's synsets.
 
-use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, Usage};
+use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage};
 use lexent_sdk::{Error, Lexicon, Result, spelling};
 
 use crate::Wordnet;
@@ -9,13 +9,14 @@ use crate::network::{Link, Sense, Synset};
 const GLOSSES_A_PAGE: usize = 5_000;
 
 impl Wordnet {
-    fn senses_of(&self, lemma: &str) -> Result<Vec<Sense>> {
+    fn senses_of(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Sense>> {
         let mut senses = self.senses.get(spelling::key(lemma))?.unwrap_or_default().senses;
         // A common word does not have the senses of a name or acronym: "it" is not "IT".
         if !is_capitalized(lemma) {
             senses.retain(|sense| !is_capitalized(&sense.member.lemma));
         }
         spelling::keep_closest(&mut senses, lemma, |sense| &sense.member.lemma);
+        senses.retain(|sense| part_of_speech.agrees_with(sense.part_of_speech()));
         Ok(senses)
     }
 
@@ -52,7 +53,7 @@ impl Wordnet {
 
 impl Lexicon for Wordnet {
     fn look_up(&self, lemma: &str) -> Result<Vec<Usage>> {
-        let senses = self.senses_of(lemma)?;
+        let senses = self.senses_of(lemma, PartOfSpeech::Unspecified)?;
         let usages = senses.chunk_by(|a, b| a.part_of_speech == b.part_of_speech).map(|senses| Usage {
             part_of_speech: senses[0].part_of_speech,
             frequency: senses.iter().fold(0, |sum, sense| sum.saturating_add(sense.member.frequency)),
@@ -61,12 +62,8 @@ impl Lexicon for Wordnet {
     }
 
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
-        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
         let mut neighbors = Vec::new();
-        for sense in self.senses_of(lemma)? {
-            if ![PartOfSpeech::Unspecified, sense.part_of_speech()].contains(&part_of_speech) {
-                continue;
-            }
+        for sense in self.senses_of(&request.lemma, request.part_of_speech())? {
             let synset = self.synset(sense.synset)?;
             let related = [
                 (Relation::Synonym, vec![synset.clone()]),
@@ -97,6 +94,14 @@ impl Lexicon for Wordnet {
             }
         }
         Ok(neighbors)
+    }
+
+    /// A synset's number is that of its unit in the graph.
+    fn subsume(&self, request: &SubsumeRequest) -> Result<Vec<Subsumption>> {
+        self.graph.subsume(request, |lemma| {
+            let senses = self.senses_of(lemma, request.part_of_speech())?;
+            Ok(senses.iter().map(|sense| (sense.synset, sense.member.rank)).collect())
+        })
     }
 
     /// Many wordnets have few glosses. For a synset with none, its words and its neighbours' stand in.

@@ -22,10 +22,12 @@ pub enum Backend {
 /// Defines the method that makes one RPC on either backend.
 macro_rules! rpc {
     ($name:ident, $request:ident, $response:ident) => {
-        pub fn $name(&mut self, request: proto::$request) -> Result<proto::$response, Status> {
+        pub fn $name(&self, request: proto::$request) -> Result<proto::$response, Status> {
             match self {
                 Self::Local(api) => api.$name(&request),
-                Self::Remote(runtime, client) => runtime.block_on(client.$name(request)).map(Response::into_inner),
+                Self::Remote(runtime, client) => {
+                    runtime.block_on(client.clone().$name(request)).map(Response::into_inner)
+                }
             }
         }
     };
@@ -35,7 +37,7 @@ impl Backend {
     pub fn new(options: &BackendOptions) -> Result<Self> {
         let Some(address) = &options.server else { return Ok(Self::Local(Api(options.config.engine()?))) };
         let uri = if address.contains("://") { address.clone() } else { format!("http://{address}") };
-        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let connect = async { Endpoint::new(uri)?.connect_timeout(CONNECT_TIMEOUT).connect().await };
         let channel = runtime.block_on(connect).map_err(|error| {
             let error = anyhow!(error);
@@ -48,6 +50,8 @@ impl Backend {
     rpc!(expand, ExpandRequest, ExpandResponse);
     rpc!(paraphrase, ParaphraseRequest, ParaphraseResponse);
     rpc!(entail, EntailRequest, EntailResponse);
+    rpc!(entail_word, EntailWordRequest, EntailWordResponse);
+    rpc!(check, CheckRequest, CheckResponse);
     rpc!(find_path, FindPathRequest, FindPathResponse);
     rpc!(list_languages, ListLanguagesRequest, ListLanguagesResponse);
 }

@@ -4,41 +4,44 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use lexent_grpc::{code_name, json};
-use lexent_host::Progress;
+use lexent_grpc::{json, proto};
 use lexent_host::limits::MAX_TEXT_BYTES;
+use lexent_host::{Progress, bulk};
 use lexent_sdk::source;
 use prost::Name;
-use serde_json::json;
+
 use tonic::Status;
 
 /// Room for the longest text, even if JSON escapes every byte of it.
 const MAX_LINE_BYTES: usize = 8 * MAX_TEXT_BYTES;
 
 /// Answers each line that is not blank. One that fails gives an error object, and the rest go on.
-pub fn run<Q: Name + Default, A: Name>(path: &Path, mut answer: impl FnMut(Q) -> Result<A, Status>) -> Result<()> {
-    let mut input: Box<dyn BufRead> =
+pub fn run<Q: Name + Default, A: Name>(path: &Path, answer: impl Fn(Q) -> Result<A, Status> + Sync) -> Result<()> {
+    let mut input: Box<dyn BufRead + Send> =
         if path == Path::new("-") { Box::new(source::decode(io::stdin())) } else { source::open(path)? };
     let mut output = io::stdout().lock();
     // On a terminal, the responses are their own progress.
     let mut progress = (!output.is_terminal()).then(|| Progress::items("Requests answered:", None));
     let (mut requests, mut failures) = (0, 0);
 
-    while let Some(line) = next_line(&mut input).with_context(|| format!("cannot read {}", path.display()))? {
-        if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
-            continue;
-        }
-        requests += 1;
-        match line.and_then(|line| json::decode(&line)).and_then(&mut answer) {
-            Ok(response) => writeln!(output, "{}", json::encode(&response))?,
-            Err(status) => {
-                failures += 1;
-                let error = json!({ "error": { "code": code_name(status.code()), "message": status.message() } });
-                writeln!(output, "{error}")?;
-            }
-        }
-        progress.iter_mut().for_each(|progress| progress.advance(1));
-    }
+    let lines = std::iter::from_fn(|| next_line(&mut input).transpose());
+    let lines = lines.filter(|line| !matches!(line, Ok(Ok(line)) if line.trim().is_empty()));
+    let respond = |line: Result<String, Status>| {
+        line.and_then(|line| json::decode(&line)).and_then(&answer).map(|response| json::encode(&response))
+    };
+    bulk::ordered(
+        lines,
+        |line| line.map(respond),
+        |outcome| {
+            let outcome = outcome.with_context(|| format!("cannot read {}", path.display()))?;
+            requests += 1;
+            failures += u64::from(outcome.is_err());
+            let line = outcome
+                .unwrap_or_else(|status| format!(r#"{{"error":{}}}"#, json::encode(&proto::Error::from(status))));
+            progress.iter_mut().for_each(|progress| progress.advance(1));
+            anyhow::Ok(writeln!(output, "{line}")?)
+        },
+    )?;
     ensure!(failures == 0, "{failures} of {requests} requests failed; their lines of the output say why");
     Ok(())
 }

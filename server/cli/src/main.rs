@@ -3,6 +3,7 @@
 mod backend;
 mod batch;
 mod commands;
+mod marked;
 mod options;
 
 use std::io;
@@ -11,7 +12,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    augment, build, entail, eval, expand, languages, paraphrase, path, pull, serve, substitute, train,
+    augment, build, check, entail, entail_word, eval, expand, languages, paraphrase, path, pull, serve, substitute,
+    train,
 };
 
 /// Lexical substitution and textual entailment, as a gRPC service and a command.
@@ -36,6 +38,10 @@ enum Command {
     Augment(augment::Args),
     /// Decide whether a text implies a hypothesis
     Entail(entail::Args),
+    /// Decide whether a sentence entails itself with one word replaced, and the reverse
+    EntailWord(entail_word::Args),
+    /// Check each sentence of an answer against source files
+    Check(check::Args),
     /// Show a shortest path between two words in the semantic graph
     Path(path::Args),
     /// List the languages, with their resources and methods
@@ -61,6 +67,8 @@ fn main() -> ExitCode {
         Command::Paraphrase(args) => paraphrase::run(args),
         Command::Augment(args) => augment::run(&args),
         Command::Entail(args) => entail::run(args),
+        Command::EntailWord(args) => entail_word::run(args),
+        Command::Check(args) => check::run(args),
         Command::Languages(args) => languages::run(&args),
         Command::Path(args) => path::run(args),
         Command::Build(kind) => build::run(kind),

@@ -28,13 +28,31 @@ pub enum Error {
     },
     /// The hypothesis leaves the text too little of the model's window.
     #[error(
-        "the hypothesis has {tokens} tokens, but the limit is {limit}, half the model's window; split it into \
+        "the hypothesis has {tokens} tokens, but the limit is {limit}, most of the model's window; split it into \
          single statements"
     )]
     HypothesisTooLong {
         /// Its size.
         tokens: usize,
         /// The largest size allowed.
+        limit: usize,
+    },
+    /// The sentence around a word does not fit the model's window twice.
+    #[error(
+        "the target's sentence has {tokens} tokens, but the limit is {limit}, half the model's window; send a shorter one"
+    )]
+    SentenceTooLong {
+        /// Its size.
+        tokens: usize,
+        /// The largest size allowed.
+        limit: usize,
+    },
+    /// An answer has more sentences than are checked in one request.
+    #[error("the answer has {claims} sentences, but the limit is {limit}; check it in parts")]
+    TooManyClaims {
+        /// Their number.
+        claims: usize,
+        /// The most allowed.
         limit: usize,
     },
     /// A long text has no sentence at all.

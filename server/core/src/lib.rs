@@ -13,6 +13,8 @@ mod feature;
 pub mod paraphrase;
 mod phrases;
 mod resources;
+mod senses;
+mod softmax;
 mod span;
 pub mod substitution;
 pub mod tagging;

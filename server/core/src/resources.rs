@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use crate::capability::{Analyzer, Capability, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PlainAnalyzer, Vectors};
+use crate::capability::{
+    Analyzer, Capability, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PartOfSpeech, PlainAnalyzer, Subsumption,
+    Vectors,
+};
 use crate::{Error, Result};
 
 /// The open resources of one language, by what they can answer.
@@ -25,6 +28,17 @@ pub struct Resources {
 impl Resources {
     pub(crate) fn analyzer(&self) -> &dyn Analyzer {
         self.analyzer.as_deref().unwrap_or(&PlainAnalyzer)
+    }
+
+    /// What all lexicons know of which `narrow` lemmas are kinds of which `wide` ones.
+    pub(crate) fn subsume(
+        &self,
+        narrow: &[&str],
+        wide: &[&str],
+        class: Option<PartOfSpeech>,
+    ) -> Result<Vec<Subsumption>> {
+        let lexicons = self.lexicons.iter().filter(|_| !narrow.is_empty() && !wide.is_empty());
+        Ok(lexicons.map(|lexicon| lexicon.subsume(narrow, wide, class)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The graph, or the error for a language with none.

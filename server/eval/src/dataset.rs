@@ -85,7 +85,7 @@ fn unquoted(cell: &str) -> String {
     inner.map_or_else(|| cell.trim().to_owned(), |inner| inner.replace("\"\"", "\""))
 }
 
-fn locate(sentence: &str, word: &str) -> Option<(String, ByteSpan)> {
+pub(crate) fn locate(sentence: &str, word: &str) -> Option<(String, ByteSpan)> {
     if let Some((before, after)) = sentence.split_once(&format!("[{word}]")) {
         return Some(([before, word, after].concat(), (before.len()..before.len() + word.len()).into()));
     }

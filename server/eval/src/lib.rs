@@ -13,9 +13,20 @@ pub mod training;
 mod xml;
 
 pub use error::{Error, Result};
+use lexent_host::{Progress, bulk};
 
 /// The folds of every cross-validation.
 const FOLDS: usize = 10;
+
+/// Works through items in bulk, with progress. It stops at the first that fails.
+fn each<T: Sync, U: Send>(label: &str, items: &[T], work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
+    let (mut outcomes, mut progress) = (Vec::new(), Progress::items(label, Some(items.len() as u64)));
+    bulk::ordered(items.iter(), work, |outcome| {
+        progress.advance(1);
+        outcome.map(|outcome| outcomes.push(outcome))
+    })?;
+    Ok(outcomes)
+}
 
 /// A share in percent, rounded half up to two decimals as the official scorers print it.
 fn percent(part: f64, whole: usize) -> f64 {

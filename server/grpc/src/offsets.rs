@@ -25,6 +25,12 @@ impl<'a> Ruler<'a> {
         Ok(Self { text, unit, mark: (0, 0) })
     }
 
+    pub fn target(&self, span: Option<Span>) -> Result<ByteSpan, Status> {
+        let missing =
+            || Status::invalid_argument("`target` is missing; give the `start` and `end` of the word to replace");
+        self.bytes("target", span.ok_or_else(missing)?)
+    }
+
     /// `name` says what the span is, in case it is wrong.
     pub fn bytes(&self, name: &str, Span { start, end }: Span) -> Result<ByteSpan, Status> {
         let (length, unit) = (self.measure(self.text), self.unit_name());

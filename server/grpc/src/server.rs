@@ -100,6 +100,8 @@ service! {
     expand(ExpandRequest) -> ExpandResponse;
     paraphrase(ParaphraseRequest) -> ParaphraseResponse;
     entail(EntailRequest) -> EntailResponse;
+    entail_word(EntailWordRequest) -> EntailWordResponse;
+    check(CheckRequest) -> CheckResponse;
     find_path(FindPathRequest) -> FindPathResponse;
     list_languages(ListLanguagesRequest) -> ListLanguagesResponse;
 }

@@ -13,6 +13,8 @@ pub(crate) fn status(error: Error) -> Status {
             | Core::NoWordAtTarget
             | Core::TargetTooLong { .. }
             | Core::HypothesisTooLong { .. }
+            | Core::SentenceTooLong { .. }
+            | Core::TooManyClaims { .. }
             | Core::NothingToRead
             | Core::Refused(_),
         ) => Code::InvalidArgument,
@@ -27,6 +29,12 @@ pub(crate) fn status(error: Error) -> Status {
         Error::Core(Core::Resource { .. }) => Code::Internal,
     };
     Status::new(code, error.to_string())
+}
+
+impl From<Status> for crate::proto::Error {
+    fn from(status: Status) -> Self {
+        Self { code: code_name(status.code()), message: status.message().to_owned() }
+    }
 }
 
 /// A code's name in gRPC's specification, such as `INVALID_ARGUMENT`.

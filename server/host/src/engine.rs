@@ -6,21 +6,23 @@ use std::sync::Arc;
 use std::thread::available_parallelism;
 
 use lexent_core::capability::{self, Capability, PathQuery};
-use lexent_core::entailment::Verdict;
-use lexent_core::entailment::classifier::{Classifier, Learner};
-use lexent_core::entailment::features::{self, FeatureSet};
+use lexent_core::entailment::check::{self, Claim};
+use lexent_core::entailment::classifier::Classifier;
+use lexent_core::entailment::features::FeatureSet;
+use lexent_core::entailment::{self, Verdict, word};
 use lexent_core::expansion::{self, Term};
 use lexent_core::paraphrase::{self, Variant};
 use lexent_core::substitution::fused::{Evidence, Fused};
 use lexent_core::substitution::{self, Query, Substitution, Target};
 use lexent_core::tagging::Tagger;
-use lexent_core::{Profile, Resources};
+use lexent_core::{Feature, Profile, Resources};
 
 use crate::config::ResourceConfig;
+use crate::methods::Judge;
 use crate::plugin::Loader;
 use crate::resource::Shared;
 use crate::store::{Policy, Store};
-use crate::{Config, Error, Language, Linked, Model, Result, limits};
+use crate::{Config, Error, Language, Learnt, Linked, Model, Result, limits};
 
 /// The language and method that a request names. An empty name means the default.
 #[derive(Debug, Clone, Copy, Default)]
@@ -102,10 +104,8 @@ impl Engine {
     pub fn substitute(&self, route: Route, query: &Query) -> Result<Answer<'_, Substitution>> {
         let language = self.language(route.language)?;
         let method = language.substitution_method(route.method)?;
-        let profile = method.profile();
         limits::check_query(query)?;
-        let value = substitution::substitute(&language.equip(profile, self.policy())?, method, query)?;
-        Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
+        self.run(language, method.profile(), |resources| substitution::substitute(resources, method, query))
     }
 
     /// The weights of a language's `fused` substitution.
@@ -135,56 +135,79 @@ impl Engine {
         let fused = (may_use_model && language.allows(&Fused::PROFILE)).then_some(&language.methods.fused);
         let uses =
             if fused.is_some() { &[Capability::Analyzer, Capability::MaskedModel] } else { expansion::PROFILE.uses };
-        let value =
-            expansion::expand(&language.equip(Profile { uses, ..expansion::PROFILE }, self.policy())?, fused, query)?;
-        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
+        self.run(language, Profile { uses, ..expansion::PROFILE }, |resources| {
+            expansion::expand(resources, fused, query)
+        })
     }
 
     /// Makes variants of a text.
     pub fn paraphrase(&self, language: &str, query: &paraphrase::Query) -> Result<Answer<'_, Vec<Variant>>> {
         let language = self.language(language)?;
         limits::check_paraphrase(query)?;
-        let value = paraphrase::paraphrase(
-            &language.equip(query.level.profile(), self.policy())?,
-            &language.methods.fused,
-            query,
-        )?;
-        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
+        self.run(language, query.level.profile(), |resources| {
+            paraphrase::paraphrase(resources, &language.methods.fused, query)
+        })
     }
 
     /// Judges whether a text implies a hypothesis.
-    pub fn entail(&self, route: Route, text: &str, hypothesis: &str) -> Result<Answer<'_, Verdict>> {
+    pub fn entail(&self, route: Route, query: &entailment::Query) -> Result<Answer<'_, Verdict>> {
         let language = self.language(route.language)?;
         let method = language.entailment_method(route.method, route.features)?;
-        let profile = method.profile();
-        limits::check_pair(text, hypothesis)?;
-        let value = method.judge(&language.equip(profile, self.policy())?, text, hypothesis)?;
-        Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
+        limits::check_pair(query)?;
+        self.run(language, method.profile(), |resources| entailment::entail(resources, method, query))
     }
 
-    /// The learner that a route names, if its method is one that has to be trained.
-    pub fn learner(&self, route: Route) -> Result<Option<Learner>> {
+    /// Judges whether a sentence entails itself with one word replaced, and the reverse.
+    pub fn entail_word(&self, route: Route, query: &word::Query) -> Result<Answer<'_, word::Verdict>> {
         let language = self.language(route.language)?;
-        Ok(language.methods.entailment(language.entailment_name(route.method))?.err())
+        let (profile, substitution) = match &*route.method.to_ascii_lowercase() {
+            "" | "fused" => (word::FUSED, Some(&language.methods.fused)),
+            "neural" => (Judge::Neural.profile(), None),
+            _ => {
+                return Err(Error::unknown(
+                    "method of lexical entailment",
+                    route.method,
+                    ["fused", "neural"].into_iter(),
+                ));
+            }
+        };
+        limits::check_word(query)?;
+        self.run(language, profile, |resources| word::entail(resources, substitution, query))
     }
 
-    /// Gives the features of a pair, for training a learner.
-    pub fn measure(
-        &self,
-        language: &str,
-        learner: Learner,
-        set: FeatureSet,
-        text: &str,
-        hypothesis: &str,
-    ) -> Result<Vec<f64>> {
-        limits::check_pair(text, hypothesis)?;
-        let resources = self.language(language)?.equip(learner.profile(set), self.policy())?;
-        Ok(features::measure(&resources, set, text, hypothesis)?.values)
+    /// Checks each sentence of an answer against sources.
+    pub fn check(&self, route: Route, answer: &str, sources: &[&str]) -> Result<Answer<'_, Vec<Claim>>> {
+        let language = self.language(route.language)?;
+        let method = language.entailment_method(route.method, route.features)?;
+        limits::check_answer(answer, sources)?;
+        self.run(language, method.profile(), |resources| check::check(resources, method, answer, sources))
     }
 
-    /// Makes a model of a classifier that was trained on a language's features.
-    pub fn model(&self, language: &str, classifier: Classifier) -> Result<Model> {
-        Model::new(classifier, self.language(language)?.resources())
+    /// What training starts from, if the route's method learns. `afresh` sets the present calibration aside.
+    pub fn learner(&self, route: Route, afresh: bool) -> Result<Option<Learnt>> {
+        let language = self.language(route.language)?;
+        Ok(match language.judge(route.method, route.features)? {
+            Judge::Fused if afresh => Some(Learnt::Fused(Default::default())),
+            Judge::Fused => Some(Learnt::Fused(language.methods.calibrated.clone())),
+            Judge::Neural => None,
+            Judge::Classifier(learner) => {
+                Some(Learnt::Classifier(Classifier::untrained(learner, route.features.unwrap_or(FeatureSet::All))))
+            }
+        })
+    }
+
+    /// Gives the features of a pair, for training a method.
+    pub fn measure(&self, language: &str, learnt: &Learnt, query: &entailment::Query) -> Result<Vec<Feature>> {
+        limits::check_pair(query)?;
+        let method = learnt.method();
+        Ok(self
+            .run(self.language(language)?, method.profile(), |resources| entailment::measure(resources, method, query))?
+            .value)
+    }
+
+    /// Makes a model of a method that was trained on a language's features.
+    pub fn model(&self, language: &str, learnt: Learnt) -> Result<Model> {
+        Model::new(learnt, self.language(language)?.resources())
     }
 
     /// Finds a shortest path between two words, each a lemma or a form of one.
@@ -192,16 +215,20 @@ impl Engine {
         const PROFILE: Profile = Profile { name: "path", needs: &[Capability::Graph], uses: Language::ANALYSIS };
         let language = self.language(language)?;
         limits::check_path(query)?;
-        let resources = language.equip(PROFILE, self.policy())?;
-        let (graph, mut tagger) = (resources.graph()?, Tagger::new(&resources));
-        let mut lemma = |word: &str| -> Result<String> {
-            let is_known = !graph.distances(&[], &[word], 0)?.units.is_empty();
-            let readings = tagger.tag(word)?.readings;
-            Ok(if let ([reading], false) = (&readings[..], is_known) { reading.lemma.clone() } else { word.to_owned() })
-        };
-        let (from, to) = (lemma(query.from)?, lemma(query.to)?);
-        let value = graph.path(&PathQuery { from: &from, to: &to, ..*query })?;
-        Ok(Answer { value, route: Route { language: language.name(), ..Route::default() } })
+        self.run(language, PROFILE, |resources| {
+            let (graph, mut tagger) = (resources.graph()?, Tagger::new(resources));
+            let mut lemma = |word: &str| -> lexent_core::Result<String> {
+                let is_known = !graph.distances(&[], &[word], 0)?.units.is_empty();
+                let readings = tagger.tag(word)?.readings;
+                Ok(if let ([reading], false) = (&readings[..], is_known) {
+                    reading.lemma.clone()
+                } else {
+                    word.to_owned()
+                })
+            };
+            let (from, to) = (lemma(query.from)?, lemma(query.to)?);
+            graph.path(&PathQuery { from: &from, to: &to, ..*query })
+        })
     }
 
     /// Opens what a language has for analysing running text.
@@ -213,6 +240,17 @@ impl Engine {
     /// Builds the file of a resource, with a language's analysis of any corpus among its sources.
     pub fn build(&self, language: &str, resource: &ResourceConfig, output: &Path) -> Result<()> {
         self.language(language)?.export(resource, output, self.policy())
+    }
+
+    /// Runs an algorithm on the resources of its profile.
+    fn run<'a, T>(
+        &self,
+        language: &'a Language,
+        profile: Profile,
+        work: impl FnOnce(&Resources) -> lexent_core::Result<T>,
+    ) -> Result<Answer<'a, T>> {
+        let value = work(&language.equip(profile, self.policy())?)?;
+        Ok(Answer { value, route: Route { language: language.name(), method: profile.name, features: None } })
     }
 
     fn position(&self, name: &str) -> Result<usize> {

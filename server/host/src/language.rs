@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use indexmap::IndexSet;
 use lexent_core::capability::{Capability, Lexicon};
 use lexent_core::entailment::features::FeatureSet;
-use lexent_core::entailment::{self, Method as _};
+use lexent_core::entailment::{self, Method as _, Neural};
 use lexent_core::{Profile, Resources, substitution};
 
 use crate::config::{LanguageConfig, ResourceConfig};
-use crate::methods::Methods;
+use crate::methods::{Judge, Methods};
 use crate::resource::Shared;
 use crate::store::Policy;
 use crate::{Error, Resource, Result};
@@ -21,7 +20,7 @@ pub struct Language {
     resources: Vec<Resource>,
     pub(crate) methods: Methods,
     default_substitution: &'static str,
-    default_entailment: &'static str,
+    default_entailment: Judge,
     shared: Arc<Shared>,
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
@@ -40,7 +39,7 @@ impl Language {
         let mut language = Self {
             name: name.to_owned(),
             default_substitution: methods.substitution[0].profile().name,
-            default_entailment: methods.entailment[0].profile().name,
+            default_entailment: Judge::Fused,
             methods,
             resources,
             shared: Arc::clone(shared),
@@ -52,11 +51,10 @@ impl Language {
         if let Some(name) = config.substitution_method.as_deref().or(language.substitution_methods().first().copied()) {
             language.default_substitution = language.substitution_method(name).map_err(misnamed)?.profile().name;
         }
-        if let Some(name) = config.entailment_method.as_deref().or(language.entailment_methods().first().copied()) {
-            let method = language.methods.entailment(name).map_err(misnamed)?;
-            language.default_entailment =
-                method.map_or_else(|learner| learner.profile(FeatureSet::All), |method| method.profile()).name;
-        }
+        language.default_entailment = match &config.entailment_method {
+            Some(name) => Judge::named(name).map_err(misnamed)?,
+            None => Judge::ALL.into_iter().find(|&judge| language.can_run(judge)).unwrap_or(Judge::Fused),
+        };
         Ok(language)
     }
 
@@ -72,16 +70,17 @@ impl Language {
 
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
-        self.runnable(self.methods.substitution.iter().map(|method| method.profile()), self.default_substitution)
+        let profiles = self.methods.substitution.iter().map(|method| method.profile());
+        let mut names = Vec::from_iter(profiles.filter(|profile| self.allows(profile)).map(|profile| profile.name));
+        names.sort_by_key(|name| *name != self.default_substitution);
+        names
     }
 
     /// The entailment methods that its resources allow, the default first.
     pub fn entailment_methods(&self) -> Vec<&'static str> {
-        let trained = self.methods.models.iter().map(|model| model.classifier.profile());
-        self.runnable(
-            self.methods.entailment.iter().map(|method| method.profile()).chain(trained),
-            self.default_entailment,
-        )
+        let mut judges = Vec::from_iter(Judge::ALL.into_iter().filter(|&judge| self.can_run(judge)));
+        judges.sort_by_key(|judge| *judge != self.default_entailment);
+        judges.into_iter().map(|judge| judge.profile().name).collect()
     }
 
     /// Whether it has the resources that a profile needs.
@@ -89,20 +88,26 @@ impl Language {
         lacking(&self.resources, profile).is_none()
     }
 
-    fn runnable(&self, profiles: impl Iterator<Item = Profile>, default: &str) -> Vec<&'static str> {
-        let names = profiles.filter(|profile| self.allows(profile)).map(|profile| profile.name);
-        let mut names = Vec::from_iter(names.collect::<IndexSet<_>>());
-        names.sort_by_key(|name| *name != default);
-        names
+    fn can_run(&self, judge: Judge) -> bool {
+        match judge {
+            Judge::Classifier(learner) => self.methods.classifiers(learner).any(|(_, own)| self.allows(&own.profile())),
+            _ => self.allows(&judge.profile()),
+        }
     }
 
     pub(crate) fn substitution_method(&self, name: &str) -> Result<&dyn substitution::Method> {
         self.methods.substitution(if name.is_empty() { self.default_substitution } else { name })
     }
 
-    /// The name that an empty one stands for.
-    pub(crate) fn entailment_name<'a>(&self, name: &'a str) -> &'a str {
-        if name.is_empty() { self.default_entailment } else { name }
+    /// The entailment method of a name, or the default for an empty one. Only a classifier takes `features`.
+    pub(crate) fn judge(&self, name: &str, features: Option<FeatureSet>) -> Result<Judge> {
+        match if name.is_empty() { self.default_entailment } else { Judge::named(name)? } {
+            judge @ (Judge::Fused | Judge::Neural) if features.is_some() => Err(Error::Request(format!(
+                "`{}` takes no set of features; use `svm` or `kstar`",
+                judge.profile().name
+            ))),
+            judge => Ok(judge),
+        }
     }
 
     pub(crate) fn entailment_method(
@@ -110,20 +115,20 @@ impl Language {
         name: &str,
         features: Option<FeatureSet>,
     ) -> Result<&dyn entailment::Method> {
-        let name = self.entailment_name(name);
-        let learner = match (self.methods.entailment(name)?, features) {
-            (Ok(method), None) => return Ok(method),
-            (Ok(_), Some(_)) => {
-                return Err(Error::Request(format!("`{name}` takes no set of features; use `svm` or `kstar`")));
-            }
-            (Err(learner), _) => learner,
+        let judge = self.judge(name, features)?;
+        let learner = match judge {
+            Judge::Fused => return Ok(&self.methods.calibrated),
+            Judge::Neural => return Ok(&Neural),
+            Judge::Classifier(learner) => learner,
         };
-        let remedy = "run `lexent train entailment`, and name its file in `entailment_models`";
-        let model = self.methods.model(learner, features);
-        let model = model
+        let (name, remedy) =
+            (judge.profile().name, "run `lexent train entailment`, and name its file in `entailment_models`");
+        let found =
+            self.methods.classifiers(learner).find(|(_, own)| features.is_none_or(|set| set == own.feature_set));
+        let (model, classifier) = found
             .ok_or_else(|| Error::Config(format!("language `{}` has no such `{name}` model; {remedy}", self.name)))?;
         match model.objection(&self.resources)? {
-            None => Ok(&model.classifier),
+            None => Ok(classifier),
             Some(objection) => Err(Error::Config(format!(
                 "the built-in `{name}` model cannot serve language `{}`: {objection}; ask for the lexical features, or {remedy}",
                 self.name,

@@ -4,6 +4,7 @@
 //! The [`Engine`] is synchronous and thread-safe. The server, the command line, evaluation and
 //! training all go through it, and so share its limits.
 
+pub mod bulk;
 pub mod config;
 mod documents;
 mod engine;
@@ -23,7 +24,7 @@ pub use config::Config;
 pub use engine::{Answer, Engine, Route};
 pub use error::{Error, Result};
 pub use language::Language;
-pub use model::Model;
+pub use model::{Learnt, Model};
 pub use plugin::Linked;
 pub use progress::Progress;
 pub use resource::Resource;

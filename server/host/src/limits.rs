@@ -2,7 +2,7 @@
 
 use lexent_core::capability::PathQuery;
 use lexent_core::substitution::{MAX_TARGET_BYTES, Query};
-use lexent_core::{expansion, paraphrase};
+use lexent_core::{entailment, expansion, paraphrase};
 
 use crate::{Error, Result};
 
@@ -11,6 +11,12 @@ pub const MAX_TEXT_BYTES: usize = 2 << 20;
 
 /// The size of the longest hypothesis. The model's window usually allows less.
 pub const MAX_HYPOTHESIS_BYTES: usize = 16 << 10;
+
+/// The size of the longest answer to check: some 10,000 words.
+pub const MAX_ANSWER_BYTES: usize = 64 << 10;
+
+/// The most sources to check it against.
+pub const MAX_PASSAGES: usize = 1000;
 
 /// The most substitutes in a reply, and the most candidates in a request.
 pub const MAX_SUBSTITUTES: usize = 1000;
@@ -29,9 +35,26 @@ pub fn check_text(text: &str) -> Result<()> {
     check_field("text", text, MAX_TEXT_BYTES)
 }
 
-pub(crate) fn check_pair(text: &str, hypothesis: &str) -> Result<()> {
-    check_text(text)?;
-    check_field("hypothesis", hypothesis, MAX_HYPOTHESIS_BYTES)
+pub(crate) fn check_pair(query: &entailment::Query) -> Result<()> {
+    check_text(query.text).and(check_field("hypothesis", query.hypothesis, MAX_HYPOTHESIS_BYTES))
+}
+
+pub(crate) fn check_word(query: &entailment::word::Query) -> Result<()> {
+    check_query(&query.substitution(&[])).and(check_field("word", query.word, MAX_TARGET_BYTES))
+}
+
+pub(crate) fn check_answer(answer: &str, sources: &[&str]) -> Result<()> {
+    check_field("answer", answer, MAX_ANSWER_BYTES)?;
+    check_count("the number of `passages`", sources.len(), MAX_PASSAGES)?;
+    check_count(
+        "the size of all `passages` in bytes",
+        sources.iter().map(|source| source.len()).sum(),
+        MAX_TEXT_BYTES,
+    )?;
+    if sources.iter().all(|source| source.trim().is_empty()) {
+        return Err(Error::Request("there are no `passages` with any text; send at least one source".into()));
+    }
+    Ok(())
 }
 
 pub(crate) fn check_query(query: &Query) -> Result<()> {

@@ -1,30 +1,66 @@
 //! Every method, and which of them a request gets.
 
-use lexent_core::entailment::classifier::Learner;
+use std::sync::OnceLock;
+
+use lexent_core::Profile;
+use lexent_core::entailment::classifier::{Classifier, Learner};
 use lexent_core::entailment::features::FeatureSet;
-use lexent_core::entailment::{self, Neural};
+use lexent_core::entailment::{self, Method as _, Neural};
 use lexent_core::substitution::fused::Fused;
 use lexent_core::substitution::{self, DomainProximity, LexiconOrder, SyntagmaticCoherence};
 
 use crate::config::LanguageConfig;
-use crate::{Error, Model, Resource, Result, weights};
+use crate::{Error, Learnt, Model, Resource, Result, weights};
 
-/// The methods of one language, each list in order of preference.
+/// An entailment method, before it has its parameters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Judge {
+    Fused,
+    Neural,
+    Classifier(Learner),
+}
+
+impl Judge {
+    /// In order of preference.
+    pub const ALL: [Self; 4] =
+        [Self::Fused, Self::Neural, Self::Classifier(Learner::Svm), Self::Classifier(Learner::KStar)];
+
+    pub fn named(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|judge| judge.profile().name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| {
+            Error::unknown("entailment method", name, Self::ALL.iter().map(|judge| judge.profile().name))
+        })
+    }
+
+    /// For a classifier, that with the fewest needs.
+    pub fn profile(self) -> Profile {
+        match self {
+            Self::Fused => entailment::fused::Fused::PROFILE,
+            Self::Neural => Neural.profile(),
+            Self::Classifier(learner) => learner.profile(FeatureSet::Lexical),
+        }
+    }
+}
+
+/// The methods of one language.
 pub(crate) struct Methods {
     /// Expansion, paraphrase and training use it too.
     pub fused: Fused,
+    /// In order of preference.
     pub substitution: Vec<Box<dyn substitution::Method>>,
-    /// Those that need no training by the user.
-    pub entailment: Vec<Box<dyn entailment::Method>>,
-    /// The user's own come before the built-in ones.
-    pub models: Vec<Model>,
+    /// With the user's calibration, or else the built-in one if that is of this pair model, or else none.
+    pub calibrated: entailment::fused::Fused,
+    /// The user's own, which come before the built-in ones.
+    models: Vec<Model>,
+    preset: String,
+    builtin: [OnceLock<Vec<Model>>; 2],
 }
 
 impl Methods {
     pub fn new(language: &str, config: &LanguageConfig, resources: &[Resource]) -> Result<Self> {
-        let builtin = config.preset.as_deref().unwrap_or(language);
+        let preset = config.preset.as_deref().unwrap_or(language);
         let fused =
-            config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin(builtin)), weights::read)?;
+            config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin(preset)), weights::read)?;
         let mut models = Vec::new();
         for path in &config.entailment_models {
             let model = Model::read(path)?;
@@ -37,7 +73,11 @@ impl Methods {
             }
             models.push(model);
         }
-        models.extend(Model::builtin(builtin));
+        let builtin = Model::builtin(preset, "fused").filter(|model| matches!(model.objection(resources), Ok(None)));
+        let calibrated = models.iter().cloned().chain(builtin).find_map(|model| match model.learnt {
+            Learnt::Fused(fused) => Some(fused),
+            Learnt::Classifier(_) => None,
+        });
         Ok(Self {
             substitution: vec![
                 Box::new(fused.clone()),
@@ -45,9 +85,11 @@ impl Methods {
                 Box::new(DomainProximity),
                 Box::new(LexiconOrder),
             ],
-            entailment: vec![Box::new(Neural)],
-            models,
             fused,
+            calibrated: calibrated.unwrap_or_default(),
+            models,
+            preset: preset.to_owned(),
+            builtin: Default::default(),
         })
     }
 
@@ -57,21 +99,13 @@ impl Methods {
         found.map(Box::as_ref).ok_or_else(|| Error::unknown("substitution method", name, names))
     }
 
-    /// The method of a name, or else its learner if it has to be trained.
-    pub fn entailment(&self, name: &str) -> Result<Result<&dyn entailment::Method, Learner>> {
-        let all = self.entailment.iter().map(|method| (method.profile().name, Ok(method.as_ref())));
-        let all = all.chain(Learner::ALL.map(|learner| (learner.profile(FeatureSet::All).name, Err(learner))));
-        let found = all.clone().find(|(own, _)| own.eq_ignore_ascii_case(name));
-        found
-            .map(|(_, method)| method)
-            .ok_or_else(|| Error::unknown("entailment method", name, all.map(|(name, _)| name)))
-    }
-
-    /// The first model of a learner, with these features if they are given.
-    pub fn model(&self, learner: Learner, features: Option<FeatureSet>) -> Option<&Model> {
-        let suits = |model: &&Model| {
-            model.classifier.learner() == learner && features.is_none_or(|set| set == model.classifier.feature_set)
-        };
-        self.models.iter().find(suits)
+    /// The models of a learner, in order of preference. The built-in ones are parsed on first use.
+    pub fn classifiers(&self, learner: Learner) -> impl Iterator<Item = (&Model, &Classifier)> {
+        let name = learner.profile(FeatureSet::All).name;
+        let builtin = self.builtin[learner as usize].get_or_init(|| Model::builtin(&self.preset, name).collect());
+        self.models.iter().chain(builtin).filter_map(move |model| match &model.learnt {
+            Learnt::Classifier(classifier) if classifier.learner() == learner => Some((model, classifier)),
+            _ => None,
+        })
     }
 }

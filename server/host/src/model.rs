@@ -1,12 +1,15 @@
-//! The file of an `svm` or `kstar` model, which `lexent train entailment` writes.
+//! The file of a trained entailment method, which `lexent train entailment` writes.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use lexent_core::Feature;
 use lexent_core::capability::Capability;
 use lexent_core::entailment::classifier::Classifier;
+use lexent_core::entailment::fused::Fused;
+use lexent_core::entailment::{Example, Method};
 use serde::{Deserialize, Serialize};
 
 use crate::error::At;
@@ -15,24 +18,68 @@ use crate::{Error, Resource, Result};
 const FORMAT: u32 = 1;
 
 macro_rules! builtin {
-    ($language:literal) => {
-        builtin!($language: "svm-all", "svm-lexical", "kstar-all", "kstar-lexical")
-    };
-    ($language:literal: $($name:literal),+) => {
-        ($language, [$(include_str!(concat!("../builtin/models/", $language, "-", $name, ".json"))),+])
+    ($($language:literal: [$($name:literal),+]),+) => {
+        &[$($(($language, $name, include_str!(concat!("../builtin/models/", $language, "-", $name, ".json")))),+),+]
     };
 }
 
-const BUILTIN: [(&str, [&str; 4]); 2] = [builtin!("en"), builtin!("it")];
+/// The language, the name and the file of each model that ships.
+const BUILTIN: &[(&str, &str, &str)] = builtin!(
+    "en": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"],
+    "it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
+);
 
-/// A trained classifier, with the resources behind its features.
+/// A trained method, with the resources behind its features.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Model {
     format: u32,
     /// By capability.
     resources: BTreeMap<String, Origin>,
     #[serde(flatten)]
-    pub(crate) classifier: Classifier,
+    pub(crate) learnt: Learnt,
+}
+
+/// A method that learns from labelled pairs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it has neither the parameters of `svm` or `kstar`, nor a calibration of `fused`")]
+pub enum Learnt {
+    /// `svm` or `kstar`.
+    Classifier(Classifier),
+    /// `fused`.
+    Fused(Fused),
+}
+
+impl Learnt {
+    /// It as a method.
+    pub fn method(&self) -> &dyn Method {
+        match self {
+            Self::Classifier(classifier) => classifier,
+            Self::Fused(fused) => fused,
+        }
+    }
+
+    /// The same method, fitted to examples that it has measured.
+    pub fn refit(&self, examples: &[Example]) -> Self {
+        match self {
+            Self::Classifier(own) => Self::Classifier(Classifier::fit(own.learner(), own.feature_set, examples)),
+            Self::Fused(fused) => Self::Fused(fused.refit(examples)),
+        }
+    }
+
+    /// The probability of entailment, from what it has measured.
+    pub fn probability(&self, features: &[Feature]) -> f64 {
+        match self {
+            Self::Classifier(classifier) => classifier.probability(features),
+            Self::Fused(fused) => fused.probability(features),
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        match self {
+            Self::Classifier(classifier) => classifier.is_sound(),
+            Self::Fused(fused) => fused.is_sound(),
+        }
+    }
 }
 
 /// What tells one resource from another.
@@ -50,21 +97,22 @@ impl Origin {
 }
 
 impl Model {
-    /// Records which of a language's resources a classifier was trained with.
-    pub(crate) fn new(classifier: Classifier, resources: &[Resource]) -> Result<Self> {
+    /// Records which of a language's resources a method was trained with.
+    pub(crate) fn new(learnt: Learnt, resources: &[Resource]) -> Result<Self> {
         let mut origins = BTreeMap::new();
-        for capability in [Capability::Analyzer].iter().chain(classifier.feature_set.needs()) {
+        let lemmatizes = matches!(learnt, Learnt::Classifier(_)).then_some(&Capability::Analyzer);
+        for capability in learnt.method().profile().needs.iter().chain(lemmatizes) {
             if let Some(resource) = resources.iter().find(|resource| resource.offers(*capability)) {
                 origins.insert(capability.to_string(), Origin::of(resource)?);
             }
         }
-        Ok(Self { format: FORMAT, resources: origins, classifier })
+        Ok(Self { format: FORMAT, resources: origins, learnt })
     }
 
-    /// The models that ship for a built-in language.
-    pub(crate) fn builtin(language: &str) -> impl Iterator<Item = Self> {
-        let files = BUILTIN.iter().filter(move |(name, _)| *name == language).flat_map(|(_, files)| files);
-        files.map(|text| Self::parse(text).expect("the built-in models fit the features"))
+    /// The models of a method that ship for a built-in language.
+    pub(crate) fn builtin(language: &str, method: &str) -> impl Iterator<Item = Self> {
+        let files = BUILTIN.iter().filter(move |(own, name, _)| *own == language && name.starts_with(method));
+        files.map(|(.., text)| Self::parse(text).expect("the built-in models fit the features"))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
@@ -81,15 +129,15 @@ impl Model {
     }
 
     /// Says why the model cannot serve with these resources, if it cannot. Another analyzer gives much
-    /// the same lemmas, but another graph gives distances on another scale.
+    /// the same lemmas, but another graph or pair model gives numbers on another scale.
     pub(crate) fn objection(&self, resources: &[Resource]) -> Result<Option<String>> {
         for (capability, origin) in &self.resources {
             let found =
                 resources.iter().find(|resource| resource.capabilities().any(|own| own.to_string() == *capability));
             match found {
                 None => return Ok(Some(format!("its features need a resource that offers {capability}"))),
-                Some(graph) if *capability == Capability::Graph.to_string() && Origin::of(graph)? != *origin => {
-                    return Ok(Some(format!("it learnt the distances of another graph than `{}`", graph.name())));
+                Some(own) if *capability != Capability::Analyzer.to_string() && Origin::of(own)? != *origin => {
+                    return Ok(Some(format!("it learnt from another {capability} than `{}`", own.name())));
                 }
                 Some(_) => {}
             }
@@ -100,7 +148,7 @@ impl Model {
     fn parse(text: &str) -> Result<Self, String> {
         let model: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
         match model.format {
-            FORMAT if model.classifier.is_sound() => Ok(model),
+            FORMAT if model.learnt.is_sound() => Ok(model),
             FORMAT => Err("its parameters do not fit its features".into()),
             format => Err(format!("it has format {format}, but this release reads {FORMAT}")),
         }

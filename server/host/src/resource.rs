@@ -109,7 +109,8 @@ impl Resource {
         if self.content.get().is_none() {
             let content =
                 store::content(&self.config.sources, &self.description.files).map_err(|error| self.error(error))?;
-            self.content.get_or_init(|| content.unwrap_or_default());
+            // That of a model that is not pulled yet may be known later.
+            content.into_iter().for_each(|content| drop(self.content.set(content)));
         }
         Ok(self.content.get().map_or("", String::as_str))
     }

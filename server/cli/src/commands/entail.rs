@@ -1,8 +1,8 @@
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilities, Span};
+use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilities, Relation};
 
-use super::{one_line, print, print_features};
+use super::{excerpt, one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
 use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions, or_flag};
@@ -18,7 +18,7 @@ pub struct Args {
     /// The features of the `svm` or `kstar` model
     #[arg(long)]
     features: Option<Features>,
-    /// Also give the features behind each answer
+    /// Also give the aligned words, the reason and the features behind each answer
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
@@ -30,8 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut backend = Backend::new(&args.backend)?;
-    let mut answer = |mut request: EntailRequest| {
+    let backend = Backend::new(&args.backend)?;
+    let answer = |mut request: EntailRequest| {
         request.language = or_flag(request.language, &args.route.lang.name);
         request.method = or_flag(request.method, &args.route.method);
         request.explain |= args.explain;
@@ -47,21 +47,34 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     let (text, hypothesis) = (args.text.unwrap_or_default(), args.hypothesis.unwrap_or_default());
-    let response = answer(EntailRequest { text: text.clone(), hypothesis, ..Default::default() })?;
-    if args.json.response { print(json::encode(&response)) } else { print_verdict(&text, &response) }
+    let response = answer(EntailRequest { text: text.clone(), hypothesis: hypothesis.clone(), ..Default::default() })?;
+    if args.json.response { print(json::encode(&response)) } else { print_verdict(&text, &hypothesis, &response) }
 }
 
-fn print_verdict(text: &str, response: &EntailResponse) -> Result<()> {
+fn print_verdict(text: &str, hypothesis: &str, response: &EntailResponse) -> Result<()> {
     let Probabilities { entailment, neutral, contradiction } = response.probabilities.unwrap_or_default();
     let verdict = if response.entailed { "entailed" } else { "not entailed" };
     print(format_args!(
         "{verdict} (entailment {entailment:.3}, neutral {neutral:.3}, contradiction {contradiction:.3})"
     ))?;
 
-    let Span { start, end } = response.evidence.unwrap_or_default();
-    let evidence: String = text.chars().take(end as usize).skip(start as usize).collect();
-    if evidence != text.trim() {
-        print(format_args!("evidence: {}", one_line(&evidence)))?;
+    let evidence = Vec::from_iter(response.evidence_parts.iter().map(|&span| excerpt(text, span))).join(" … ");
+    if evidence != one_line(text) {
+        print(format_args!("evidence: {evidence}"))?;
+    }
+    if !response.reason.is_empty() {
+        print(one_line(&response.reason))?;
+    }
+    for alignment in &response.alignments {
+        let counterpart = alignment.text.map_or("nothing".into(), |span| excerpt(text, span));
+        let relation = Some(alignment.relation()).filter(|relation| *relation != Relation::Unspecified);
+        let relation = relation.map(|relation| format!(", as a {relation:?}").to_lowercase()).unwrap_or_default();
+        let reversal =
+            alignment.reversed_by.map(|span| format!(", under “{}”", excerpt(text, span))).unwrap_or_default();
+        print(format_args!(
+            "    {} ← {counterpart}{relation}{reversal}",
+            excerpt(hypothesis, alignment.hypothesis.unwrap_or_default())
+        ))?;
     }
     print_features(&response.features)
 }

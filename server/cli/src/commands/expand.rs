@@ -33,8 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut backend = Backend::new(&args.backend)?;
-    let mut answer = |request: ExpandRequest| {
+    let backend = Backend::new(&args.backend)?;
+    let answer = |request: ExpandRequest| {
         backend.expand(ExpandRequest {
             language: or_flag(request.language, &args.lang.name),
             hypernyms: request.hypernyms || args.hypernyms,

@@ -2,7 +2,9 @@
 
 pub mod augment;
 pub mod build;
+pub mod check;
 pub mod entail;
+pub mod entail_word;
 pub mod eval;
 pub mod expand;
 pub mod languages;
@@ -13,14 +15,14 @@ pub mod serve;
 pub mod substitute;
 pub mod train;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
-use lexent_grpc::proto::Feature;
+use lexent_grpc::proto::{Feature, Span};
 
-/// Prints a result. Unlike `println!`, this does not panic when the reader has left.
+/// Prints a result, with its colours only in a terminal. Unlike `println!`, this does not panic when the reader has left.
 fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{text}")?)
+    Ok(writeln!(anstream::stdout(), "{text}")?)
 }
 
 fn print_features(features: &[Feature]) -> anyhow::Result<()> {
@@ -37,6 +39,11 @@ fn protect_inputs<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a std::p
         .is_ok_and(|output| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
     anyhow::ensure!(!is_input, "{} is one of the inputs; write to another file", output.display());
     Ok(())
+}
+
+/// A stretch of the user's text, by code points, on one line.
+fn excerpt(text: &str, Span { start, end }: Span) -> String {
+    one_line(&String::from_iter(text.chars().take(end as usize).skip(start as usize)))
 }
 
 /// Makes the user's text safe for one line of a terminal.

@@ -66,8 +66,8 @@ impl Variation {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut backend = Backend::new(&args.backend)?;
-    let mut answer = |request| backend.paraphrase(args.variation.complete(request));
+    let backend = Backend::new(&args.backend)?;
+    let answer = |request| backend.paraphrase(args.variation.complete(request));
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }

@@ -1,17 +1,15 @@
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{Relation, Source, Span, SubstituteRequest, SubstituteResponse};
-use tonic::Status;
+use lexent_grpc::proto::{Relation, Source, SubstituteRequest, SubstituteResponse};
 
 use super::{one_line, print, print_features};
 use crate::backend::Backend;
-use crate::batch;
 use crate::options::{BackendOptions, JsonOptions, RouteOptions, or_flag};
+use crate::{batch, marked};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(help = r"A text with the target in square brackets: 'a [bright] boy'. Write \[ and \] for other brackets")]
-    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    #[arg(help = marked::HELP, required_unless_present = "batch", conflicts_with = "batch")]
     text: Option<String>,
     /// The most substitutes to give [default: 10]
     #[arg(long, value_name = "N")]
@@ -37,8 +35,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut backend = Backend::new(&args.backend)?;
-    let mut answer = |mut request: SubstituteRequest| {
+    let backend = Backend::new(&args.backend)?;
+    let answer = |mut request: SubstituteRequest| {
         request.language = or_flag(request.language, &args.route.lang.name);
         request.method = or_flag(request.method, &args.route.method);
         request.one_pass |= args.one_pass;
@@ -51,30 +49,10 @@ pub fn run(args: Args) -> Result<()> {
         return batch::run(path, answer);
     }
 
-    let (text, target) = unmark(&args.text.unwrap_or_default())?;
+    let (text, target) = marked::unmark(&args.text.unwrap_or_default())?;
     let response =
         answer(SubstituteRequest { text, target: Some(target), candidates: args.candidates, ..Default::default() })?;
     if args.json.response { print(json::encode(&response)) } else { print_table(&response) }
-}
-
-/// Takes the brackets out of a text, and gives the span between them in code points.
-fn unmark(marked: &str) -> Result<(String, Span), Status> {
-    let (mut text, mut brackets) = (Vec::new(), Vec::new());
-    let mut characters = marked.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '[' | ']' => brackets.push((character, text.len() as u32)),
-            '\\' => text.push(characters.next_if(|next| ['[', ']'].contains(next)).unwrap_or('\\')),
-            _ => text.push(character),
-        }
-    }
-    let [('[', start), (']', end)] = brackets[..] else {
-        let remedy = r"put one word in square brackets, as in 'a [bright] boy', and write other brackets as \[ and \]";
-        let cause =
-            if marked.trim().is_empty() { "the text is empty" } else { "the text must mark exactly one target" };
-        return Err(Status::invalid_argument(format!("{cause}; {remedy}")));
-    };
-    Ok((text.into_iter().collect(), Span { start, end }))
 }
 
 fn print_table(response: &SubstituteResponse) -> Result<()> {

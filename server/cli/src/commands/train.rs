@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use lexent_eval::dataset::Dataset;
+use lexent_eval::entailment::{self, Trained};
+use lexent_eval::pairs;
 use lexent_eval::semeval::Letters;
 use lexent_eval::substitution::Report;
 use lexent_eval::training::Training;
-use lexent_eval::{entailment, pairs};
 use lexent_host::{Route, weights};
 use serde_json::json;
 
@@ -17,7 +18,7 @@ use crate::options::{ConfigOptions, Features, LanguageOption};
 pub enum Task {
     /// Fit the weights of `fused`, for a language's `substitution_weights`
     Substitution(SubstitutionArgs),
-    /// Fit `svm` or `kstar`, for a language's `entailment_models`
+    /// Recalibrate `fused`, or fit `svm` or `kstar`, for a language's `entailment_models`
     Entailment(EntailmentArgs),
 }
 
@@ -44,12 +45,15 @@ pub struct EntailmentArgs {
     /// Labelled pairs, as RTE's XML, JSON lines, CSV or TSV
     #[arg(required = true)]
     pairs: Vec<PathBuf>,
-    /// `svm` or `kstar`
-    #[arg(long, value_name = "M")]
+    /// `fused`, `svm` or `kstar`
+    #[arg(long, value_name = "M", default_value = "fused")]
     method: String,
-    /// The features that it sees
-    #[arg(long, default_value = "all")]
-    features: Features,
+    /// The features that `svm` or `kstar` sees [default: all]
+    #[arg(long)]
+    features: Option<Features>,
+    /// For `fused`: start from the pair model alone, and not from the present calibration
+    #[arg(long)]
+    from_scratch: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -104,17 +108,20 @@ fn run_substitution(SubstitutionArgs { items, gold, from_scratch, ablate, common
     Ok(())
 }
 
-fn run_entailment(EntailmentArgs { pairs, method, features, common }: &EntailmentArgs) -> Result<()> {
+fn run_entailment(EntailmentArgs { pairs, method, features, from_scratch, common }: &EntailmentArgs) -> Result<()> {
     protect_inputs(&common.output, pairs)?;
     let pairs = pairs.iter().map(|path| pairs::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
-    let (engine, route) =
-        (common.config.engine()?, Route { language: &common.lang.name, method, features: Some((*features).into()) });
-    let learner = engine.learner(route)?.with_context(|| format!("`{method}` learns nothing; use `svm` or `kstar`"))?;
-    let trained = entailment::train(&engine, route, learner, &pairs)?;
-    engine.model(&common.lang.name, trained.classifier)?.write(&common.output)?;
-    eprintln!("Wrote {}.", common.output.display());
+    let (engine, language) = (common.config.engine()?, &common.lang.name);
+    let start = engine.learner(Route { language, method, features: features.map(Into::into) }, *from_scratch)?;
+    let start = start.with_context(|| format!("`{method}` learns nothing; use `fused`, `svm` or `kstar`"))?;
+    let Trained { learnt, cv_accuracy, cv_ece } = entailment::train(&engine, language, &start, &pairs)?;
+    engine.model(language, learnt)?.write(&common.output)?;
+    eprintln!("Wrote {}. Name it in the language's `entailment_models`.", common.output.display());
     match common.json {
-        true => print(json!({ "pairs": pairs.len(), "cvAccuracy": trained.cv_accuracy })),
-        false => print(format_args!("accuracy {:.2} in 10 folds of {} pairs", trained.cv_accuracy, pairs.len())),
+        true => print(json!({ "pairs": pairs.len(), "cvAccuracy": cv_accuracy, "cvEce": cv_ece })),
+        false => print(format_args!(
+            "accuracy {cv_accuracy:.2} and calibration error {cv_ece:.3} in 10 folds of {} pairs",
+            pairs.len()
+        )),
     }
 }

@@ -29,9 +29,41 @@ pub struct Tokenized {
     pub tokens: Vec<Token>,
     /// Sentences, with their punctuation.
     pub sentences: Vec<ByteSpan>,
+    /// Where inference runs backwards.
+    pub reversals: Vec<Reversal>,
+}
+
+/// Words that may give way to narrower ones, and not to wider ones as elsewhere: "no dog" implies "no poodle".
+#[derive(Debug, Clone)]
+pub struct Reversal {
+    /// The words.
+    pub scope: ByteSpan,
+    /// What turns them round.
+    pub trigger: ByteSpan,
+    /// Scopes of one kind can stand in for one another.
+    pub kind: String,
+    /// Whether it speaks of no particular thing, so that adding words only narrows it.
+    pub generic: bool,
+    /// What makes the sentence run the usual way if it stands for the trigger: "with" for "without".
+    pub affirmative: String,
+}
+
+impl Reversal {
+    /// The sentence around it with no reversal, and with `scope` for its own.
+    pub(crate) fn affirmed(&self, text: &str, sentence: ByteSpan, scope: &str) -> String {
+        let sentence = sentence.joined(self.trigger).joined(self.scope);
+        let (before, between) = (&text[sentence.start..self.trigger.start], &text[self.trigger.end..self.scope.start]);
+        let before = [before, &self.affirmative].concat();
+        [before.trim_end(), between, scope, &text[self.scope.end..sentence.end]].concat().trim().to_owned()
+    }
 }
 
 impl Tokenized {
+    /// The reversal whose scope holds a span.
+    pub fn reversal_at(&self, span: ByteSpan) -> Option<&Reversal> {
+        self.reversals.iter().find(|reversal| reversal.scope.covers(span))
+    }
+
     /// The tokens that start within a span.
     pub fn tokens_in(&self, span: ByteSpan) -> &[Token] {
         let first = |offset| self.tokens.partition_point(|token| token.span.start < offset);
@@ -102,4 +134,16 @@ pub struct Edit {
     pub span: ByteSpan,
     /// What replaces it.
     pub replacement: String,
+}
+
+impl Edit {
+    /// A stretch of a text, with those of the edits that lie in it. They are in order.
+    pub(crate) fn apply(edits: &[Self], text: &str, within: ByteSpan) -> String {
+        let (mut result, mut end) = (String::new(), within.start);
+        for edit in edits.iter().filter(|edit| within.covers(edit.span)) {
+            result.extend([&text[end..edit.span.start], &edit.replacement]);
+            end = edit.span.end;
+        }
+        result + &text[end..within.end]
+    }
 }

@@ -12,6 +12,10 @@ pub trait Lexicon: Send + Sync {
     /// `glosses`, the lemma itself may come as its own synonym.
     fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>, glosses: bool) -> Result<Vec<Neighbor>>;
 
+    /// Tells which of the `narrow` lemmas are synonyms or kinds of which of the `wide` ones.
+    fn subsume(&self, narrow: &[&str], wide: &[&str], part_of_speech: Option<PartOfSpeech>)
+    -> Result<Vec<Subsumption>>;
+
     /// Gives a page of senses as running text, or none after the last.
     fn glosses(&self, start: usize) -> Result<Vec<String>>;
 }
@@ -43,6 +47,23 @@ pub struct Neighbor {
     /// Whether it is a slur or an obscenity in that sense.
     pub offensive: bool,
     /// The name of the resource that has the link.
+    pub source: Arc<str>,
+}
+
+/// A sense of one lemma that is a sense of another, or a kind of it.
+#[derive(Debug, Clone)]
+pub struct Subsumption {
+    /// The place of the one among the narrow lemmas.
+    pub narrow: usize,
+    /// The place of the other among the wide ones.
+    pub wide: usize,
+    /// The rank of the first one's sense.
+    pub narrow_sense: u32,
+    /// That of the second.
+    pub wide_sense: u32,
+    /// How many hypernyms lead from the one to the other. Zero for synonyms.
+    pub steps: u32,
+    /// The name of the resource that says so.
     pub source: Arc<str>,
 }
 

@@ -9,10 +9,10 @@ mod lexicon;
 mod model;
 mod plain;
 
-pub use analyzer::{Analyzer, Edit, PartOfSpeech, Reading, Token, Tokenized};
+pub use analyzer::{Analyzer, Edit, PartOfSpeech, Reading, Reversal, Token, Tokenized};
 pub use corpus::{Ngrams, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};
-pub use lexicon::{Lexicon, Neighbor, Relation, Usage};
+pub use lexicon::{Lexicon, Neighbor, Relation, Subsumption, Usage};
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, PairModel, Probabilities, TokenCounts};
 pub(crate) use plain::PlainAnalyzer;
 

@@ -97,6 +97,18 @@ impl Probabilities {
         }
     }
 
+    /// Entailment if that is likelier than not, and else the likelier of the other labels.
+    pub fn verdict(self) -> Label {
+        if self.entailment > 0.5 { Label::Entailment } else { Self { entailment: 0.0, ..self }.label() }
+    }
+
+    /// These with another probability of entailment. The other two keep their proportion.
+    pub fn with_entailment(self, entailment: f64) -> Self {
+        let contradiction =
+            (1.0 - entailment) * self.contradiction / (self.neutral + self.contradiction).max(f64::MIN_POSITIVE);
+        Self { entailment, neutral: (1.0 - entailment - contradiction).max(0.0), contradiction }
+    }
+
     /// The probability of a label.
     pub fn of(self, label: Label) -> f64 {
         match label {

@@ -11,7 +11,8 @@ impl Analyzer for PlainAnalyzer {
         let span = |(start, part): (usize, &str)| ByteSpan::from(start..start + part.len());
         let tokens = text.unicode_word_indices().map(span).map(|span| Token { span, ..Token::default() });
         let sentences = text.split_sentence_bound_indices().map(span).map(|span| span.trimmed(text));
-        Ok(Tokenized { tokens: tokens.collect(), sentences: sentences.filter(|span| !span.is_empty()).collect() })
+        let sentences = sentences.filter(|span| !span.is_empty()).collect();
+        Ok(Tokenized { tokens: tokens.collect(), sentences, reversals: Vec::new() })
     }
 
     fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {

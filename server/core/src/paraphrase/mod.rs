@@ -106,7 +106,7 @@ pub fn paraphrase(resources: &Resources, fused: &Fused, query: &Query) -> Result
                 break;
             }
         }
-        let text = apply(query.text, (0..query.text.len()).into(), &edits);
+        let text = Edit::apply(&edits, query.text, (0..query.text.len()).into());
         if !edits.is_empty() && seen.insert(text.clone()) {
             variants.push(Variant { text, edits });
         }
@@ -121,16 +121,6 @@ fn has_word_between(text: &str, a: ByteSpan, b: ByteSpan) -> bool {
     !a.overlaps(b) && text[a.end.min(b.end)..a.start.max(b.start)].contains(char::is_alphanumeric)
 }
 
-/// A stretch of a text, with the edits that lie in it. They are in order.
-fn apply(text: &str, within: ByteSpan, edits: &[Edit]) -> String {
-    let (mut result, mut end) = (String::new(), within.start);
-    for edit in edits.iter().filter(|edit| within.covers(edit.span)) {
-        result.extend([&text[end..edit.span.start], &edit.replacement]);
-        end = edit.span.end;
-    }
-    result + &text[end..within.end]
-}
-
 struct Checker<'a> {
     resources: &'a Resources,
     query: &'a Query<'a>,
@@ -143,7 +133,7 @@ impl Checker<'_> {
         if self.query.level != Level::Checked {
             return Ok(true);
         }
-        let key = (sentence, apply(self.query.text, sentence, edits));
+        let key = (sentence, Edit::apply(edits, self.query.text, sentence));
         if let Some(&verdict) = self.verdicts.get(&key) {
             return Ok(verdict);
         }
@@ -179,7 +169,7 @@ mod tests {
                 spans.push(span);
                 text += word;
             }
-            let variant = Variant { text: apply(&text, (0..text.len()).into(), &edits), edits };
+            let variant = Variant { text: Edit::apply(&edits, &text, (0..text.len()).into()), edits };
             for (span, (word, replacement)) in spans.into_iter().zip(&words) {
                 prop_assert_eq!(variant.moved(span).of(&variant.text), replacement.as_ref().unwrap_or(word));
             }

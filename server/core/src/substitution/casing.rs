@@ -1,7 +1,7 @@
 //! Gives a substitute the letter case of its target.
 
 /// A target in lower case leaves the substitute as its lexicon spells it.
-pub(super) fn like(target: &str, word: &str) -> String {
+pub(crate) fn like(target: &str, word: &str) -> String {
     let capitals = target.chars().filter(|c| c.is_uppercase()).count();
     if capitals > 1 && !target.contains(char::is_lowercase) {
         return word.to_uppercase();

@@ -4,7 +4,7 @@
 //! scores candidates, and the best of them are realised as edits.
 
 pub(crate) mod candidates;
-mod casing;
+pub(crate) mod casing;
 pub(crate) mod context;
 pub mod fused;
 mod lexicon;

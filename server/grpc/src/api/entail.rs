@@ -1,9 +1,11 @@
-use lexent_core::capability::{Label, Probabilities};
+use lexent_core::ByteSpan;
+use lexent_core::capability::Label;
 use lexent_core::entailment::features::FeatureSet;
-use lexent_host::{Answer, Route};
+use lexent_core::entailment::{Query, Verdict, word};
+use lexent_host::{Answer, Route, limits};
 use tonic::Status;
 
-use super::{Api, known, wire_features};
+use super::{Api, known, wire_features, wire_probabilities, wire_relation};
 use crate::offsets::Ruler;
 use crate::proto;
 use crate::status::status;
@@ -12,26 +14,56 @@ impl Api {
     /// Answers `Entail`.
     pub fn entail(&self, request: &proto::EntailRequest) -> Result<proto::EntailResponse, Status> {
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let mut of_hypothesis = Ruler::new(&request.hypothesis, request.offset_unit)?;
         let route = Route {
             language: &request.language,
             method: &request.method,
             features: feature_set(known("feature_set", request.feature_set)?),
         };
-        let Answer { value, route } = self.0.entail(route, &request.text, &request.hypothesis).map_err(status)?;
+        let query = Query { text: &request.text, hypothesis: &request.hypothesis, explain: request.explain };
+        let Answer { value: Verdict { judgement, evidence }, route } = self.0.entail(route, &query).map_err(status)?;
 
-        let Probabilities { entailment, neutral, contradiction } = value.probabilities;
-        let label = match value.probabilities.label() {
+        let label = match judgement.label {
             Label::Entailment => proto::Label::Entailment,
             Label::Neutral => proto::Label::Neutral,
             Label::Contradiction => proto::Label::Contradiction,
         };
+        let alignments = judgement.alignments.iter().map(|alignment| proto::Alignment {
+            hypothesis: Some(of_hypothesis.span(alignment.hypothesis)),
+            text: alignment.text.map(|span| ruler.span(span)),
+            relation: alignment.relation.map(wire_relation).unwrap_or_default().into(),
+            reversed_by: alignment.reversed_by.map(|span| ruler.span(span)),
+        });
         Ok(proto::EntailResponse {
+            alignments: alignments.collect(),
             entailed: label == proto::Label::Entailment,
-            probability: entailment,
-            evidence: Some(ruler.span(value.evidence)),
+            probability: judgement.probabilities.entailment,
+            evidence: evidence.iter().copied().reduce(ByteSpan::joined).map(|span| ruler.span(span)),
+            evidence_parts: evidence.into_iter().map(|span| ruler.span(span)).collect(),
             label: label.into(),
-            features: if request.explain { wire_features(&value.features) } else { Vec::new() },
-            probabilities: Some(proto::Probabilities { entailment, neutral, contradiction }),
+            features: if request.explain { wire_features(&judgement.features) } else { Vec::new() },
+            probabilities: Some(wire_probabilities(judgement.probabilities)),
+            reason: judgement.reason,
+            language: route.language.to_owned(),
+            method: route.method.to_owned(),
+        })
+    }
+
+    /// Answers `EntailWord`.
+    pub fn entail_word(&self, request: &proto::EntailWordRequest) -> Result<proto::EntailWordResponse, Status> {
+        limits::check_text(&request.text).map_err(status)?;
+        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let query = word::Query { text: &request.text, target: ruler.target(request.target)?, word: &request.word };
+        let route = Route { language: &request.language, method: &request.method, features: None };
+        let Answer { value, route } = self.0.entail_word(route, &query).map_err(status)?;
+        Ok(proto::EntailWordResponse {
+            forward: value.forward > 0.5,
+            backward: value.backward > 0.5,
+            forward_probability: value.forward,
+            backward_probability: value.backward,
+            target: Some(ruler.span(value.target)),
+            edit: Some(ruler.edit(value.edit)),
+            reversed_by: value.reversed_by.map(|span| ruler.span(span)),
             language: route.language.to_owned(),
             method: route.method.to_owned(),
         })

@@ -1,5 +1,6 @@
 //! Answers wire requests with the engine. Each module has the RPCs of one task.
 
+mod check;
 mod entail;
 mod expand;
 mod graph;
@@ -8,7 +9,7 @@ mod paraphrase;
 mod substitute;
 
 use lexent_core::Feature;
-use lexent_core::capability::Relation;
+use lexent_core::capability::{Probabilities, Relation};
 use lexent_host::Engine;
 use tonic::Status;
 
@@ -34,6 +35,10 @@ fn wire_features(features: &[Feature]) -> Vec<proto::Feature> {
         .iter()
         .map(|&Feature { name, value, contribution }| proto::Feature { name: name.to_owned(), value, contribution })
         .collect()
+}
+
+fn wire_probabilities(Probabilities { entailment, neutral, contradiction }: Probabilities) -> proto::Probabilities {
+    proto::Probabilities { entailment, neutral, contradiction }
 }
 
 fn wire_relation(relation: Relation) -> proto::Relation {

@@ -13,12 +13,9 @@ impl Api {
     pub fn substitute(&self, request: &proto::SubstituteRequest) -> Result<proto::SubstituteResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
-        let target = request.target.ok_or_else(|| {
-            Status::invalid_argument("`target` is missing; give the `start` and `end` of the word to replace")
-        })?;
         let query = Query {
             text: &request.text,
-            target: ruler.bytes("target", target)?,
+            target: ruler.target(request.target)?,
             lemma: Some(request.lemma.trim()).filter(|lemma| !lemma.is_empty()),
             part_of_speech: part_of_speech(known("part_of_speech", request.part_of_speech)?),
             candidates: &request.candidates,

@@ -1,4 +1,4 @@
-use lexent_core::capability::{Analyzer, Edit, PartOfSpeech, Reading, Token, Tokenized};
+use lexent_core::capability::{Analyzer, Edit, PartOfSpeech, Reading, Reversal, Token, Tokenized};
 use lexent_core::{ByteSpan, Result};
 use lexent_sdk::proto::{self, request::Kind};
 
@@ -13,10 +13,21 @@ impl Analyzer for Instance {
             let stand_in = Some(token.stand_in).filter(|stand_in| !stand_in.is_empty());
             Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in, expects, fixed: token.fixed })
         })?;
-        if !sentences.is_sorted_by(|a, b| a.end <= b.start) || !tokens.is_sorted_by(|a, b| a.span.end <= b.span.start) {
+        let reversals = self.each(
+            reply.reversals,
+            "a reversal outside the text, or before its trigger",
+            |proto::Reversal { scope, trigger, kind, generic, affirmative }| {
+                let (scope, trigger) = (span_in(text, scope?)?, span_in(text, trigger?)?);
+                (trigger.end <= scope.start).then_some(Reversal { scope, trigger, kind, generic, affirmative })
+            },
+        )?;
+        if !sentences.is_sorted_by(|a, b| a.end <= b.start)
+            || !reversals.is_sorted_by(|a, b| a.scope.end <= b.scope.start)
+            || !tokens.is_sorted_by(|a, b| a.span.end <= b.span.start)
+        {
             return Err(self.fault("it gave spans that overlap or are out of order"));
         }
-        Ok(Tokenized { tokens, sentences })
+        Ok(Tokenized { tokens, sentences, reversals })
     }
 
     fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {

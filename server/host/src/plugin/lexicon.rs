@@ -1,5 +1,7 @@
+use std::collections::HashMap;
+
 use lexent_core::Result;
-use lexent_core::capability::{Lexicon, Neighbor, PartOfSpeech, Relation, Usage};
+use lexent_core::capability::{Lexicon, Neighbor, PartOfSpeech, Relation, Subsumption, Usage};
 use lexent_sdk::proto::{self, request::Kind};
 
 use super::analyzer::{part_of_speech, wire_part_of_speech};
@@ -13,6 +15,25 @@ impl Lexicon for Instance {
             frequency: usage.frequency,
         };
         self.batch(lemmas.len(), reply.entries, "a bad entry", |entry| Some(entry.usages.iter().map(usage).collect()))
+    }
+
+    fn subsume(&self, narrow: &[&str], wide: &[&str], class: Option<PartOfSpeech>) -> Result<Vec<Subsumption>> {
+        let part_of_speech = wire_part_of_speech(class).into();
+        let request = Kind::Subsume(proto::SubsumeRequest { narrow: owned(narrow), wide: owned(wide), part_of_speech });
+        let reply: proto::SubsumeResponse = match self.handle.call(request) {
+            Err(lexent_sdk::Error::Unsupported(_)) => return self.subsume_directly(narrow, wide, class),
+            reply => reply.map_err(|error| self.fault(error))?,
+        };
+        self.each(reply.subsumptions, "the place of a lemma that was not asked about", |found| {
+            Some(Subsumption {
+                narrow: Some(found.narrow as usize).filter(|&place| place < narrow.len())?,
+                wide: Some(found.wide as usize).filter(|&place| place < wide.len())?,
+                narrow_sense: found.narrow_sense.max(1),
+                wide_sense: found.wide_sense.max(1),
+                steps: found.steps,
+                source: self.resource.clone(),
+            })
+        })
     }
 
     fn glosses(&self, start: usize) -> Result<Vec<String>> {
@@ -35,6 +56,37 @@ impl Lexicon for Instance {
                 lemma: Some(neighbor.lemma).filter(|lemma| !lemma.trim().is_empty())?,
             })
         })
+    }
+}
+
+impl Instance {
+    /// For a lexicon with no taxonomy: its synonyms and direct hyponyms.
+    fn subsume_directly(
+        &self,
+        narrow: &[&str],
+        wide: &[&str],
+        class: Option<PartOfSpeech>,
+    ) -> Result<Vec<Subsumption>> {
+        let mut places = HashMap::<_, Vec<_>>::new();
+        narrow.iter().enumerate().for_each(|(place, &lemma)| places.entry(lemma).or_default().push(place));
+        let mut found = Vec::new();
+        for (wide, lemma) in wide.iter().enumerate() {
+            for link in self.relate(lemma, class, false)? {
+                let Some(steps) = [Relation::Synonym, Relation::Hyponym].iter().position(|own| *own == link.relation)
+                else {
+                    continue;
+                };
+                found.extend(places.get(&*link.lemma).into_iter().flatten().map(|&narrow| Subsumption {
+                    narrow,
+                    wide,
+                    narrow_sense: link.own_sense_rank.unwrap_or(1),
+                    wide_sense: link.sense_rank,
+                    steps: steps as u32,
+                    source: link.source.clone(),
+                }));
+            }
+        }
+        Ok(found)
     }
 }
 

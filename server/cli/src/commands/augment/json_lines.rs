@@ -15,7 +15,7 @@ type Object = IndexMap<String, Box<RawValue>>;
 
 pub(super) struct JsonLines<'a> {
     path: PathBuf,
-    input: Box<dyn BufRead>,
+    input: Box<dyn BufRead + Send>,
     field: &'a str,
     spans_field: Option<&'a str>,
     row: Object,

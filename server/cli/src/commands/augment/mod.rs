@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<()> {
             Box::new(Table::open(&args.input, &args.column)?)
         }
     };
-    let mut backend = Backend::new(&args.backend)?;
+    let backend = Backend::new(&args.backend)?;
     // A wrong flag or a missing resource should stop the run, and not fail every row.
     backend.paraphrase(args.variation.complete(ParaphraseRequest { text: "0".into(), ..Default::default() }))?;
 

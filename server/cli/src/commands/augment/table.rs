@@ -18,7 +18,7 @@ const MAX_PREAMBLE_LINES: usize = 20;
 
 pub(super) struct Table {
     path: PathBuf,
-    reader: Reader<Box<dyn BufRead>>,
+    reader: Reader<Box<dyn BufRead + Send>>,
     writer: WriterBuilder,
     preamble: Vec<u8>,
     column: usize,

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use self::kstar::KStar;
 use self::svm::Svm;
 use super::features::{self, FeatureSet};
-use super::{Method, Verdict};
+use super::{Appetite, Example, Judgement, Method};
 use crate::capability::{Capability, Probabilities};
+use crate::tagging::Tagger;
 use crate::{Feature, Profile, Resources, Result};
 
 /// A way to learn from labelled pairs.
@@ -24,18 +25,12 @@ pub enum Learner {
 }
 
 impl Learner {
-    /// Both.
-    pub const ALL: [Self; 2] = [Self::Svm, Self::KStar];
-
     /// The name of its method, and the resources that it reads with a set of features.
     pub fn profile(self, set: FeatureSet) -> Profile {
         let name = if self == Self::Svm { "svm" } else { "kstar" };
         Profile { name, needs: set.needs(), uses: &[Capability::Analyzer, Capability::Lexicon] }
     }
 }
-
-/// The features of a pair, and whether its text entails its hypothesis.
-pub type Example<'a> = (&'a [f64], bool);
 
 /// A trained learner.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -59,13 +54,20 @@ impl Classifier {
     /// Trains on examples of both classes.
     pub fn fit(learner: Learner, feature_set: FeatureSet, examples: &[Example]) -> Self {
         let features: Vec<_> = feature_set.names().into_iter().map(str::to_owned).collect();
-        let values = Array2::from_shape_fn((examples.len(), features.len()), |(row, column)| examples[row].0[column]);
+        let values =
+            Array2::from_shape_fn((examples.len(), features.len()), |(row, column)| examples[row].0[column].value);
         let labels: Vec<_> = examples.iter().map(|example| example.1).collect();
         let parameters = match learner {
             Learner::Svm => Parameters::Svm(Svm::fit(&values, &labels)),
             Learner::KStar => Parameters::KStar(KStar::fit(&values, labels)),
         };
         Self { feature_set, features, parameters }
+    }
+
+    /// One that finds every pair as likely entailed as not. It serves to measure the pairs that train another.
+    pub fn untrained(learner: Learner, feature_set: FeatureSet) -> Self {
+        let features = Vec::from_iter(feature_set.names().into_iter().map(|name| Feature::new(name, 0.0)));
+        Self::fit(learner, feature_set, &[(&features, false), (&features, true)])
     }
 
     /// How it learnt.
@@ -86,7 +88,8 @@ impl Classifier {
     }
 
     /// The probability of entailment.
-    pub fn probability(&self, values: &[f64]) -> f64 {
+    pub fn probability(&self, features: &[Feature]) -> f64 {
+        let values = &Vec::from_iter(features.iter().map(|feature| feature.value));
         match &self.parameters {
             Parameters::Svm(svm) => svm.probability(aview1(values)),
             Parameters::KStar(kstar) => kstar.probability(values),
@@ -99,15 +102,21 @@ impl Method for Classifier {
         self.learner().profile(self.feature_set)
     }
 
-    fn judge(&self, resources: &Resources, text: &str, hypothesis: &str) -> Result<Verdict> {
-        let measured = features::measure(resources, self.feature_set, text, hypothesis)?;
-        let entailment = self.probability(&measured.values);
-        let features = self.feature_set.names().into_iter().zip(measured.values);
-        Ok(Verdict {
-            probabilities: Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 },
-            evidence: measured.passage,
-            features: features.map(|(name, value)| Feature::new(name, value)).collect(),
-        })
+    /// In all of a long text, nearly any word is found.
+    fn appetite(&self) -> Appetite {
+        Appetite { whole_bytes: 800, passages: 1, narrows: false }
+    }
+
+    fn judge(&self, resources: &Resources, passages: &[&str], hypothesis: &str, _: bool) -> Result<Vec<Judgement>> {
+        let mut tagger = Tagger::new(resources);
+        let hypothesis = tagger.tag(hypothesis)?;
+        let judge = |passage: &&str| {
+            let features = features::measure(resources, self.feature_set, &tagger.tag(passage)?, &hypothesis)?;
+            let entailment = self.probability(&features);
+            let probabilities = Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 };
+            Ok(Judgement { features, ..Judgement::new(probabilities.label(), probabilities) })
+        };
+        passages.iter().map(judge).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::bisect;
+use crate::softmax::logistic;
 
 const C: f64 = 1.0;
 
@@ -71,10 +72,6 @@ impl Svm {
     pub fn probability(&self, values: ArrayView1<f64>) -> f64 {
         logistic(self.slope * (values.dot(&aview1(&self.weights)) + self.bias))
     }
-}
-
-fn logistic(value: f64) -> f64 {
-    (1.0 + (-value).exp()).recip()
 }
 
 #[cfg(test)]

@@ -6,16 +6,12 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::passages;
 use crate::capability::{Capability, PartOfSpeech, Reading};
-use crate::tagging::{Tagged, Tagger};
-use crate::{ByteSpan, Error, Resources, Result, corpus};
+use crate::tagging::Tagged;
+use crate::{Feature, Resources, Result, corpus};
 
 /// The distance of a unit or type with no shorter path to the text.
 pub const DISTANCE_CAP: u32 = 10;
-
-/// A longer text is measured by its best passage alone. In all of a long one, nearly any word is found.
-const MAX_WHOLE_BYTES: usize = 800;
 
 const OTHERS: [&str; 5] =
     ["part_of_speech_overlap", "tense_agreement", "unit_distance", "type_distance", "type_overlap"];
@@ -49,24 +45,14 @@ impl std::fmt::Display for FeatureSet {
     }
 }
 
-/// The features of a pair.
-#[derive(Debug, Clone)]
-pub struct Measured {
-    /// In the order of [`FeatureSet::names`].
-    pub values: Vec<f64>,
-    /// The part of the text that was measured.
-    pub passage: ByteSpan,
-}
-
-/// Measures a hypothesis against the part of a text that bears on it.
-pub fn measure(resources: &Resources, set: FeatureSet, text: &str, hypothesis: &str) -> Result<Measured> {
-    let mut passage = ByteSpan::from(0..text.len()).trimmed(text);
-    if passage.len() > MAX_WHOLE_BYTES.max(2 * hypothesis.len()) {
-        passage = passages::search(resources.analyzer(), text, hypothesis)?.first().ok_or(Error::NothingToRead)?.span();
-    }
-    let mut tagger = Tagger::new(resources);
-    let (text, hypothesis) = (tagger.tag(passage.of(text))?, tagger.tag(hypothesis)?);
-    let (of_text, of_hypothesis) = (content(&text), content(&hypothesis));
+/// Measures a hypothesis against a passage, in the order of [`FeatureSet::names`].
+pub(super) fn measure(
+    resources: &Resources,
+    set: FeatureSet,
+    text: &Tagged,
+    hypothesis: &Tagged,
+) -> Result<Vec<Feature>> {
+    let (of_text, of_hypothesis) = (content(text), content(hypothesis));
     let [of_text, of_hypothesis] =
         [&of_text, &of_hypothesis].map(|lemmas| Vec::from_iter(lemmas.iter().map(String::as_str)));
 
@@ -81,7 +67,7 @@ pub fn measure(resources: &Resources, set: FeatureSet, text: &str, hypothesis: &
             mean(distances.types.iter().map(|&distance| f64::from(distance == 0))),
         ]);
     }
-    Ok(Measured { values, passage })
+    Ok(set.names().into_iter().zip(values).map(|(name, value)| Feature::new(name, value)).collect())
 }
 
 /// The lemmas without stop words. Numbers count, since they so often decide.

@@ -11,9 +11,10 @@ mod weights;
 
 pub use self::evidence::Evidence;
 pub use self::features::Stage;
-pub use self::weights::{Example, Weights};
+pub use self::weights::Weights;
 use super::{Method, Ranking, Scored, Target};
 use crate::capability::Capability;
+pub use crate::softmax::Example;
 use crate::{Feature, Profile, Resources, Result};
 
 /// How many candidates the second pass tries.

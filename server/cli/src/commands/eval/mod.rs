@@ -1,13 +1,15 @@
+mod entailment;
+mod plot;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use lexent_eval::dataset::Dataset;
 use lexent_eval::semeval::{self, Answers, Letters, Scores, multiword};
-use lexent_eval::{entailment, lemmas, pairs, ranking, substitution};
-use lexent_host::Route;
+use lexent_eval::{lemmas, ranking, substitution};
 
 use super::{print, protect_inputs};
-use crate::options::{ConfigOptions, Features, LanguageOption, RouteOptions};
+use crate::options::{ConfigOptions, LanguageOption, RouteOptions};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -15,8 +17,10 @@ pub enum Task {
     Substitution(SubstitutionArgs),
     /// Score the phrases that targets belong to, with SemEval-2007's multiword measure
     Multiword(MultiwordArgs),
-    /// Measure accuracy on labelled pairs
-    Entailment(EntailmentArgs),
+    /// Measure accuracy and calibration on labelled pairs
+    Entailment(entailment::Args),
+    /// Measure lexical entailment on WHiC or BLESS
+    EntailWord(entailment::WordArgs),
     /// Measure lemmas against a Universal Dependencies treebank
     Lemmas(LemmasArgs),
 }
@@ -79,25 +83,6 @@ pub struct MultiwordArgs {
 }
 
 #[derive(clap::Args)]
-pub struct EntailmentArgs {
-    /// The test pairs, as RTE's XML, JSON lines, CSV or TSV
-    pairs: PathBuf,
-    /// Training pairs: `svm` and `kstar` are fitted on them, and any method is cross-validated
-    #[arg(long, value_name = "FILE")]
-    train: Option<PathBuf>,
-    /// The features of `svm` or `kstar` [default: all]
-    #[arg(long)]
-    features: Option<Features>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    route: RouteOptions,
-    #[command(flatten)]
-    config: ConfigOptions,
-}
-
-#[derive(clap::Args)]
 pub struct LemmasArgs {
     /// A CoNLL-U file with the `# text` of each sentence
     treebank: PathBuf,
@@ -114,7 +99,8 @@ pub fn run(task: &Task) -> Result<()> {
     match task {
         Task::Substitution(args) => run_substitution(args),
         Task::Multiword(args) => run_multiword(args),
-        Task::Entailment(args) => run_entailment(args),
+        Task::Entailment(args) => entailment::run(args),
+        Task::EntailWord(args) => entailment::run_words(args),
         Task::Lemmas(args) => run_lemmas(args),
     }
 }
@@ -193,23 +179,6 @@ fn run_multiword(args: &MultiwordArgs) -> Result<()> {
         "identification  P {:6.2}   R {:6.2}",
         scores.identification_precision, scores.identification_recall
     ))
-}
-
-fn run_entailment(args: &EntailmentArgs) -> Result<()> {
-    let (test, training) = (pairs::read(&args.pairs)?, args.train.as_deref().map(pairs::read).transpose()?);
-    let route = Route { features: args.features.map(Into::into), ..args.route.route() };
-    let report = entailment::evaluate(&args.config.engine()?, route, &test, training.as_deref())?;
-    if args.json {
-        return print(serde_json::to_string(&report)?);
-    }
-    print(format_args!("accuracy {:.2} ± {:.2} on {} pairs", report.accuracy, report.margin, report.pairs))?;
-    print(format_args!(
-        "accuracy {:.2} of the rule \"every word of the hypothesis is in the text\"",
-        report.word_rule_accuracy
-    ))?;
-    report
-        .cv_accuracy
-        .map_or(Ok(()), |accuracy| print(format_args!("accuracy {accuracy:.2} in 10 folds of the training pairs")))
 }
 
 fn run_lemmas(args: &LemmasArgs) -> Result<()> {

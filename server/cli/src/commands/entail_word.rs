@@ -1,0 +1,51 @@
+use anyhow::Result;
+use lexent_grpc::json;
+use lexent_grpc::proto::EntailWordRequest;
+
+use super::{excerpt, print};
+use crate::backend::Backend;
+use crate::options::{BackendOptions, JsonOptions, RouteOptions, or_flag};
+use crate::{batch, marked};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(help = marked::HELP, required_unless_present = "batch", conflicts_with = "batch")]
+    text: Option<String>,
+    /// The word to put in its place
+    #[arg(required_unless_present = "batch")]
+    word: Option<String>,
+    #[command(flatten)]
+    json: JsonOptions,
+    #[command(flatten)]
+    route: RouteOptions,
+    #[command(flatten)]
+    backend: BackendOptions,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let backend = Backend::new(&args.backend)?;
+    let answer = |mut request: EntailWordRequest| {
+        request.language = or_flag(request.language, &args.route.lang.name);
+        request.method = or_flag(request.method, &args.route.method);
+        backend.entail_word(request)
+    };
+    if let Some(path) = &args.json.batch {
+        return batch::run(path, answer);
+    }
+
+    let ((text, target), word) = (marked::unmark(&args.text.unwrap_or_default())?, args.word.unwrap_or_default());
+    let response = answer(EntailWordRequest { text: text.clone(), target: Some(target), word, ..Default::default() })?;
+    if args.json.response {
+        return print(json::encode(&response));
+    }
+    let directions = [
+        ("forward", response.forward, response.forward_probability),
+        ("backward", response.backward, response.backward_probability),
+    ];
+    for (direction, entailed, probability) in directions {
+        print(format_args!("{direction}: {} ({probability:.3})", if entailed { "entailed" } else { "not entailed" }))?;
+    }
+    response
+        .reversed_by
+        .map_or(Ok(()), |span| print(format_args!("“{}” turns the direction round", excerpt(&text, span))))
+}
