@@ -1,12 +1,12 @@
 //! Query expansion: for each word or phrase of a search query, the words of the sense that it has there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
 use crate::capability::{Capability, Neighbor, PartOfSpeech, Reading, Relation};
 use crate::senses::{self, Sense, sense};
-use crate::substitution::candidates;
+use crate::substitution::candidates::{self, NEAR};
 use crate::substitution::fused::Fused;
 use crate::substitution::{self, Method, Target};
 use crate::tagging::{Tagged, Tagger};
@@ -88,7 +88,12 @@ pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Re
             .map(|candidate| (candidate.lemma, candidate.score));
 
         let links = candidates::neighbors(resources, reading, !others.is_empty())?;
-        let beliefs = senses::beliefs(resources, &reading.lemma, &links, &others, &shares.collect())?;
+        let shares: HashMap<_, _> = shares.collect();
+        let liking = |links: &[&Neighbor]| {
+            let near = links.iter().filter(|link| NEAR.contains(&link.relation));
+            near.filter_map(|link| shares.get(&link.lemma)).fold(0.002, |best, &share| share.max(best))
+        };
+        let beliefs = senses::beliefs(resources, &reading.lemma, &links, &others, liking)?;
         let expansions = weigh(resources, query, &target, reading, &links, &beliefs)?;
         if !expansions.is_empty() {
             terms.push(Term { span, lemma: reading.lemma.clone(), expansions });

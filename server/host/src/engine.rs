@@ -160,19 +160,15 @@ impl Engine {
     /// Judges whether a sentence entails itself with one word replaced, and the reverse.
     pub fn entail_word(&self, route: Route, query: &word::Query) -> Result<Answer<'_, word::Verdict>> {
         let language = self.language(route.language)?;
-        let (profile, substitution) = match &*route.method.to_ascii_lowercase() {
-            "" | "fused" => (word::FUSED, Some(&language.methods.fused)),
-            "neural" => (Judge::Neural.profile(), None),
-            _ => {
-                return Err(Error::unknown(
-                    "method of lexical entailment",
-                    route.method,
-                    ["fused", "neural"].into_iter(),
-                ));
-            }
-        };
+        let is_named =
+            |method: &word::Method| route.method.is_empty() || method.profile().name.eq_ignore_ascii_case(route.method);
+        let names = word::Method::ALL.into_iter().map(|method| method.profile().name);
+        let method = word::Method::ALL
+            .into_iter()
+            .find(is_named)
+            .ok_or_else(|| Error::unknown("method of lexical entailment", route.method, names))?;
         limits::check_word(query)?;
-        self.run(language, profile, |resources| word::entail(resources, substitution, query))
+        self.run(language, method.profile(), |resources| word::entail(resources, method, query))
     }
 
     /// Checks each sentence of an answer against sources.

@@ -1,24 +1,39 @@
 //! Lexical entailment (Giuliano, Gliozzo and Strapparava, 2007): does a sentence entail itself with one word
 //! replaced, and the reverse?
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
-use crate::capability::{Capability, Edit, Neighbor, Reading, Relation, Subsumption};
+use crate::capability::{Capability, Edit, Reading, Subsumption};
+use crate::senses::{self, Sense};
 use crate::softmax::{logistic, logit};
-use crate::substitution::fused::Fused;
-use crate::substitution::{self, Method, Target, candidates, casing};
-use crate::tagging::Tagger;
-use crate::{ByteSpan, Error, Profile, Resources, Result, corpus, senses};
+use crate::substitution::{self, Target, candidates, casing};
+use crate::{ByteSpan, Error, Profile, Resources, Result, tagging, vocabulary};
 
-/// The pair model, the lexicons in the sense that the word has here, and the direction that holds there.
-pub const FUSED: Profile = Profile {
-    name: "fused",
-    needs: &[Capability::PairModel],
-    uses: &[Capability::Analyzer, Capability::Lexicon, Capability::MaskedModel],
-};
+/// With nothing else to go by, how sure it is that two words in one place have the senses in which a lexicon links them.
+pub(super) const LINKED: f64 = 0.97;
 
-/// How many of the target's substitutes vote on its sense.
-const VOTERS: usize = 15;
+/// A way to judge a replacement.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// The pair model, the lexicons in the sense that the word has here, and the direction that holds there.
+    Fused,
+    /// The pair model alone.
+    Neural,
+}
+
+impl Method {
+    /// The default comes first.
+    pub const ALL: [Self; 2] = [Self::Fused, Self::Neural];
+
+    /// Its name, and the resources that it reads.
+    pub fn profile(self) -> Profile {
+        let (name, uses): (_, &[_]) = match self {
+            Self::Fused => ("fused", &[Capability::Analyzer, Capability::Lexicon, Capability::MaskedModel]),
+            Self::Neural => ("neural", &[Capability::Analyzer]),
+        };
+        Profile { name, needs: &[Capability::PairModel], uses }
+    }
+}
 
 /// A request to compare a word of a text with another.
 #[derive(Debug, Clone, Copy)]
@@ -53,14 +68,14 @@ impl<'a> Query<'a> {
     }
 }
 
-/// Judges both directions. Without `substitution`, whose scores tell the sense, the pair model judges alone.
-pub fn entail(resources: &Resources, substitution: Option<&Fused>, query: &Query) -> Result<Verdict> {
+/// Judges both directions.
+pub fn entail(resources: &Resources, method: Method, query: &Query) -> Result<Verdict> {
     let word = [query.word.trim().to_owned()];
     let target = Target::analyze(resources, &query.substitution(&word))?;
     let context = &target.context;
     let (reading, lemma, edit) = replace(resources, &target)?;
 
-    let reversal = context.tokenized.reversal_at(context.target).filter(|_| substitution.is_some());
+    let reversal = context.tokenized.reversal_at(context.target).filter(|_| method == Method::Fused);
     let read = context.span_to_read().joined(edit.span);
     let apply = |span| Edit::apply(std::slice::from_ref(&edit), context.text, span);
     // The model reads every sentence as if it ran the usual way, so it is given one that does.
@@ -74,12 +89,10 @@ pub fn entail(resources: &Resources, substitution: Option<&Fused>, query: &Query
         return Err(Error::SentenceTooLong { tokens: sizes.counts[0].max(sizes.counts[1]), limit: sizes.window / 2 });
     }
     let answers = resources.pair_model()?.classify(&[(&old, &new), (&new, &old)])?;
-    let (mut wider, mut narrower) = (answers[0].entailment, answers[1].entailment);
 
-    if let Some(fused) = substitution {
-        let [up, down] = beliefs(resources, fused, query, &reading, &lemma)?;
-        (wider, narrower) = (implies(wider, up, down), implies(narrower, down, up));
-    }
+    let [up, down] = beliefs(resources, &target, &reading, &lemma)?;
+    let (wider, narrower) =
+        (implies(answers[0].entailment, up, down.is_some()), implies(answers[1].entailment, down, up.is_some()));
     let (forward, backward) = if reversal.is_some() { (narrower, wider) } else { (wider, narrower) };
     Ok(Verdict {
         target: context.target.shifted(context.origin),
@@ -91,25 +104,24 @@ pub fn entail(resources: &Resources, substitution: Option<&Fused>, query: &Query
 }
 
 /// The probability that one wording implies another, from the pair model's. `linked` is the belief that the
-/// words have the senses in which a lexicon says so, and `converse` the same for the other direction.
-pub(super) fn implies(model: f64, linked: Option<f64>, converse: Option<f64>) -> f64 {
-    match (linked, converse) {
-        (Some(linked), _) => logistic(logit(linked, 4.0) + 0.5 * logit(model, 5.0)),
-        (None, Some(converse)) => model * (1.0 - converse),
-        (None, None) => model,
+/// words have the senses in which a lexicon says so. A link that only runs the other way speaks against it in
+/// any sense: there the other wording is narrower, and elsewhere unrelated.
+pub(super) fn implies(model: f64, linked: Option<f64>, is_converse: bool) -> f64 {
+    match linked.or(is_converse.then_some(0.0)) {
+        Some(linked) => logistic(logit(linked, 4.0) + 0.5 * logit(model, 5.0)),
+        None => model,
     }
 }
 
 /// How the target is read, the word's lemma, and the edit that puts the word in the target's form.
 fn replace(resources: &Resources, target: &Target) -> Result<(Reading, String, Edit)> {
     let (context, word) = (&target.context, &target.query.candidates[0]);
-    let own = crate::vocabulary::credible(crate::vocabulary::look_up(resources, &[word])?.concat());
+    let own = vocabulary::credible(vocabulary::look_up(resources, &[word])?.concat());
     // The word's class tells which reading of the target is meant.
     let shares_class =
         |reading: &Reading| own.iter().any(|entry| entry.reading.part_of_speech == reading.part_of_speech);
     let readings = target.readings.iter().filter(|entry| shares_class(&entry.reading));
-    let reading =
-        crate::tagging::likeliest(readings, context.previous()).unwrap_or(&target.readings[0]).reading.clone();
+    let reading = tagging::likeliest(readings, context.previous()).unwrap_or(&target.readings[0]).reading.clone();
 
     let entries = own.iter().filter(|entry| entry.reading.part_of_speech == reading.part_of_speech);
     let entry = entries.min_by_key(|entry| (entry.reading.form != reading.form, !entry.reading.form.is_empty()));
@@ -122,73 +134,19 @@ fn replace(resources: &Resources, target: &Target) -> Result<(Reading, String, E
 
 /// The belief that the target has a sense here that is a kind of the word, and one that the word is a kind
 /// of. Each is none where no lexicon links the two so.
-fn beliefs(
-    resources: &Resources,
-    fused: &Fused,
-    query: &Query,
-    reading: &Reading,
-    word: &str,
-) -> Result<[Option<f64>; 2]> {
-    let (target, class) = ([&*reading.lemma], reading.part_of_speech);
-    let (up, down) = (resources.subsume(&target, &[word], class)?, resources.subsume(&[word], &target, class)?);
+fn beliefs(resources: &Resources, target: &Target, reading: &Reading, word: &str) -> Result<[Option<f64>; 2]> {
+    let (lemma, class) = ([&*reading.lemma], reading.part_of_speech);
+    let (up, down) = (resources.subsume(&lemma, &[word], class)?, resources.subsume(&[word], &lemma, class)?);
     if up.is_empty() && down.is_empty() {
         return Ok([None, None]);
     }
-    let links = candidates::neighbors(resources, reading, true)?;
-    let request = substitution::Query { part_of_speech: class, one_pass: true, ..query.substitution(&[]) };
-    let target = Target::analyze(resources, &request)?;
-    let context = &target.context;
-    let tokens = context.tokenized.tokens_in(context.span_to_read());
-    let readings = Tagger::new(resources).read(context.text, tokens)?;
-    let others = corpus::lemmas(tokens.iter().zip(&readings).filter(|(token, _)| !token.span.overlaps(context.target)));
-
-    let is_ambiguous = links.iter().any(|link| link.sense_rank > 1) && !others.is_empty();
-    let votes = if is_ambiguous && resources.masked_model.is_some() {
-        votes(resources, fused, &target, reading, &links)?
-    } else {
-        HashMap::new()
+    let Some(beliefs) = senses::in_sentence(resources, target, reading)? else {
+        return Ok([up, down].map(|found| (!found.is_empty()).then_some(LINKED)));
     };
-    let beliefs = senses::beliefs(resources, &reading.lemma, &links, &others, &votes)?;
     let belief = |found: &[Subsumption], rank: fn(&Subsumption) -> u32| {
-        let senses = std::collections::BTreeSet::from_iter(found.iter().map(|found| (&*found.source, rank(found))));
-        let of_source =
-            |senses: &[senses::Sense]| senses.iter().filter_map(|sense| beliefs.get(sense)).sum::<f64>().min(1.0);
-        Vec::from_iter(senses).chunk_by(|a, b| a.0 == b.0).map(of_source).reduce(f64::max)
+        let senses = Vec::from_iter(BTreeSet::from_iter(found.iter().map(|found| (found.source.clone(), rank(found)))));
+        let of_source = |senses: &[Sense]| senses.iter().filter_map(|sense| beliefs.get(sense)).sum::<f64>().min(1.0);
+        senses.chunk_by(|a, b| a.0 == b.0).map(of_source).reduce(f64::max)
     };
     Ok([belief(&up, |found| found.narrow_sense), belief(&down, |found| found.wide_sense)])
-}
-
-/// How much the target's substitutes here speak for each of its neighbours. A substitute also votes for the
-/// hypernyms that it lies close to, so "heron" and "bird" both tell which "crane" this is.
-fn votes(
-    resources: &Resources,
-    fused: &Fused,
-    target: &Target,
-    reading: &Reading,
-    links: &[Neighbor],
-) -> Result<HashMap<String, f64>> {
-    let mut voters = fused.score(resources, target)?.candidates;
-    voters.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut votes: HashMap<_, _> = voters.iter().map(|voter| (voter.lemma.clone(), voter.score)).collect();
-    let lemmas = Vec::from_iter(voters.iter().take(VOTERS).map(|voter| &*voter.lemma));
-    let hypernyms = Vec::from_iter(links.iter().filter(|link| link.relation == Relation::Hypernym));
-    let wide = Vec::from_iter(hypernyms.iter().map(|link| &*link.lemma));
-
-    let below = resources
-        .subsume(&lemmas, &wide, reading.part_of_speech)?
-        .into_iter()
-        .map(|found| (found.narrow, found.wide, found.wide_sense, found.steps));
-    let above = resources
-        .subsume(&wide, &lemmas, reading.part_of_speech)?
-        .into_iter()
-        .map(|found| (found.wide, found.narrow, found.narrow_sense, found.steps));
-    let close = below.chain(above).filter(|&(_, hypernym, sense, steps)| {
-        (1..=2).contains(&steps) && hypernyms[hypernym].own_sense_rank.is_none_or(|own| own == sense)
-    });
-    for (voter, hypernym) in
-        std::collections::BTreeSet::from_iter(close.map(|(voter, hypernym, ..)| (voter, wide[hypernym])))
-    {
-        *votes.entry(hypernym.to_owned()).or_default() += voters[voter].score;
-    }
-    Ok(votes)
 }

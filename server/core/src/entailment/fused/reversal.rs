@@ -6,11 +6,8 @@
 
 use super::alignment::{self, Sentence, Word, lacking};
 use crate::capability::{Edit, PartOfSpeech, Probabilities, Relation, Reversal};
-use crate::entailment::word::implies;
+use crate::entailment::word::{LINKED, implies};
 use crate::{ByteSpan, Resources, Result};
-
-/// How sure it is that two words in the same place have the senses in which a lexicon links them.
-const LINKED: f64 = 0.97;
 
 /// A stretch of more content words than this is not taken for one term.
 const MAX_TERM: usize = 3;
@@ -86,7 +83,7 @@ impl Turn {
             let belief =
                 |relation| step.relation.filter(|own| [relation, Relation::Synonym].contains(own)).map(|_| LINKED);
             let (down, up) = (belief(Relation::Hyponym), belief(Relation::Hypernym));
-            (step, implies(narrower, down, up), implies(wider, up, down))
+            (step, implies(narrower, down, up.is_some()), implies(wider, up, down.is_some()))
         }));
         let holds: f64 = steps.iter().map(|(_, narrower, _)| narrower).product();
         let fails = 1.0 - steps.iter().map(|(_, narrower, wider)| 1.0 - (1.0 - narrower) * wider).product::<f64>();

@@ -21,6 +21,8 @@ pub(super) struct Index {
     postings: BTreeMap<String, Vec<usize>>,
     /// The lemmas of the content words.
     lemmas: IndexSet<String>,
+    /// For each part, its names and rare words, by number.
+    telling: Vec<Vec<usize>>,
 }
 
 /// A word of a hypothesis.
@@ -52,7 +54,13 @@ impl Index {
                 parts.push(part);
             }
         }
-        let mut index = Self { parts, postings: BTreeMap::new(), lemmas: IndexSet::new() };
+        let mut telling = vec![Vec::new(); parts.len()];
+        for (number, ((word, stop), places)) in words.iter().enumerate() {
+            if !stop && (word.starts_with(char::is_uppercase) || places.len() <= 2 + parts.len() / 50) {
+                places.iter().for_each(|&place| telling[place].push(number));
+            }
+        }
+        let mut index = Self { parts, postings: BTreeMap::new(), lemmas: IndexSet::new(), telling };
         for (((_, stop), places), lemmas) in words.iter().zip(lemmas(resources, words.keys())?) {
             for lemma in lemmas {
                 index.postings.entry(skeleton(&lemma)).or_default().extend(places);
@@ -60,6 +68,11 @@ impl Index {
             }
         }
         Ok(index)
+    }
+
+    /// Whether two parts have a name or a rare word in common, and so may speak of one thing.
+    pub fn are_linked(&self, a: usize, b: usize) -> bool {
+        self.telling[a].iter().any(|word| self.telling[b].binary_search(word).is_ok())
     }
 
     /// Looks the words of all hypotheses up at once.

@@ -32,6 +32,12 @@ const JOINED: usize = 2;
 /// A distant sentence is added if it brings this share of the hypothesis.
 const MIN_GAIN: f64 = 0.12;
 
+/// It must share a telling word with the place, or stand at most this many sentences before it,
+const PRONOUN_REACH: usize = 8;
+
+/// or bring several words, and with them this share of the hypothesis in all.
+const COMPLETE: f64 = 0.9;
+
 /// Up to this many sentences between two that are joined are read too, since a pronoun may point to them.
 const MAX_BRIDGE: usize = 3;
 
@@ -71,7 +77,7 @@ pub(super) fn search(
     breadth: Breadth,
 ) -> Result<Vec<Vec<Found>>> {
     let index = Index::new(resources, texts)?;
-    let searches = index.terms(resources, hypotheses)?.into_iter().map(|terms| Search { parts: &index.parts, terms });
+    let searches = index.terms(resources, hypotheses)?.into_iter().map(|terms| Search { index: &index, terms });
     Ok(searches.map(|search| search.passages(texts, breadth)).collect())
 }
 
@@ -85,7 +91,7 @@ pub(super) fn excerpts(
     share: f64,
 ) -> Result<Vec<Vec<Vec<usize>>>> {
     let index = Index::new(resources, sentences)?;
-    let search = Search { parts: &index.parts, terms: index.terms(resources, &[hypothesis])?.remove(0) };
+    let search = Search { index: &index, terms: index.terms(resources, &[hypothesis])?.remove(0) };
     let coverage = |chosen: &[usize]| {
         search.coverage((0..index.parts.len()).filter(|&place| chosen.contains(&index.parts[place].source)))
     };
@@ -108,7 +114,7 @@ pub(super) fn excerpts(
 }
 
 struct Search<'a> {
-    parts: &'a [Part],
+    index: &'a Index,
     terms: Vec<Term>,
 }
 
@@ -121,9 +127,9 @@ impl Search<'_> {
 
         let (mut found, mut seeds) = (Vec::<Found>::new(), Vec::new());
         for &(_, place) in ranked.iter().take_while(|(score, _)| *score >= breadth.near_best * ranked[0].0) {
-            let Part { source, span, .. } = self.parts[place];
+            let Part { source, span, .. } = self.index.parts[place];
             let repeats = |&seed: &usize| {
-                let other = self.parts[seed];
+                let other = self.index.parts[seed];
                 self.around(seed).contains(&place)
                     || other.source == source && other.span.of(texts[source]) == span.of(texts[source])
             };
@@ -147,14 +153,15 @@ impl Search<'_> {
     /// The parts that have any term, or else the first.
     fn matching(&self) -> impl Iterator<Item = usize> {
         let mut places: BTreeSet<_> = self.terms.iter().flat_map(|term| term.matches.keys().copied()).collect();
-        places.extend((places.is_empty() && !self.parts.is_empty()).then_some(0));
+        places.extend((places.is_empty() && !self.index.parts.is_empty()).then_some(0));
         places.into_iter()
     }
 
     /// A part with its neighbours. One may name what it is about, and the other deny it.
     fn around(&self, place: usize) -> std::ops::Range<usize> {
-        let follows =
-            |place: usize| place > 0 && self.parts.get(place).is_some_and(|part| self.parts[place - 1].precedes(part));
+        let follows = |place: usize| {
+            place > 0 && self.index.parts.get(place).is_some_and(|part| self.index.parts[place - 1].precedes(part))
+        };
         place - usize::from(follows(place))..place + 1 + usize::from(follows(place + 1))
     }
 
@@ -169,12 +176,28 @@ impl Search<'_> {
             // What a pronoun stands for comes before it, and seldom far.
             let nearness =
                 |place: usize| 1.0 + if place < seed { 0.5 } else { 0.2 } / (place.abs_diff(seed) as f64 + 1.0).sqrt();
-            let gains = self.matching().map(|place| (gain(place), place)).filter(|(gain, _)| *gain >= MIN_GAIN);
+            let covered: f64 = held.iter().sum();
+            // Any long text has the missing word somewhere, and a model is apt to take that for support.
+            let belongs = |place: usize, gain: f64| {
+                let is_near = self.index.parts[place].source == self.index.parts[seed].source
+                    && (seed.saturating_sub(PRONOUN_REACH)..seed + 3).contains(&place);
+                let brought = self
+                    .terms
+                    .iter()
+                    .zip(&held)
+                    .filter(|(term, held)| !term.stop && **held == 0.0 && term.best([place]) > 0.0);
+                is_near || self.index.are_linked(place, seed) || brought.count() > 1 && covered + gain >= COMPLETE
+            };
+            let gains = self
+                .matching()
+                .map(|place| (gain(place), place))
+                .filter(|&(gain, place)| gain >= MIN_GAIN && belongs(place, gain));
             let Some((_, place)) = gains.max_by(|a, b| (a.0 * nearness(a.1)).total_cmp(&(b.0 * nearness(b.1)))) else {
                 break;
             };
             places.extend(self.around(place).start..=place);
-            if place.abs_diff(seed) <= MAX_BRIDGE + 1 && self.parts[place].source == self.parts[seed].source {
+            if place.abs_diff(seed) <= MAX_BRIDGE + 1 && self.index.parts[place].source == self.index.parts[seed].source
+            {
                 places.extend(place.min(seed)..place.max(seed));
             }
         }
@@ -192,7 +215,7 @@ impl Search<'_> {
             }
             _ => Bearing::Unrelated,
         };
-        Found { coverage, bearing, passage: Passage(places.into_iter().map(|place| self.parts[place]).collect()) }
+        Found { coverage, bearing, passage: Passage(places.into_iter().map(|place| self.index.parts[place]).collect()) }
     }
 
     fn coverage(&self, places: impl IntoIterator<Item = usize> + Clone) -> f64 {
