@@ -13,7 +13,7 @@ mod tokenizer;
 
 use std::sync::OnceLock;
 
-use lexent_sdk::proto::{self, Capability, DescribeResponse, FillRequest, FillResponse, Probabilities};
+use lexent_sdk::proto::{self, Capability, DescribeResponse, Filling, Gap, Probabilities};
 use lexent_sdk::store::Format;
 use lexent_sdk::{Build, Error, MaskedModel, Open, PairModel, Plugin, Result, Settings};
 
@@ -22,7 +22,7 @@ pub use masked::Masked;
 use model::Weights;
 pub use pair::Pair;
 
-const FORMAT: Format = Format { name: "encoder", version: 1 };
+const FORMAT: Format = Format { name: "encoder", version: 2 };
 
 /// An open model. Its tokenizer alone takes hundreds of megabytes, so it may be loaded on first use.
 pub struct Encoder {
@@ -109,16 +109,16 @@ impl Plugin for Encoder {
 }
 
 impl MaskedModel for Encoder {
-    fn fill(&self, request: &FillRequest) -> Result<FillResponse> {
-        self.masked()?.fill(request)
+    fn fill(&self, gaps: &[Gap]) -> Result<Vec<Filling>> {
+        self.masked()?.fill(gaps)
     }
 
     fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>> {
         self.masked()?.compare(word, others)
     }
 
-    fn resemble(&self, request: &proto::ResembleRequest) -> Result<Vec<f32>> {
-        self.masked()?.resemble(request)
+    fn resemble(&self, trials: &[proto::Trial]) -> Result<Vec<proto::Resemblance>> {
+        self.masked()?.resemble(trials)
     }
 }
 

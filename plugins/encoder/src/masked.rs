@@ -1,12 +1,16 @@
 //! The masked model: which words fit a gap, and how close two words are.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use lexent_sdk::proto::{FillRequest, FillResponse, Filler, ResembleRequest};
+use itertools::Itertools;
+use lexent_sdk::proto::{Filler, Filling, Gap, Resemblance, Trial};
 use lexent_sdk::store::{Table, Writer};
 use lexent_sdk::{MaskedModel, Result, spelling};
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Array2, Axis};
+use quick_cache::sync::Cache;
+use rayon::prelude::*;
 
 use crate::kernels::rows;
 use crate::model::{Linear, Model, Norm, Sequence, Shape, Token, Weights};
@@ -15,6 +19,9 @@ use crate::tokenizer::Tokenizer;
 
 /// The most words that are tried in one pass. Attention costs the square of the rows.
 const WORDS_A_PASS: usize = 128;
+
+/// How many words' tokens are remembered.
+const REMEMBERED: usize = 30_000;
 
 /// A model that fills gaps.
 pub struct Masked {
@@ -32,6 +39,8 @@ pub struct Masked {
     words: Table<Word>,
     /// The text of each token that spells such a word, by its number in big-endian order.
     spellings: Table<String>,
+    /// The same candidates come up again and again, and splitting one into tokens is slow.
+    spelt: Cache<String, Arc<Spelt>>,
 }
 
 /// The tokens that each spell one word: in several letter cases, with and without a space before.
@@ -93,6 +102,7 @@ impl Masked {
             words: Table::open(&weights.store, "vocabulary")?,
             spellings: Table::open(&weights.store, "spellings")?,
             mask,
+            spelt: Cache::new(REMEMBERED),
             mean: weights.values("words.mean", hidden)?.to_vec().into(),
             tokenizer,
         })
@@ -100,7 +110,10 @@ impl Masked {
 
     /// One pass of the model: the log-probability of every token in the gap between two texts.
     pub fn predict(&self, before: &str, after: &str) -> Result<Vec<f32>> {
-        Ok(self.distributions(&self.branched(before, after, &[vec![self.mask]])?)?.remove(0))
+        let sequences = [self.branched(before, after, &[vec![self.mask]])?];
+        let mut scores = pool::run(|| self.logits(&sequences))?.into_raw_vec_and_offset().0;
+        rows::log_softmax(&mut scores);
+        Ok(scores)
     }
 
     /// A text with one branch for each variant of its gap. The branches come last, and are read.
@@ -130,33 +143,37 @@ impl Masked {
         Ok(Sequence { read: trunk..tokens.len(), tokens })
     }
 
-    /// The log-probability of every token, at the first row of each branch.
-    fn distributions(&self, sequence: &Sequence) -> Result<Vec<Vec<f32>>> {
-        let read = &sequence.tokens[sequence.read.clone()];
-        let firsts: Vec<_> =
-            (0..read.len()).filter(|&row| row == 0 || read[row - 1].branch != read[row].branch).collect();
-        let logits = pool::run(|| {
-            let states = self.model.forward(std::slice::from_ref(sequence))?;
-            let mut states = self.transform.apply(&states.select(Axis(0), &firsts));
-            rows::gelu(&mut states);
-            Ok(self.output.apply(&self.norm.apply(states)))
-        })?;
-        let mut scores: Vec<_> = logits.rows().into_iter().map(|row| row.to_vec()).collect();
-        scores.iter_mut().for_each(|scores| rows::log_softmax(scores));
-        Ok(scores)
+    /// The score of every token, at the first row of each branch of each sequence.
+    fn logits(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
+        let is_first = sequences.iter().flat_map(|sequence| {
+            let read = &sequence.tokens[sequence.read.clone()];
+            (0..read.len()).map(|row| row == 0 || read[row - 1].branch != read[row].branch)
+        });
+        let firsts = Vec::from_iter(is_first.enumerate().filter_map(|(row, is_first)| is_first.then_some(row)));
+        let states = self.transform.activate(&self.model.forward(sequences)?.select(Axis(0), &firsts), rows::gelu);
+        Ok(self.output.apply(&self.norm.apply(states, None)))
     }
 
-    /// The cosine of each variant's state to that of the first, halfway through the layers. Later ones
-    /// know less of a word's meaning, and cost as much again.
-    fn resemblances(&self, before: &str, after: &str, variants: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let sequence = self.branched(before, after, variants)?;
-        let states = pool::run(|| self.model.forward_through(&[sequence], self.model.depth().div_ceil(2)))?;
-        let mut rows = states.rows().into_iter();
-        let words: Vec<_> = variants
-            .iter()
-            .map(|tokens| direction(rows.by_ref().take(tokens.len()).map(|row| row.to_owned())))
-            .collect();
-        Ok(words[1..].iter().map(|word| word.dot(&words[0])).collect())
+    /// `logits` are those with the word hidden, and then those with it shown.
+    fn filling(&self, gap: &Gap, logits: &mut [f32]) -> Result<Filling> {
+        let ((hidden, shown), count) = (logits.split_at_mut(logits.len() / 2), gap.proposals as usize);
+        let likeliest = |count, scores: &mut [f32]| {
+            rows::log_softmax(scores);
+            self.likeliest(count, scores)
+        };
+        let (words, more) = rayon::join(|| likeliest(count / 2, shown), || likeliest(count, hidden));
+        let mut words = words?;
+        words.extend(more?);
+        let scored = |texts: Vec<&String>| {
+            texts
+                .into_par_iter()
+                .with_min_len(64)
+                .map(|text| self.score(text, [hidden, shown]))
+                .collect::<Result<Vec<_>>>()
+        };
+        let mut proposals = scored(words.values().collect())?;
+        proposals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
+        Ok(Filling { proposals, fillers: scored(gap.fillers.iter().collect())? })
     }
 
     /// One pass cannot score a sequence. Each word of a phrase is scored as if it stood in the gap
@@ -180,7 +197,7 @@ impl Masked {
         })
     }
 
-    fn tokenize(&self, text: &str) -> Result<Vec<Spelt>> {
+    fn tokenize(&self, text: &str) -> Result<Vec<Arc<Spelt>>> {
         let spell = |word: &str| match self.words.get(spelling::lowercase(word))? {
             Some(Word { tokens }) => Ok(Spelt { tokens: tokens[..1].to_vec(), starts: tokens }),
             None => {
@@ -188,19 +205,14 @@ impl Masked {
                 Ok(Spelt { starts: Vec::from_iter(tokens.first().copied()), tokens })
             }
         };
-        text.split_whitespace().map(spell).collect()
+        text.split_whitespace().map(|word| self.spelt.get_or_insert_with(word, || spell(word).map(Arc::new))).collect()
     }
 
     /// The likeliest words of a distribution, each in its likeliest letter case.
     fn likeliest(&self, count: usize, scores: &[f32]) -> Result<IndexMap<String, String>> {
         // Punctuation, word pieces and other letter cases take some of the best places.
-        let mut best: Vec<u32> = (0..scores.len() as u32).collect();
         let likelier = |a: &u32, b: &u32| scores[*b as usize].total_cmp(&scores[*a as usize]).then(a.cmp(b));
-        if count * 4 < best.len() {
-            best.select_nth_unstable_by(count * 4, likelier);
-            best.truncate(count * 4);
-        }
-        best.sort_unstable_by(likelier);
+        let best = (0..scores.len() as u32).k_smallest_relaxed_by(count * 4, likelier);
 
         let mut words = IndexMap::new();
         for token in best {
@@ -216,7 +228,7 @@ impl Masked {
     /// The tokens that stand for a word in a gap: at least one, and few enough to leave room for its context.
     fn tokens(&self, text: &str) -> Result<Vec<u32>> {
         let tokens: Vec<_> =
-            self.tokenize(text)?.into_iter().flat_map(|word| word.tokens).take(self.room / 2).collect();
+            self.tokenize(text)?.iter().flat_map(|word| &word.tokens).copied().take(self.room / 2).collect();
         Ok(if tokens.is_empty() { vec![self.mask] } else { tokens })
     }
 
@@ -236,20 +248,18 @@ fn direction(vectors: impl Iterator<Item = Array1<f32>>) -> Array1<f32> {
 }
 
 impl MaskedModel for Masked {
-    fn fill(&self, request: &FillRequest) -> Result<FillResponse> {
-        // Its own letter case tells a name from a common word.
-        let as_written = self.tokenizer.encode(&format!(" {}", request.word))?;
-        let word = if as_written.len() == 1 { as_written } else { self.tokens(&request.word)? };
-        let scores =
-            self.distributions(&self.branched(&request.before, &request.after, &[vec![self.mask], word])?)?;
-        let (scores, count) = ([&scores[0][..], &scores[1]], request.proposals as usize);
-        let mut words = self.likeliest(count / 2, scores[1])?;
-        words.extend(self.likeliest(count, scores[0])?);
-        let mut proposals = words.values().map(|text| self.score(text, scores)).collect::<Result<Vec<_>>>()?;
-        proposals.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
-        Ok(FillResponse {
-            proposals,
-            fillers: request.fillers.iter().map(|text| self.score(text, scores)).collect::<Result<_>>()?,
+    fn fill(&self, gaps: &[Gap]) -> Result<Vec<Filling>> {
+        let sequence = |gap: &Gap| {
+            // Its own letter case tells a name from a common word.
+            let as_written = self.tokenizer.encode(&format!(" {}", gap.word))?;
+            let word = if as_written.len() == 1 { as_written } else { self.tokens(&gap.word)? };
+            self.branched(&gap.before, &gap.after, &[vec![self.mask], word])
+        };
+        let sequences = gaps.iter().map(sequence).collect::<Result<Vec<_>>>()?;
+        pool::run(|| {
+            let logits = self.logits(&sequences)?;
+            let (width, (mut logits, _)) = (2 * logits.ncols(), logits.into_raw_vec_and_offset());
+            gaps.par_iter().zip(logits.par_chunks_mut(width)).map(|(gap, logits)| self.filling(gap, logits)).collect()
         })
     }
 
@@ -258,11 +268,29 @@ impl MaskedModel for Masked {
         others.iter().map(|other| Ok(word.dot(&self.embedding(other)?))).collect()
     }
 
-    fn resemble(&self, request: &ResembleRequest) -> Result<Vec<f32>> {
-        let pass = |others: &[String]| {
-            let variants = [&request.word].into_iter().chain(others).map(|word| self.tokens(word));
-            self.resemblances(&request.before, &request.after, &variants.collect::<Result<Vec<_>>>()?)
-        };
-        Ok(request.others.chunks(WORDS_A_PASS).map(pass).collect::<Result<Vec<_>>>()?.concat())
+    /// It compares the states halfway through the layers. Later ones know less of a word's meaning, and cost as
+    /// much again.
+    fn resemble(&self, trials: &[Trial]) -> Result<Vec<Resemblance>> {
+        let (mut sequences, mut layouts) = (Vec::new(), Vec::new());
+        for (place, trial) in trials.iter().enumerate() {
+            for others in trial.others.chunks(WORDS_A_PASS) {
+                let variants = [&trial.word]
+                    .into_iter()
+                    .chain(others)
+                    .map(|word| self.tokens(word))
+                    .collect::<Result<Vec<_>>>()?;
+                sequences.push(self.branched(&trial.before, &trial.after, &variants)?);
+                layouts.push((place, variants));
+            }
+        }
+        let states = pool::run(|| self.model.forward_through(&sequences, self.model.depth().div_ceil(2)))?;
+        let (mut rows, mut resemblances) = (states.rows().into_iter(), vec![Resemblance::default(); trials.len()]);
+        for (place, variants) in layouts {
+            let words =
+                variants.iter().map(|tokens| direction(rows.by_ref().take(tokens.len()).map(|row| row.to_owned())));
+            let words: Vec<_> = words.collect();
+            resemblances[place].cosines.extend(words[1..].iter().map(|word| word.dot(&words[0])));
+        }
+        Ok(resemblances)
     }
 }

@@ -103,17 +103,13 @@ impl PairModel for Pair {
     }
 
     fn classify(&self, pairs: &[proto::Pair]) -> Result<Vec<Probabilities>> {
-        if pairs.is_empty() {
-            return Ok(Vec::new());
-        }
         let sequences = pairs.iter().map(|pair| self.sequence(pair)).collect::<Result<Vec<_>>>()?;
+        let pooling = match self.pooling {
+            Activation::Gelu => rows::gelu,
+            Activation::Tanh => rows::tanh,
+        };
         let logits = pool::run(|| {
-            let mut states = self.transform.apply(&self.model.forward(&sequences)?);
-            match self.pooling {
-                Activation::Gelu => rows::gelu(&mut states),
-                Activation::Tanh => states.mapv_inplace(f32::tanh),
-            }
-            Ok(self.output.apply(&states))
+            self.model.forward(&sequences).map(|states| self.output.apply(&self.transform.activate(&states, pooling)))
         })?;
         let (mut logits, _) = logits.into_raw_vec_and_offset();
         Ok(logits.chunks_mut(self.labels.len()).map(|logits| self.name(logits)).collect())

@@ -1,23 +1,79 @@
 //! The library's one compute pool, which all its models share.
+//!
+//! A pass has a hundred steps of well under a millisecond. Waking a thread for each would cost as much as it
+//! brings, so none sleeps during a pass.
 
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
 
 use lexent_sdk::{Error, Result};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
-static POOL: OnceLock<ThreadPool> = OnceLock::new();
+static POOL: OnceLock<Mutex<ThreadPool>> = OnceLock::new();
 
 /// Starts the pool, unless an earlier model did.
 pub(crate) fn start(threads: usize) -> Result<()> {
     if POOL.get().is_none() {
         let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("encoder-{index}"));
         let pool = builder.build().map_err(Error::fault)?;
-        POOL.get_or_init(|| pool);
+        POOL.get_or_init(|| Mutex::new(pool));
     }
     Ok(())
 }
 
-/// Runs a whole pass inside the pool, so that its threads stay awake from one step to the next.
-pub(crate) fn run<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    POOL.get().expect("opening a model starts the pool").install(work)
+/// Runs a pass on one of the pool's threads, while the others stand by for its steps.
+pub(crate) fn run<T: Send>(pass: impl Fn() -> T + Sync) -> T {
+    let pool = POOL.get().expect("opening a model starts the pool").lock().unwrap_or_else(PoisonError::into_inner);
+    // A thread that took a step before it stood by could bury that step under its own waiting.
+    let (ready, over) = (Barrier::new(pool.current_num_threads()), AtomicBool::new(false));
+    let outcomes = pool.broadcast(|thread| {
+        ready.wait();
+        if thread.index() > 0 {
+            help_until(|| over.load(Ordering::Acquire));
+            return None;
+        }
+        let _over = OnDrop(|| over.store(true, Ordering::Release));
+        Some(pass())
+    });
+    outcomes.into_iter().flatten().next().expect("the first thread made the pass")
+}
+
+/// Shares some units of work out. Each thread runs `work` once, and takes units as fast as it gets through them.
+pub(crate) fn share<I: Iterator + Send>(units: I, work: impl Fn(&mut dyn Iterator<Item = I::Item>) + Sync) {
+    let helpers = rayon::current_num_threads().min(units.size_hint().1.unwrap_or(usize::MAX)).saturating_sub(1);
+    let (units, working) = (Mutex::new(units), AtomicUsize::new(helpers));
+    let take_part = || work(&mut std::iter::from_fn(|| units.lock().ok()?.next()));
+    rayon::in_place_scope(|scope| {
+        for _ in 0..helpers {
+            scope.spawn(|_| {
+                let _done = OnDrop(|| _ = working.fetch_sub(1, Ordering::Release));
+                take_part();
+            });
+        }
+        take_part();
+        help_until(|| working.load(Ordering::Acquire) == 0);
+    });
+}
+
+/// [`share`], for units that need nothing of each other.
+pub(crate) fn for_each<I: Iterator + Send>(units: I, work: impl Fn(I::Item) + Sync) {
+    share(units, |units| units.for_each(&work));
+}
+
+fn help_until(is_over: impl Fn() -> bool) {
+    while !is_over() {
+        if rayon::yield_now() != Some(Yield::Executed) {
+            // A request that is gathering its candidates may need this core.
+            std::thread::yield_now();
+        }
+    }
+}
+
+/// Also runs in a panic, which would otherwise leave the other threads waiting.
+struct OnDrop<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
 }

@@ -7,7 +7,10 @@ use lexent_sdk::Result;
 use lexent_sdk::store::{Section, Store, Writer};
 use petgraph::algo::astar;
 use petgraph::csr::Csr;
-use petgraph::visit::{Bfs, EdgeFiltered, EdgeRef, VisitMap, Visitable};
+use petgraph::visit::{EdgeFiltered, EdgeRef, VisitMap, Visitable};
+
+/// How wide the search from the sources may grow for each target that it has not met. The tests need both kinds.
+const FRONT_A_TARGET: usize = if cfg!(test) { 1 } else { 100 };
 
 /// An edge, as it is walked from one of its ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,27 +47,26 @@ impl Layer {
             .map(|link| (link[1], Link { relation: link[2], backward: link[3] == 1 }))
     }
 
-    /// Searches outward from all sources at once, until every target is met or the cap is.
+    /// Searches outward from all sources at once. When that grows wide, each target that it has not met searches
+    /// towards it.
     pub fn distances(&self, sources: &BTreeSet<u32>, targets: &BTreeSet<u32>, cap: u32) -> Vec<u32> {
         let graph = self.adjacency();
-        let mut search = Bfs { stack: self.connected(sources).collect(), discovered: graph.visit_map() };
-        for &source in &search.stack {
-            search.discovered.visit(source);
-        }
-
+        let mut outward = Ripple::new(graph, self.connected(sources));
         let mut distances: BTreeMap<_, _> =
             targets.iter().map(|&target| (target, if sources.contains(&target) { 0 } else { cap })).collect();
         let mut open: Vec<_> = self.connected(targets).filter(|target| !sources.contains(target)).collect();
-        for distance in 1..cap {
-            if open.is_empty() {
-                break;
+        while outward.front.len() < FRONT_A_TARGET * open.len() && outward.radius < cap && outward.spread(graph) {
+            let met = open.extract_if(.., |target| outward.reached.is_visited(target));
+            distances.extend(met.map(|target| (target, outward.radius)));
+        }
+        for target in open.into_iter().filter(|_| !outward.front.is_empty()) {
+            let mut inward = Ripple::new(graph, [target]);
+            while outward.radius + inward.radius < cap && inward.spread(graph) {
+                if inward.front.iter().any(|node| outward.reached.is_visited(node)) {
+                    distances.insert(target, outward.radius + inward.radius);
+                    break;
+                }
             }
-            // The queue holds one level, and emptying it discovers the next.
-            for _ in 0..search.stack.len() {
-                search.next(graph);
-            }
-            let met = open.extract_if(.., |target| search.discovered.is_visited(target));
-            distances.extend(met.map(|target| (target, distance)));
         }
         distances.into_values().collect()
     }
@@ -99,6 +101,29 @@ impl Layer {
             pairs.dedup();
             Csr::from_sorted_edges(&pairs).expect("the links were sorted when they were written")
         })
+    }
+}
+
+/// A breadth-first search, one level at a time.
+struct Ripple {
+    reached: <Csr as Visitable>::Map,
+    /// The nodes at `radius`.
+    front: Vec<u32>,
+    radius: u32,
+}
+
+impl Ripple {
+    fn new(graph: &Csr, centre: impl IntoIterator<Item = u32>) -> Self {
+        let mut reached = graph.visit_map();
+        Self { front: centre.into_iter().filter(|&node| reached.visit(node)).collect(), reached, radius: 0 }
+    }
+
+    /// Says whether there was another level.
+    fn spread(&mut self, graph: &Csr) -> bool {
+        let neighbors = self.front.iter().flat_map(|&node| graph.neighbors_slice(node)).copied();
+        self.front = neighbors.filter(|&node| self.reached.visit(node)).collect();
+        self.radius += 1;
+        !self.front.is_empty()
     }
 }
 

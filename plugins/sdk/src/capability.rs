@@ -4,9 +4,9 @@
 //! the trait takes one item.
 
 use crate::proto::{
-    AgreeRequest, DistancesRequest, DistancesResponse, Edit, FillRequest, FillResponse, Neighbor, Pair, PartOfSpeech,
-    PathRequest, PathResponse, Probabilities, Reading, RelateRequest, ResembleRequest, SubsumeRequest, Subsumption,
-    TermVector, TokenizeResponse, Usage,
+    AgreeRequest, DistancesRequest, DistancesResponse, Edit, Filling, Gap, Neighbor, Pair, PartOfSpeech, PathRequest,
+    PathResponse, Probabilities, Reading, RelateRequest, Resemblance, SubsumeRequest, Subsumption, TermVector,
+    TokenizeResponse, Trial, Usage,
 };
 use crate::{Error, Result};
 
@@ -67,14 +67,14 @@ pub trait Ngrams {
 
 /// Knows which words fit a gap.
 pub trait MaskedModel {
-    /// Proposes and scores fillers of a gap.
-    fn fill(&self, request: &FillRequest) -> Result<FillResponse>;
+    /// Proposes and scores fillers of each gap.
+    fn fill(&self, gaps: &[Gap]) -> Result<Vec<Filling>>;
 
     /// Gives the cosine between a word and each of the others.
     fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>>;
 
-    /// Tries other words in the place of one.
-    fn resemble(&self, request: &ResembleRequest) -> Result<Vec<f32>>;
+    /// Tries other words in the place of one, for each trial.
+    fn resemble(&self, trials: &[Trial]) -> Result<Vec<Resemblance>>;
 }
 
 /// Knows how a text bears on a hypothesis.

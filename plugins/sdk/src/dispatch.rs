@@ -7,8 +7,8 @@ use prost::Message;
 use crate::proto::request::Kind;
 use crate::proto::{
     AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, CountsResponse,
-    Entry, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request,
-    ResembleResponse, SubsumeResponse, VectorsResponse,
+    Entry, FillResponse, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse,
+    Request, ResembleResponse, SubsumeResponse, VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -77,11 +77,13 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             let ngrams = ngrams()?;
             CountsResponse { counts: each(&request.ngrams, |ngram| ngrams.count(ngram))? }.encode_to_vec()
         }
-        Kind::Fill(request) => masked_model()?.fill(&request)?.encode_to_vec(),
+        Kind::Fill(request) => FillResponse { fillings: masked_model()?.fill(&request.gaps)? }.encode_to_vec(),
         Kind::Compare(request) => {
             CompareResponse { cosines: masked_model()?.compare(&request.word, &request.others)? }.encode_to_vec()
         }
-        Kind::Resemble(request) => ResembleResponse { cosines: masked_model()?.resemble(&request)? }.encode_to_vec(),
+        Kind::Resemble(request) => {
+            ResembleResponse { resemblances: masked_model()?.resemble(&request.trials)? }.encode_to_vec()
+        }
         Kind::CountTokens(request) => {
             let model = pair_model()?;
             let counts = each(&request.texts, |text| Ok(model.count_tokens(text)? as u32))?;

@@ -10,6 +10,7 @@ pub mod entailment;
 mod error;
 pub mod expansion;
 mod feature;
+mod memo;
 pub mod paraphrase;
 mod phrases;
 mod resources;
@@ -22,6 +23,7 @@ mod vocabulary;
 
 pub use error::{Error, Result};
 pub use feature::Feature;
+pub use memo::Memo;
 pub use phrases::Phrase;
 pub use resources::{Profile, Resources};
 pub use span::ByteSpan;

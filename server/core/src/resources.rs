@@ -4,7 +4,7 @@ use crate::capability::{
     Analyzer, Capability, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PartOfSpeech, PlainAnalyzer, Subsumption,
     Vectors,
 };
-use crate::{Error, Result};
+use crate::{Error, Memo, Result};
 
 /// The open resources of one language, by what they can answer.
 #[derive(Clone, Default)]
@@ -23,9 +23,17 @@ pub struct Resources {
     pub vectors: Option<Arc<dyn Vectors>>,
     /// For syntagmatic coherence.
     pub ngrams: Option<Arc<dyn Ngrams>>,
+    /// What earlier requests found with the same analyzer and lexicons.
+    pub memo: Arc<Memo>,
 }
 
 impl Resources {
+    /// None yet, but with what earlier requests found.
+    pub fn with(memo: Arc<Memo>) -> Self {
+        let (analyzer, masked_model, pair_model, graph, vectors, ngrams) = Default::default();
+        Self { analyzer, lexicons: Vec::new(), masked_model, pair_model, graph, vectors, ngrams, memo }
+    }
+
     pub(crate) fn analyzer(&self) -> &dyn Analyzer {
         self.analyzer.as_deref().unwrap_or(&PlainAnalyzer)
     }

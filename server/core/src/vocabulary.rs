@@ -7,6 +7,9 @@ use unicode_normalization::char::is_combining_mark;
 use crate::capability::{Reading, Usage};
 use crate::{Resources, Result};
 
+/// Anything longer is seldom met twice.
+const MAX_REMEMBERED_BYTES: usize = 32;
+
 /// A reading, with what the lexicons say of its lemma.
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
@@ -36,6 +39,17 @@ pub(crate) enum Standing {
 
 /// Gives every reading of each word.
 pub(crate) fn look_up(resources: &Resources, words: &[&str]) -> Result<Vec<Vec<Entry>>> {
+    let known = Vec::from_iter(words.iter().map(|&word| resources.memo.entries.get(word)));
+    let new = Vec::from_iter(words.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(&word, _)| word));
+    let found = if new.is_empty() { Vec::new() } else { ask(resources, &new)? };
+    for (&word, entries) in new.iter().zip(&found).filter(|(word, _)| word.len() <= MAX_REMEMBERED_BYTES) {
+        resources.memo.entries.insert(word.to_owned(), entries[..].into());
+    }
+    let mut found = found.into_iter();
+    Ok(known.into_iter().filter_map(|known| known.map(|entries| entries.to_vec()).or_else(|| found.next())).collect())
+}
+
+fn ask(resources: &Resources, words: &[&str]) -> Result<Vec<Vec<Entry>>> {
     let analyses = resources.analyzer().analyze(words)?;
     let mut usages: IndexMap<&str, Vec<Usage>> =
         analyses.iter().flatten().map(|reading| (reading.lemma.as_str(), Vec::new())).collect();

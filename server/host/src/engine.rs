@@ -21,8 +21,12 @@ use crate::config::ResourceConfig;
 use crate::methods::Judge;
 use crate::plugin::Loader;
 use crate::resource::Shared;
+use crate::scheduler::Scheduler;
 use crate::store::{Policy, Store};
 use crate::{Config, Error, Language, Learnt, Linked, Model, Result, limits};
+
+/// By default, a batch has this many tokens for each thread. More would gain little, and keep others waiting.
+const TOKENS_A_THREAD: usize = 256;
 
 /// The language and method that a request names. An empty name means the default.
 #[derive(Debug, Clone, Copy, Default)]
@@ -57,8 +61,9 @@ impl Engine {
     pub fn new(config: &Config, linked: &'static [Linked]) -> Result<Self> {
         let loader = Loader::new(&config.plugin_dirs, linked)?;
         let threads = config.threads.or(available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let shared =
-            Arc::new(Shared { loader, store: Store::new(config.home.clone()), scheduler: Arc::default(), threads });
+        let scheduler =
+            Arc::new(Scheduler::new(config.batch_tokens.map_or(TOKENS_A_THREAD * threads, NonZeroUsize::get)));
+        let shared = Arc::new(Shared { loader, store: Store::new(config.home.clone()), scheduler, threads });
         let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &shared));
         let mut engine = Self { languages: languages.collect::<Result<_>>()?, may_download: !config.offline };
         if engine.languages.is_empty() {

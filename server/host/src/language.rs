@@ -1,12 +1,14 @@
 //! A language: a named set of resources, and the methods that they allow.
 
+use std::convert::Infallible;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lexent_core::capability::{Capability, Lexicon};
 use lexent_core::entailment::features::FeatureSet;
 use lexent_core::entailment::{self, Method as _, Neural};
-use lexent_core::{Profile, Resources, substitution};
+use lexent_core::{Memo, Profile, Resources, substitution};
+use quick_cache::sync::Cache;
 
 use crate::config::{LanguageConfig, ResourceConfig};
 use crate::methods::{Judge, Methods};
@@ -24,6 +26,8 @@ pub struct Language {
     shared: Arc<Shared>,
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
+    /// By which resources analyse words.
+    memos: Cache<Vec<bool>, Arc<Memo>>,
 }
 
 impl Language {
@@ -44,6 +48,7 @@ impl Language {
             resources,
             shared: Arc::clone(shared),
             opening: Mutex::new(()),
+            memos: Cache::new(4),
         };
 
         // With no method named, the default is the first that the resources allow.
@@ -149,7 +154,12 @@ impl Language {
 
     /// The open resources that have some capabilities.
     pub(crate) fn assemble(&self, capabilities: &[Capability]) -> Resources {
-        let mut resources = Resources::default();
+        let analyzes =
+            |resource: &Resource| Self::ANALYSIS.iter().any(|own| capabilities.contains(own) && resource.offers(*own));
+        let analysis =
+            Vec::from_iter(self.resources.iter().map(|resource| analyzes(resource) && resource.instance().is_some()));
+        let Ok(memo) = self.memos.get_or_insert_with(&analysis, || Ok::<_, Infallible>(Arc::default()));
+        let mut resources = Resources::with(memo);
         for &capability in capabilities {
             let offering = self.resources.iter().filter(|resource| resource.offers(capability));
             offering

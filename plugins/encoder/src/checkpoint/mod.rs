@@ -11,7 +11,7 @@ use ndarray::{Array1, Array2, Axis, concatenate, s};
 
 use self::config::{Config, Family};
 use self::tensors::Tensors;
-use crate::kernels::{Kernel, float, int16, rows};
+use crate::kernels::{Kernel, attention, float, int16, rows};
 use crate::model::Shape;
 use crate::tokenizer::Tokenizer;
 use crate::{FORMAT, Head};
@@ -90,8 +90,8 @@ impl Packer<'_> {
         let query = (query.0 / divisor, query.1 / divisor);
         if let Some(relative) = self.shape.relative {
             let positions = self.relative_positions(2 * relative.buckets)?;
-            self.project_by_head(&to("position_queries"), &positions, &query)?;
-            self.project_by_head(&to("position_keys"), &positions, &key)?;
+            self.project(&to("position_queries"), &positions, &query)?;
+            self.project(&to("position_keys"), &positions, &key)?;
         }
         self.write_linear(&to("query"), &query)?;
         self.write_linear(
@@ -109,15 +109,14 @@ impl Packer<'_> {
     fn relative_positions(&self, count: usize) -> Result<Array2<f32>> {
         let mut positions = self.tensors.matrix("encoder.rel_embeddings.weight", count, self.shape.hidden)?;
         let (scale, bias) = self.norm_vectors("encoder.LayerNorm")?;
-        rows::layer_norm(&mut positions, &scale, &bias, self.shape.epsilon);
+        rows::layer_norm(&mut positions, None, &scale, &bias, self.shape.epsilon);
         Ok(positions)
     }
 
     /// Relative positions do not depend on the input, so they are projected here, once.
-    fn project_by_head(&mut self, name: &str, positions: &Array2<f32>, (weights, bias): &Affine) -> Result<()> {
+    fn project(&mut self, name: &str, positions: &Array2<f32>, (weights, bias): &Affine) -> Result<()> {
         let projected = float::product(positions.view(), weights.t()) + bias;
-        let heads = projected.axis_chunks_iter(Axis(1), self.shape.hidden / self.shape.heads);
-        self.writer.section(name, &heads.flatten().copied().collect::<Vec<_>>())
+        self.floats(name, &attention::padded(projected.t()))
     }
 
     fn masked_head(&mut self, family: Family) -> Result<()> {

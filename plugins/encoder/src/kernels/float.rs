@@ -1,4 +1,4 @@
-//! Matrix products in f32, on any CPU: for attention, and for every layer on the portable path.
+//! Matrix products in f32, on any CPU: for every layer on the portable path.
 
 use ndarray::{Array2, ArrayView2};
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};

@@ -5,10 +5,13 @@
 //! nothing needs calibrating, and a row's result does not depend on the rows beside it.
 
 use ndarray::{Array2, ArrayView2, Axis};
-use rayon::prelude::*;
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use super::x86::Isa;
+
+use super::Finish;
+use super::rows::ROWS_A_UNIT;
+use crate::pool;
 
 /// Just under the square root of `i32::MAX`. The rest is room for rounding, which adds at most
 /// half the square root of the depth to a norm.
@@ -41,7 +44,7 @@ impl Isa {
         None
     }
 
-    fn multiply(self, _rows: &[i16], _panel: &[i16], _tile: &mut Tile) {
+    fn multiply(self, _rows: &[i16], _panel: &[i16], _ahead: &[i16], _tile: &mut Tile) {
         match self {}
     }
 
@@ -79,35 +82,73 @@ pub(crate) fn pack(weights: ArrayView2<f32>) -> (Vec<i16>, Vec<f32>) {
     (values, scales)
 }
 
-/// Computes `input · weights + bias`.
-pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: &[f32]) -> Array2<f32> {
+/// Computes `input · weights + bias`, and hands stretches of that to `finish` while they are in the cache.
+pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: &[f32], finish: Finish) -> Array2<f32> {
     let (rows, depth) = (input.nrows(), input.ncols().next_multiple_of(2));
-    let input = input.as_standard_layout();
-    let mut quantized = vec![0; rows * depth];
-    let mut row_scales = vec![0.0; rows];
-    (input.as_slice().expect("the layout is standard").par_chunks(input.ncols()))
-        .zip(quantized.par_chunks_mut(depth))
-        .zip(&mut row_scales)
-        .with_min_len(8)
-        .for_each(|((row, quantized), scale)| *scale = isa.vectorized(|| quantize(row, quantized)));
+    let (quantized, row_scales) = quantize_rows(isa, input, depth);
 
-    // Tiles of nearly equal height keep more sums in flight than full ones and a thin remainder.
-    let tile_rows = rows.div_ceil(rows.div_ceil(TILE_ROWS).max(1)).max(1);
+    // Rows are divided too where there are more threads than panels to keep them busy.
+    let (panels, threads) = (bias.len().div_ceil(PANEL), rayon::current_num_threads());
+    let block_rows = rows.div_ceil((4 * threads).div_ceil(panels)).max(2 * TILE_ROWS);
     let mut output = Array2::zeros((rows, bias.len()));
-    output.axis_chunks_iter_mut(Axis(1), PANEL).into_par_iter().enumerate().for_each(|(index, mut output)| {
-        let panel = &weights.values[index * PANEL * depth..][..PANEL * depth];
-        let (scales, bias) = (&weights.scales[index * PANEL..], &bias[index * PANEL..]);
-        let mut tile = [[0; PANEL]; TILE_ROWS];
-        let mut output = output.rows_mut().into_iter().zip(&row_scales);
-        for rows in quantized.chunks(tile_rows * depth) {
-            isa.multiply(rows, panel, &mut tile);
-            for (sums, (row, &row_scale)) in tile[..rows.len() / depth].iter().zip(&mut output) {
-                let row = row.into_slice().expect("a row is contiguous");
-                isa.vectorized(|| dequantize(sums, row_scale, scales, bias, row));
+    let mut blocks: Vec<_> = output.axis_chunks_iter_mut(Axis(0), block_rows).collect();
+    let units = blocks.iter_mut().enumerate().flat_map(|(block, output)| {
+        output
+            .axis_chunks_iter_mut(Axis(1), PANEL)
+            .enumerate()
+            .map(move |(panel, output)| (block * block_rows, panel, output))
+    });
+    let panel = |index: usize| &weights.values[index * PANEL * depth..][..PANEL * depth];
+
+    pool::share(units, |units| {
+        let (mut units, mut sums, mut values) = (units.peekable(), [[0; PANEL]; TILE_ROWS], [[0.0; PANEL]; TILE_ROWS]);
+        while let Some((first_row, index, mut output)) = units.next() {
+            // Tiles of nearly equal height keep more sums in flight than full ones and a thin remainder.
+            let (rows, columns) = output.dim();
+            let tile_rows = rows.div_ceil(rows.div_ceil(TILE_ROWS));
+            // Weights come from memory far more slowly than they are used, so each tile fetches its share of the next panel.
+            let next = panel(units.peek().map_or(index, |unit| unit.1));
+            let shares = next.chunks(next.len().div_ceil(rows.div_ceil(tile_rows)));
+            let (scales, bias) = (&weights.scales[index * PANEL..][..columns], &bias[index * PANEL..][..columns]);
+
+            let tiles = output.axis_chunks_iter_mut(Axis(0), tile_rows).zip((first_row..).step_by(tile_rows));
+            for ((mut output, first), ahead) in tiles.zip(shares.chain(std::iter::repeat(&[][..]))) {
+                let height = output.nrows();
+                isa.multiply(&quantized[first * depth..][..height * depth], panel(index), ahead, &mut sums);
+                isa.vectorized(
+                    #[inline(always)]
+                    || {
+                        for ((sums, values), &row_scale) in
+                            sums.iter().zip(&mut values).zip(&row_scales[first..][..height])
+                        {
+                            dequantize(sums, row_scale, scales, bias, values);
+                        }
+                    },
+                );
+                finish(values[..height].as_flattened_mut());
+                for (row, values) in output.rows_mut().into_iter().zip(&values) {
+                    row.into_slice().expect("a row is contiguous").copy_from_slice(&values[..columns]);
+                }
             }
         }
     });
     output
+}
+
+fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Vec<i16>, Vec<f32>) {
+    let (input, width) = (input.as_standard_layout(), input.ncols());
+    let (mut quantized, mut scales) = (vec![0; input.nrows() * depth], vec![0.0; input.nrows()]);
+    let blocks = input.as_slice().expect("the layout is standard").chunks(ROWS_A_UNIT * width);
+    let blocks = blocks.zip(quantized.chunks_mut(ROWS_A_UNIT * depth)).zip(scales.chunks_mut(ROWS_A_UNIT));
+    pool::for_each(blocks, |((input, quantized), scales)| {
+        for ((row, quantized), scale) in input.chunks(width).zip(quantized.chunks_mut(depth)).zip(scales) {
+            *scale = isa.vectorized(
+                #[inline(always)]
+                || quantize(row, quantized),
+            );
+        }
+    });
+    (quantized, scales)
 }
 
 /// Rounds a row to integers, and returns what one unit of them stands for.
@@ -158,7 +199,7 @@ mod tests {
     }
 
     fn operands() -> impl Strategy<Value = (Array2<f32>, Array2<f32>)> {
-        (1..15usize, 1..90usize, 1..140usize)
+        (1..40usize, 1..90usize, 1..140usize)
             .prop_flat_map(|(rows, depth, columns)| (matrix(rows, depth), matrix(columns, depth)))
     }
 
@@ -166,7 +207,8 @@ mod tests {
         let (values, scales) = pack(weights.view());
         let bias = Array1::range(0.0, weights.nrows() as f32, 1.0).to_vec();
         let isas = [Isa::vnni(), Isa::avx2()].into_iter().flatten();
-        isas.map(|isa| multiply(isa, input.view(), Packed { values: &values, scales: &scales }, &bias)).collect()
+        isas.map(|isa| multiply(isa, input.view(), Packed { values: &values, scales: &scales }, &bias, |_| {}))
+            .collect()
     }
 
     #[track_caller]

@@ -1,5 +1,6 @@
 //! The arithmetic: matrix products in int16 and f32, and the vectorised steps between them.
 
+pub(crate) mod attention;
 pub(crate) mod float;
 pub(crate) mod int16;
 pub(crate) mod rows;
@@ -7,6 +8,9 @@ pub(crate) mod rows;
 mod x86;
 
 use lexent_sdk::{Error, Result, Settings};
+
+/// A step that treats each value of a product alone.
+pub(crate) type Finish = fn(&mut [f32]);
 
 /// How matrix products are computed.
 #[derive(Debug, Clone, Copy)]

@@ -8,9 +8,6 @@ use super::int16::{PANEL, STRIP, Tile};
 /// The values of one strip at two steps of depth: one cache line.
 const LINE: usize = 2 * STRIP;
 
-/// How many values ahead of its use a strip is fetched. Short inputs wait on memory.
-const PREFETCH: usize = 32 * LINE;
-
 /// An instruction set. A value exists only once the CPU is known to have it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Isa(Level);
@@ -30,26 +27,27 @@ impl Isa {
         is_x86_feature_detected!("avx2").then_some(Self(Level::Avx2))
     }
 
-    /// Writes the dot products of one to six rows with the columns of a panel.
-    pub(super) fn multiply(self, rows: &[i16], panel: &[i16], tile: &mut Tile) {
+    /// Writes the dot products of one to six rows with the columns of a panel. Meanwhile it fetches
+    /// `ahead` into the cache.
+    pub(super) fn multiply(self, rows: &[i16], panel: &[i16], ahead: &[i16], tile: &mut Tile) {
         match rows.len() / (panel.len() / PANEL) {
-            1 => self.multiply_rows::<1>(rows, panel, tile),
-            2 => self.multiply_rows::<2>(rows, panel, tile),
-            3 => self.multiply_rows::<3>(rows, panel, tile),
-            4 => self.multiply_rows::<4>(rows, panel, tile),
-            5 => self.multiply_rows::<5>(rows, panel, tile),
-            _ => self.multiply_rows::<6>(rows, panel, tile),
+            1 => self.multiply_rows::<1>(rows, panel, ahead, tile),
+            2 => self.multiply_rows::<2>(rows, panel, ahead, tile),
+            3 => self.multiply_rows::<3>(rows, panel, ahead, tile),
+            4 => self.multiply_rows::<4>(rows, panel, ahead, tile),
+            5 => self.multiply_rows::<5>(rows, panel, ahead, tile),
+            _ => self.multiply_rows::<6>(rows, panel, ahead, tile),
         }
     }
 
-    fn multiply_rows<const ROWS: usize>(self, rows: &[i16], panel: &[i16], tile: &mut Tile) {
+    fn multiply_rows<const ROWS: usize>(self, rows: &[i16], panel: &[i16], ahead: &[i16], tile: &mut Tile) {
         let depth = panel.len() / PANEL;
         assert!(depth.is_multiple_of(2) && rows.len() == ROWS * depth);
         // SAFETY: `self` proves that the CPU has the instructions, and the sizes are checked above.
         unsafe {
             match self.0 {
-                Level::Avx2 => multiply_avx2::<ROWS>(rows, panel, depth, tile),
-                Level::Vnni => multiply_vnni::<ROWS>(rows, panel, depth, tile),
+                Level::Avx2 => multiply_avx2::<ROWS>(rows, panel, ahead, depth, tile),
+                Level::Vnni => multiply_vnni::<ROWS>(rows, panel, ahead, depth, tile),
             }
         }
     }
@@ -79,13 +77,16 @@ impl Isa {
 ///
 /// `depth` is even, `rows` has `ROWS * depth` values and `panel` has `PANEL * depth`.
 #[target_feature(enable = "avx512bw,avx512vnni")]
-unsafe fn multiply_vnni<const ROWS: usize>(rows: &[i16], panel: &[i16], depth: usize, tile: &mut Tile) {
+unsafe fn multiply_vnni<const ROWS: usize>(rows: &[i16], panel: &[i16], ahead: &[i16], depth: usize, tile: &mut Tile) {
     let mut sums = [[_mm512_setzero_si512(); PANEL / STRIP]; ROWS];
+    let stride = ahead.len().div_ceil(depth / 2);
     for step in 0..depth / 2 {
+        for line in (0..stride).step_by(LINE) {
+            _mm_prefetch::<_MM_HINT_T1>(ahead.as_ptr().wrapping_add(step * stride + line).cast());
+        }
         let mut weights = [_mm512_setzero_si512(); PANEL / STRIP];
         for (strip, weights) in weights.iter_mut().enumerate() {
             let line = panel.as_ptr().wrapping_add(strip * STRIP * depth + step * LINE);
-            _mm_prefetch::<_MM_HINT_T0>(line.wrapping_add(PREFETCH).cast());
             // SAFETY: A strip has `depth / 2` lines.
             *weights = unsafe { _mm512_loadu_si512(line.cast()) };
         }
@@ -107,13 +108,14 @@ unsafe fn multiply_vnni<const ROWS: usize>(rows: &[i16], panel: &[i16], depth: u
 ///
 /// As for [`multiply_vnni`].
 #[target_feature(enable = "avx2")]
-unsafe fn multiply_avx2<const ROWS: usize>(rows: &[i16], panel: &[i16], depth: usize, tile: &mut Tile) {
+unsafe fn multiply_avx2<const ROWS: usize>(rows: &[i16], panel: &[i16], ahead: &[i16], depth: usize, tile: &mut Tile) {
+    let stride = ahead.len().div_ceil(PANEL / STRIP * depth / 2);
     // Sixteen registers hold the sums of one strip only.
     for strip in 0..PANEL / STRIP {
         let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
         for step in 0..depth / 2 {
             let line = panel.as_ptr().wrapping_add(strip * STRIP * depth + step * LINE);
-            _mm_prefetch::<_MM_HINT_T0>(line.wrapping_add(PREFETCH).cast());
+            _mm_prefetch::<_MM_HINT_T1>(ahead.as_ptr().wrapping_add((strip * depth / 2 + step) * stride).cast());
             // SAFETY: A strip has `depth / 2` lines.
             let weights = unsafe { line.cast::<[__m256i; 2]>().read_unaligned() };
             for (row, sums) in sums.iter_mut().enumerate() {

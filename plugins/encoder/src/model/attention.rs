@@ -2,11 +2,12 @@
 
 use lexent_sdk::Result;
 use lexent_sdk::store::Section;
-use ndarray::parallel::prelude::*;
+
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::{Extent, Linear, Relative, Shape, Weights};
-use crate::kernels::{float, rows};
+use crate::kernels::attention::{LANES, padded, product, softmax};
+use crate::pool;
 
 pub(super) struct Attention {
     head_size: usize,
@@ -31,43 +32,50 @@ impl Attention {
         let (queries, keys_values) = (self.query.apply(wanted), self.key_value.apply(states));
         let (keys, values) = keys_values.view().split_at(Axis(1), queries.ncols());
         let mut context = Array2::zeros(queries.raw_dim());
-        let heads = context.axis_chunks_iter_mut(Axis(1), self.head_size).into_par_iter();
-        heads.enumerate().for_each(|(head, mut context)| {
+        let heads = context.axis_chunks_iter_mut(Axis(1), self.head_size).enumerate();
+        let units = heads.flat_map(|(head, context)| {
+            extents.iter().scan(Some(context), move |rest, extent| {
+                let (own, others) = rest.take()?.split_at(Axis(0), extent.queries.len());
+                *rest = Some(others);
+                Some((head, extent, own))
+            })
+        });
+        pool::for_each(units, |(head, extent, mut context)| {
             let columns = head * self.head_size..(head + 1) * self.head_size;
-            for extent in extents {
-                let queries = queries.slice(s![extent.queries.clone(), columns.clone()]).to_owned();
-                let keys = keys.slice(s![extent.tokens.clone(), columns.clone()]).to_owned();
-                let values = values.slice(s![extent.tokens.clone(), columns.clone()]).to_owned();
-
-                let mut scores = float::product(queries.view(), keys.t());
-                if let Some(positions) = &self.positions {
-                    positions.add_scores(head, queries.view(), keys.view(), extent.first_query, &mut scores);
-                }
-                let tokens = &extent.sequence.tokens;
-                let has_branches = tokens.iter().any(|token| token.branch > 0);
-                for (row, query) in scores.rows_mut().into_iter().zip(&tokens[extent.first_query..]) {
-                    let row = row.into_slice().expect("a row is contiguous");
-                    if has_branches {
-                        row.iter_mut()
-                            .zip(tokens)
-                            .filter(|(_, key)| !query.sees(**key))
-                            .for_each(|(score, _)| *score = f32::MIN);
-                    }
-                    rows::softmax(row);
-                }
-                context.slice_mut(s![extent.queries.clone(), ..]).assign(&float::product(scores.view(), values.view()));
-            }
+            let queries = queries.slice(s![extent.queries.clone(), columns.clone()]);
+            let [keys, values] = [keys, values].map(|all| all.slice_move(s![extent.tokens.clone(), columns.clone()]));
+            let weights = self.weights(head, queries, keys, extent);
+            let mixed = product(weights.slice(s![.., ..keys.nrows()]), padded(values).view(), |_| 0..self.head_size);
+            context.assign(&mixed.slice(s![.., ..self.head_size]));
         });
         context
+    }
+
+    /// How much each query attends to each key, in padded rows.
+    fn weights(&self, head: usize, queries: ArrayView2<f32>, keys: ArrayView2<f32>, extent: &Extent) -> Array2<f32> {
+        let mut scores = product(queries, padded(keys.t()).view(), |_| 0..keys.nrows());
+        if let Some(positions) = &self.positions {
+            positions.add_scores(head, queries, keys, extent.first_query, &mut scores);
+        }
+        let tokens = &extent.sequence.tokens;
+        if tokens.iter().any(|token| token.branch > 0) {
+            for (row, query) in scores.rows_mut().into_iter().zip(&tokens[extent.first_query..]) {
+                let scores = row.into_slice().expect("a row is contiguous").iter_mut();
+                scores.zip(tokens).filter(|(_, key)| !query.sees(**key)).for_each(|(score, _)| *score = f32::MIN);
+            }
+        }
+        softmax(&mut scores, keys.nrows());
+        scores
     }
 }
 
 /// DeBERTa's scores between the content of one token and its distance from another.
 struct Positions {
-    /// By head, then by bucket.
+    /// A row for each hidden unit, and a column for each bucket.
     queries: Section<f32>,
     keys: Section<f32>,
-    bucket_count: usize,
+    /// The number of buckets, padded.
+    width: usize,
     /// The bucket of each distance from key to query, from the most negative that the window allows.
     buckets: Vec<usize>,
 }
@@ -75,11 +83,11 @@ struct Positions {
 impl Positions {
     fn open(weights: &Weights, layer: usize, relative: Relative) -> Result<Self> {
         let Shape { hidden, window, .. } = weights.shape;
-        let bucket_count = 2 * relative.buckets;
+        let width = (2 * relative.buckets).next_multiple_of(LANES);
         Ok(Self {
-            queries: weights.values(&format!("{layer}.position_queries"), bucket_count * hidden)?,
-            keys: weights.values(&format!("{layer}.position_keys"), bucket_count * hidden)?,
-            bucket_count,
+            queries: weights.values(&format!("{layer}.position_queries"), width * hidden)?,
+            keys: weights.values(&format!("{layer}.position_keys"), width * hidden)?,
+            width,
             buckets: (1 - window as isize..window as isize).map(|distance| bucket(relative, distance)).collect(),
         })
     }
@@ -92,23 +100,29 @@ impl Positions {
         first_query: usize,
         scores: &mut Array2<f32>,
     ) {
-        // Only the buckets that this sequence reaches are multiplied.
-        let (length, head_size) = keys.dim();
-        let nearest = self.buckets.len() / 2 + first_query + 1 - length;
-        let buckets = &self.buckets[nearest..][..length + queries.nrows() - 1];
-        let (first, count) = (buckets[0], buckets[buckets.len() - 1] - buckets[0] + 1);
-        let by_bucket = |table: &[f32], content: ArrayView2<f32>| {
-            let rows = &table[(head * self.bucket_count + first) * head_size..][..count * head_size];
-            let rows = ArrayView2::from_shape((count, head_size), rows).expect("the slice has that size");
-            float::product(content, rows.t()).into_raw_vec_and_offset().0
+        let ((length, head_size), count) = (keys.dim(), queries.nrows());
+        // The bucket between query `i` and key `j` is at `i + length - 1 - j`.
+        let buckets = &self.buckets[self.buckets.len() / 2 + first_query + 1 - length..][..length + count - 1];
+        let first = buckets[0] / LANES * LANES;
+        let columns = first..(buckets[buckets.len() - 1] + 1).next_multiple_of(LANES);
+        let table = |all| {
+            let all =
+                ArrayView2::from_shape((self.keys.len() / self.width, self.width), all).expect("the size was checked");
+            all.slice_move(s![head * head_size..(head + 1) * head_size, columns.clone()])
         };
-        let (of_queries, of_keys) = (by_bucket(&self.keys, queries), by_bucket(&self.queries, keys));
+        // Each token is multiplied only with the buckets that it reaches.
+        let reached = |nearest: usize, furthest: usize| buckets[nearest] - first..buckets[furthest] - first + 1;
+        let of_queries = product(queries, table(&self.keys), |rows| reached(rows.start, rows.end + length - 2));
+        let of_keys =
+            product(keys, table(&self.queries), |rows| reached(length - rows.end, length - rows.start + count - 2));
+        let [of_queries, of_keys] = [&of_queries, &of_keys].map(|all| all.as_slice().expect("a product is contiguous"));
 
-        for (query, (scores, of_query)) in scores.rows_mut().into_iter().zip(of_queries.chunks_exact(count)).enumerate()
+        for (query, (scores, of_query)) in
+            scores.rows_mut().into_iter().zip(of_queries.chunks_exact(columns.len())).enumerate()
         {
             let scores = scores.into_slice().expect("a row is contiguous").iter_mut();
             let buckets = buckets[query..][..length].iter().rev();
-            for ((score, of_key), bucket) in scores.zip(of_keys.chunks_exact(count)).zip(buckets) {
+            for ((score, of_key), bucket) in scores.zip(of_keys.chunks_exact(columns.len())).zip(buckets) {
                 *score += of_query[bucket - first] + of_key[bucket - first];
             }
         }

@@ -58,6 +58,6 @@ impl Embeddings {
                 }
             }
         }
-        Ok(self.norm.apply(states))
+        Ok(self.norm.apply(states, None))
     }
 }

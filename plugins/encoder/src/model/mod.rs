@@ -156,9 +156,7 @@ impl Layer {
     /// Gives the next state of the rows in `wanted`, which attend to those in `states`.
     fn forward(&self, wanted: &Array2<f32>, states: &Array2<f32>, extents: &[Extent]) -> Array2<f32> {
         let mixed = self.mix.apply(&self.attention.forward(wanted, states, extents));
-        let mixed = self.mix_norm.apply(mixed + wanted);
-        let mut expanded = self.expand.apply(&mixed);
-        rows::gelu(&mut expanded);
-        self.norm.apply(self.contract.apply(&expanded) + mixed)
+        let mixed = self.mix_norm.apply(mixed, Some(wanted));
+        self.norm.apply(self.contract.apply(&self.expand.activate(&mixed, rows::gelu)), Some(&mixed))
     }
 }

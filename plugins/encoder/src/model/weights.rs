@@ -6,7 +6,8 @@ use lexent_sdk::{Error, Result};
 use ndarray::{Array2, ArrayView2};
 
 use super::Shape;
-use crate::kernels::{Kernel, float, int16, rows};
+use crate::kernels::{Finish, Kernel, float, int16, rows};
+use crate::pool;
 
 /// A packed file, from which a model takes its layers.
 pub(crate) struct Weights {
@@ -62,11 +63,21 @@ enum Matrix {
 
 impl Linear {
     pub fn apply(&self, input: &Array2<f32>) -> Array2<f32> {
+        self.activate(input, |_| {})
+    }
+
+    /// Applies the layer, and then an activation.
+    pub fn activate(&self, input: &Array2<f32>, activation: Finish) -> Array2<f32> {
         match &self.matrix {
             Matrix::Int16 { isa, values, scales } => {
-                int16::multiply(*isa, input.view(), int16::Packed { values, scales }, &self.bias)
+                int16::multiply(*isa, input.view(), int16::Packed { values, scales }, &self.bias, activation)
             }
-            Matrix::Float(weights) => float::multiply(input.view(), weights, &self.bias),
+            Matrix::Float(weights) => {
+                let mut output = float::multiply(input.view(), weights, &self.bias);
+                let rows = output.as_slice_mut().expect("a product is contiguous").chunks_mut(self.bias.len());
+                pool::for_each(rows, activation);
+                output
+            }
         }
     }
 }
@@ -78,8 +89,8 @@ pub(crate) struct Norm {
 }
 
 impl Norm {
-    pub fn apply(&self, mut input: Array2<f32>) -> Array2<f32> {
-        rows::layer_norm(&mut input, &self.scale, &self.bias, self.epsilon);
+    pub fn apply(&self, mut input: Array2<f32>, residual: Option<&Array2<f32>>) -> Array2<f32> {
+        rows::layer_norm(&mut input, residual, &self.scale, &self.bias, self.epsilon);
         input
     }
 }

@@ -17,6 +17,7 @@ pub use neural::Neural;
 
 use self::passage::Passage;
 use self::reader::{Judged, Reader};
+pub(crate) use self::search::Index;
 use crate::capability::{Label, Probabilities, Relation};
 use crate::{ByteSpan, Error, Feature, Profile, Resources, Result};
 

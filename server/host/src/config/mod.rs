@@ -17,7 +17,8 @@ const PRESETS: &str = include_str!("../../builtin/presets.toml");
 
 /// The keys that the environment may set. Other variables that start with `LEXENT_` are not ours:
 /// Kubernetes, for one, adds some for a service of that name.
-const KEYS: [&str; 7] = ["listen", "home", "offline", "threads", "plugin_dirs", "default_language", "languages"];
+const KEYS: [&str; 8] =
+    ["listen", "home", "offline", "threads", "batch_tokens", "plugin_dirs", "default_language", "languages"];
 
 /// The settings of one process.
 #[derive(Debug, Clone, Deserialize)]
@@ -32,6 +33,8 @@ pub struct Config {
     pub offline: bool,
     /// The threads that models compute on. By default, one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// The most tokens that a model reads in one batch. By default, 256 for each thread.
+    pub batch_tokens: Option<NonZeroUsize>,
     /// Folders that are searched for plugins before that of the program.
     #[serde(default)]
     pub plugin_dirs: Vec<PathBuf>,

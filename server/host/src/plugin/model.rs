@@ -6,16 +6,16 @@ use super::{Instance, owned};
 
 const NOT_FINITE: &str = "a score that is not a finite number";
 
+/// A longer list of words is tried in parts, between which other requests get their turn.
+const WORDS_A_TRIAL: usize = 128;
+
 impl MaskedModel for Instance {
     fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
-        let request = Kind::Fill(proto::FillRequest {
-            before: gap.before.clone(),
-            word: gap.word.clone(),
-            after: gap.after.clone(),
-            proposals: proposals as u32,
-            fillers: owned(fillers),
-        });
-        let reply: proto::FillResponse = self.scheduler.run(|| self.call(request))?;
+        let Gap { before, word, after } = gap.clone();
+        let gaps = [proto::Gap { before, word, after, proposals: proposals as u32, fillers: owned(fillers) }];
+        let cost = |gap: &proto::Gap| tokens([&gap.before, &gap.word, &gap.after]);
+        let call = |gaps| Ok(self.call::<proto::FillResponse>(Kind::Fill(proto::FillRequest { gaps }))?.fillings);
+        let reply = self.scheduled(&gaps, cost, call)?.remove(0);
         let filler = |proto::Filler { text, log_probability, log_probability_at_word, tokens }| {
             Some(Filler {
                 text,
@@ -38,9 +38,20 @@ impl MaskedModel for Instance {
 
     fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>> {
         let Gap { before, word, after } = gap.clone();
-        let request = Kind::Resemble(proto::ResembleRequest { before, after, word, others: owned(others) });
-        let reply: proto::ResembleResponse = self.scheduler.run(|| self.call(request))?;
-        self.batch(others.len(), reply.cosines, NOT_FINITE, finite)
+        let trial = |others| proto::Trial {
+            before: before.clone(),
+            after: after.clone(),
+            word: word.clone(),
+            others: owned(others),
+        };
+        let trials = Vec::from_iter(others.chunks(WORDS_A_TRIAL).map(trial));
+        // It goes through half of the layers.
+        let cost = |trial: &proto::Trial| tokens([&trial.before, &trial.after].into_iter().chain(&trial.others)) / 2;
+        let call = |trials| {
+            Ok(self.call::<proto::ResembleResponse>(Kind::Resemble(proto::ResembleRequest { trials }))?.resemblances)
+        };
+        let cosines = self.scheduled(&trials, cost, call)?.into_iter().flat_map(|resemblance| resemblance.cosines);
+        self.batch(others.len(), cosines.collect(), NOT_FINITE, finite)
     }
 }
 
@@ -56,9 +67,11 @@ impl PairModel for Instance {
         let wire = pairs
             .iter()
             .map(|&(text, hypothesis)| proto::Pair { text: text.to_owned(), hypothesis: hypothesis.to_owned() });
-        let request = Kind::Classify(proto::ClassifyRequest { pairs: wire.collect() });
-        let reply: proto::ClassifyResponse = self.scheduler.run(|| self.call(request))?;
-        self.batch(pairs.len(), reply.probabilities, "probabilities that are not numbers that sum to 1", |wire| {
+        let call = |pairs| {
+            Ok(self.call::<proto::ClassifyResponse>(Kind::Classify(proto::ClassifyRequest { pairs }))?.probabilities)
+        };
+        let answers = self.scheduled(&Vec::from_iter(wire), |pair| tokens([&pair.text, &pair.hypothesis]), call)?;
+        self.each(answers, "probabilities that are not numbers that sum to 1", |wire| {
             let shares = [wire.entailment, wire.neutral, wire.contradiction].map(f64::from);
             let sum: f64 = shares.iter().sum();
             // Dividing in double precision takes out the rounding of single precision.
@@ -67,6 +80,24 @@ impl PairModel for Instance {
             sound.then_some(Probabilities { entailment, neutral, contradiction })
         })
     }
+}
+
+impl Instance {
+    /// Has the model answer some inputs, together with those of other requests.
+    fn scheduled<I: Clone + Send + 'static, O: Send + 'static>(
+        &self,
+        inputs: &[I],
+        tokens: impl Fn(&I) -> usize,
+        call: impl Fn(Vec<I>) -> Result<Vec<O>>,
+    ) -> Result<Vec<O>> {
+        let call = |inputs: Vec<I>| self.batch(inputs.len(), call(inputs)?, "", Some);
+        self.scheduler.run(std::ptr::from_ref(self).addr(), inputs, tokens, call)
+    }
+}
+
+/// Roughly how many tokens some texts have. Counting them would cost a call.
+fn tokens<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
+    texts.into_iter().map(|text| 1 + text.len() / 5).sum()
 }
 
 fn finite(score: f32) -> Option<f64> {

@@ -89,8 +89,11 @@ impl Method for Fused {
             let read = outcome.as_ref().map_or(direct, |outcome| outcome.probabilities);
             let aligned = Aligned::new(resources, text, &hypothesis, explain)?;
 
+            // A model's doubt and its belief may each need a scale of their own.
+            let log_odds = logit(read.entailment, 8.0);
             let mut features = vec![
-                Feature::new(MODEL, logit(read.entailment, 8.0)),
+                Feature::new(MODEL, log_odds),
+                Feature::new("model_belief", log_odds.max(0.0)),
                 Feature::new("model_contradiction", read.contradiction),
             ];
             features.extend(aligned.features());

@@ -37,7 +37,7 @@ pub(super) fn of(
     let others = judgement
         .features
         .iter()
-        .filter(|feature| feature.name != MODEL)
+        .filter(|feature| !feature.name.starts_with(MODEL))
         .filter_map(|feature| Some((feature.name, feature.contribution?)));
     let strongest = others.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|(_, added)| *added != 0.0);
     let strongest = strongest.map(|(name, added)| {

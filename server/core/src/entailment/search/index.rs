@@ -15,8 +15,8 @@ const STEM: usize = 5;
 /// Stop words only break ties, or lead the search when the hypothesis has no other word.
 const STOP_WEIGHT: f64 = 0.05;
 
-pub(super) struct Index {
-    pub parts: Vec<Part>,
+pub(crate) struct Index {
+    pub(super) parts: Vec<Part>,
     /// The parts that have each lemma, by its skeleton.
     postings: BTreeMap<String, Vec<usize>>,
     /// The lemmas of the content words.
@@ -76,7 +76,7 @@ impl Index {
     }
 
     /// Looks the words of all hypotheses up at once.
-    pub fn terms(&self, resources: &Resources, hypotheses: &[&str]) -> Result<Vec<Vec<Term>>> {
+    pub(super) fn terms(&self, resources: &Resources, hypotheses: &[&str]) -> Result<Vec<Vec<Term>>> {
         let tokens = hypotheses.iter().map(|hypothesis| Ok(resources.analyzer().tokenize(hypothesis)?.tokens));
         let by_hypothesis = hypotheses.iter().zip(tokens.collect::<Result<Vec<_>>>()?).map(|(hypothesis, tokens)| {
             IndexMap::<_, _>::from_iter(

@@ -6,8 +6,10 @@
 mod index;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use self::index::{Index, Term};
+pub(crate) use self::index::Index;
+use self::index::Term;
 use super::passage::{Part, Passage};
 use crate::{Resources, Result};
 
@@ -76,7 +78,8 @@ pub(super) fn search(
     hypotheses: &[&str],
     breadth: Breadth,
 ) -> Result<Vec<Vec<Found>>> {
-    let index = Index::new(resources, texts)?;
+    let key = Vec::from_iter(texts.iter().map(|&text| text.to_owned()));
+    let index = resources.memo.indexes.get_or_insert_with(&key, || Index::new(resources, texts).map(Arc::new))?;
     let searches = index.terms(resources, hypotheses)?.into_iter().map(|terms| Search { index: &index, terms });
     Ok(searches.map(|search| search.passages(texts, breadth)).collect())
 }
