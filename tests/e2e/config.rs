@@ -55,6 +55,8 @@ fn a_wrong_configuration_is_refused() {
     refuses("threads=0", &["threads"]);
     refuses("default_language=fr", &["`fr`", "one of: en"]);
     refuses("languages.fr.preset=fr", &["preset `fr`", "en"]);
+    refuses("limits.queue_wrok=5", &["`queue_wrok`", "write `queue_work`"]);
+    refuses("languages.en.resources.thesaurus.settings.fromat=csv", &["write `format`"]);
     refuses("languages.en.entailment_method=magic", &["`magic`", "neural"]);
     refuses("languages.en.resources.wordnet.source=package:nothing", &["`nothing`", "wordnet-en"]);
     refuses("languages.en.resources.wordnet.source=hub:../up", &["no model name"]);

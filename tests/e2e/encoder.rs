@@ -81,7 +81,7 @@ fn the_portable_path_agrees_with_the_fastest() {
 #[test]
 fn the_order_of_labels_does_not_matter() {
     let sandbox = Sandbox::new();
-    model::write(&sandbox.path("reordered"), Head::Pair(["contradiction", "entailment", "neutral"]));
+    model::write(&sandbox.path("reordered"), Head::Pair(&["contradiction", "entailment", "neutral"]));
     assert!((probability(&sandbox, &[]) - probability(&sandbox, &["source=reordered"])).abs() < 1e-6);
 }
 
@@ -112,4 +112,12 @@ fn unusable_checkpoints_are_refused_with_what_to_do() {
         |s| drop(s.write("pair/model.safetensors", &fs::read(s.path("pair/model.safetensors")).unwrap()[..9_000])),
         &["model.safetensors", "truncated", "restore"],
     );
+}
+
+#[test]
+fn a_model_with_two_labels_never_finds_a_contradiction() {
+    let sandbox = Sandbox::new();
+    model::write(&sandbox.path("pair"), Head::Pair(&["not_entailment", "entailment"]));
+    let shares = &sandbox.lexent(&["entail", "It is the lamp.", "A lamp.", "--json"]).json()["probabilities"];
+    assert!(shares["contradiction"] == 0.0 && shares["neutral"].as_f64() > Some(0.0), "{shares}");
 }

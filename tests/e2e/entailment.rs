@@ -1,8 +1,8 @@
 //! What `Entail` answers with the built-in resources.
 
-use lexent_grpc::proto::{EntailRequest, Label, OffsetUnit, Probabilities, Span};
+use lexent_grpc::proto::{EntailRequest, Label, OffsetUnit, Probabilities, Relation, Span};
 
-use crate::support::{Server, builtin_server};
+use crate::support::{Server, builtin_server, filler, pair, slice};
 
 /// Checks the label, and gives the evidence.
 #[track_caller]
@@ -12,15 +12,7 @@ fn check(server: &Server, text: &str, hypothesis: &str, label: Label) -> String 
     let Probabilities { entailment, neutral, contradiction } = response.probabilities.unwrap();
     assert!((entailment + neutral + contradiction - 1.0).abs() < 1e-9);
     assert_eq!(response.probability, entailment);
-    let Span { start, end } = response.evidence.unwrap();
-    text.chars().take(end as usize).skip(start as usize).collect()
-}
-
-fn filler(sentences: usize) -> String {
-    let subjects = ["The baker", "A sailor", "Our neighbour", "The old judge", "Her cousin"];
-    let deeds =
-        ["painted a fence", "lost an umbrella", "counted the boats", "wrote a letter", "fed the hens", "sang", "ran"];
-    (0..sentences).map(|index| format!("{} {} on day {index}. ", subjects[index % 5], deeds[index % 7])).collect()
+    slice(text, response.evidence)
 }
 
 #[test]
@@ -70,6 +62,49 @@ fn evidence_is_counted_in_the_unit_asked_for() {
             offset_unit: unit.into(),
             ..Default::default()
         };
-        assert_eq!(server.judge(request).unwrap().evidence, Some(Span { start: 0, end }));
+        assert_eq!(server.call(request).unwrap().evidence, Some(Span { start: 0, end }));
     }
+}
+
+#[test]
+fn the_evidence_is_the_sentence_that_decides() {
+    let text = "It rained all day. The museum opened in 1931. Nobody came.";
+    assert_eq!(
+        check(&builtin_server(), text, "The museum opened in 1931.", Label::Entailment),
+        "The museum opened in 1931."
+    );
+}
+
+#[test]
+fn a_fact_is_found_in_distant_sentences_behind_a_pronoun_and_in_other_words() {
+    let (server, filler) = (builtin_server(), filler(150));
+    let parts = |facts: &[&str], hypothesis| {
+        let text = format!("{filler}{}{filler}", facts.join(&filler));
+        let response = server.entail(&text, hypothesis).unwrap();
+        response
+            .entailed
+            .then(|| Vec::from_iter(response.evidence_parts.iter().map(|&span| slice(&text, Some(span)) + " ")))
+    };
+    let distant = ["Ada Okafor founded Helix Labs. ", "Helix Labs is based in Turin. "];
+    assert_eq!(parts(&distant, "Ada Okafor founded a firm that is based in Turin.").unwrap(), distant);
+    let pronoun = ["Irene Voss is a chemist. She won the Wolf Prize. "];
+    assert_eq!(parts(&pronoun, "Irene Voss won the Wolf Prize.").unwrap(), pronoun);
+    let reworded = ["The physician purchased an automobile. "];
+    assert_eq!(parts(&reworded, "A doctor bought a car.").unwrap(), reworded);
+
+    let other = ["Irene Voss is a chemist. ", "Dora Lind is a physicist. She won the Wolf Prize. "];
+    assert_eq!(parts(&other, "Irene Voss won the Wolf Prize."), None);
+}
+
+#[test]
+fn fused_says_what_it_aligned_and_why() {
+    let (text, hypothesis) = ("Mary has never owned a dog.", "Mary has never owned a terrier.");
+    let response = builtin_server().call(EntailRequest { explain: true, ..pair(text, hypothesis) }).unwrap();
+    let step = response.alignments.last().unwrap();
+    let words = [slice(hypothesis, step.hypothesis), slice(text, step.text), slice(text, step.reversed_by)];
+    assert_eq!((words, step.relation()), (["terrier", "dog", "never"].map(String::from), Relation::Hyponym));
+    assert!(response.entailed && response.reason.contains("“never” turns the direction round"), "{}", response.reason);
+    assert!(response.features.iter().any(|feature| feature.name == "rouge_l" && feature.contribution.is_some()));
+    let plain = builtin_server().entail(text, hypothesis).unwrap();
+    assert_eq!((plain.probability, &*plain.method, &*plain.reason), (response.probability, "fused", ""));
 }

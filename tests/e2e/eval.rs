@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Run, Sandbox, builtin, fixture};
+use crate::support::{Run, Sandbox, assert_mentions, builtin, fixture};
 
 fn on_items(sandbox: &Sandbox, command: &str) -> Command {
     let mut command = sandbox.lexent(&[command, "substitution", "--json"]);
@@ -102,6 +102,8 @@ fn trained_weights_are_used_once_the_configuration_names_them() {
     assert_eq!(eval.json()["p1"], 100.0);
 
     sandbox.edit("weights.toml", |weights| weights.replace("\nsynonym = ", "\nsynonym = -9"));
+    eval.fails(&["weights.toml", "checksum", "by hand"]);
+    sandbox.edit("weights.toml", |weights| weights.replace("checksum", "# checksum"));
     assert_eq!(eval.json()["p1"], 0.0);
     sandbox.edit("weights.toml", |weights| weights[..weights.find("hypernym").unwrap()].to_owned());
     eval.fails(&["weights.toml", "lexent train"]);
@@ -127,4 +129,36 @@ fn unsuitable_files_are_refused_with_their_names() {
 
     sandbox.write("answers", "other.n 99 :: word\n");
     on_items(&sandbox, "eval").args(["--answers", "answers"]).fails(&["belong together"]);
+}
+
+#[test]
+fn fused_is_recalibrated_to_a_users_labels_and_eval_plots_that() {
+    let sandbox = Sandbox::new();
+    let rows = (0..200).map(|row| format!("It is a lamp.,The lamp.,{}\n", if row % 10 == 0 { "no" } else { "yes" }));
+    sandbox.write("own.csv", format!("text,hypothesis,label\n{}", String::from_iter(rows)));
+    sandbox.lexent(&["train", "entailment", "own.csv", "--output", "own.json"]).succeeds();
+    let evaluate =
+        |more: &[&str]| sandbox.lexent(&["eval", "entailment", "own.csv", "--precision", "90"]).args(more).succeeds();
+    let error = || serde_json::from_str::<serde_json::Value>(&evaluate(&["--json"])).unwrap()["ece"].as_f64().unwrap();
+    assert!(error() > 0.1);
+    sandbox.edit("lexent.toml", |config| format!("[languages.en]\nentailment_models = ['own.json']\n{config}"));
+    assert!(error() < 0.05);
+    assert_mentions(&evaluate(&["--plot", "plot.svg"]), &["▒┃", "precision 90.00 and recall 100.00"]);
+    assert_eq!(std::fs::read_to_string(sandbox.path("plot.svg")).unwrap().matches("<circle").count(), 1);
+
+    sandbox.edit("pair/config.json", |config| config + " ");
+    sandbox.lexent(&["entail", "a", "a"]).fails(&["own.json", "another pair model", "train it again"]);
+}
+
+#[test]
+fn buried_texts_and_words_in_context_are_measured() {
+    let report = builtin().args(["eval", "entailment", "--bury", "400", "--json"]).arg(fixture("pairs.xml")).json();
+    assert!(
+        report["alone"]["found"].as_f64() > Some(0.0) && report["buried"]["found"] == report["alone"]["found"],
+        "{report}"
+    );
+    let sandbox = Sandbox::new();
+    let items = sandbox
+        .write("whic.tsv", "two poodles barked\tpoodle\ta dog\tdog\t1\r\na dog barked\tdog\ta poodle\tpoodle\t0\r\n");
+    assert_eq!(builtin().args(["eval", "entail-word", "--json"]).arg(items).json()["f1"], 100.0);
 }

@@ -2,7 +2,7 @@
 
 use lexent_grpc::proto::{ExpandRequest, Relation, Span};
 
-use crate::support::builtin_server;
+use crate::support::{Run, Sandbox, builtin, builtin_server};
 
 fn query(query: &str) -> ExpandRequest {
     ExpandRequest { query: query.into(), ..Default::default() }
@@ -13,7 +13,7 @@ fn words_get_the_synonyms_of_their_sense_with_or_without_a_model() {
     let server = builtin_server();
     for no_model in [false, true] {
         let words = |text| {
-            let terms = server.expand(ExpandRequest { no_model, ..query(text) }).unwrap().terms;
+            let terms = server.call(ExpandRequest { no_model, ..query(text) }).unwrap().terms;
             assert!(
                 terms.iter().all(|term| term.expansions.is_sorted_by(|a, b| 1.0 >= a.weight && a.weight >= b.weight))
             );
@@ -28,7 +28,7 @@ fn words_get_the_synonyms_of_their_sense_with_or_without_a_model() {
 
 #[test]
 fn a_phrase_is_one_term() {
-    let terms = builtin_server().expand(query("😀 hot dogs")).unwrap().terms;
+    let terms = builtin_server().call(query("😀 hot dogs")).unwrap().terms;
     assert_eq!((terms.len(), terms[0].span, &*terms[0].lemma), (1, Some(Span { start: 2, end: 10 }), "hot dog"));
 }
 
@@ -36,7 +36,7 @@ fn a_phrase_is_one_term() {
 fn hypernyms_and_hyponyms_come_on_request() {
     let server = builtin_server();
     let relation = |request, word: &str| {
-        let terms = server.expand(ExpandRequest { limit: 50, ..request }).unwrap().terms;
+        let terms = server.call(ExpandRequest { limit: 50, ..request }).unwrap().terms;
         terms[0].expansions.iter().find(|expansion| expansion.text == word).map(|expansion| expansion.relation())
     };
     assert_eq!(relation(query("sofa"), "seat"), None);
@@ -48,6 +48,16 @@ fn hypernyms_and_hyponyms_come_on_request() {
 fn an_empty_or_overlong_query_is_refused() {
     let server = builtin_server();
     for request in [query(" "), query(&"a ".repeat(600)), ExpandRequest { min_weight: Some(f64::NAN), ..query("a") }] {
-        assert_eq!(server.expand(request).unwrap_err().code(), tonic::Code::InvalidArgument);
+        assert_eq!(server.call(request).unwrap_err().code(), tonic::Code::InvalidArgument);
     }
+}
+
+#[test]
+fn synonym_rules_keep_to_the_corpus_and_its_senses_with_hypernyms_one_way() {
+    let (sandbox, server) = (Sandbox::new(), builtin_server());
+    let log = "\u{feff}cheap sofa\r\nleather couch\r\n\r\npoodle grooming\r\nfeeding dogs\r\nriver bank fishing\r\nsavings deposit, =>\r\n";
+    let mut command = builtin();
+    command.args(["synonyms", "--server", &server.address]).arg(sandbox.write("queries.txt", log));
+    assert_eq!(command.succeeds(), "couch, sofa\npoodle => poodle, dogs\n");
+    assert_eq!(command.arg("--hypernyms=query").succeeds(), "couch, sofa\ndogs => dogs, poodle\n");
 }

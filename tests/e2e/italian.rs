@@ -7,7 +7,7 @@ use crate::support::{Server, apply, builtin_server, marked};
 /// The sentence with a given lemma in the target's place, if that is offered.
 fn rewritten(server: &Server, sentence: &str, lemma: &str) -> Option<String> {
     let request = SubstituteRequest { language: "it".into(), candidates: vec![lemma.into()], ..marked(sentence) };
-    let substitute = server.substitute(request.clone()).unwrap().substitutes.pop()?;
+    let substitute = server.call(request.clone()).unwrap().substitutes.pop()?;
     Some(apply(&request.text, &substitute.edit.unwrap()))
 }
 
@@ -62,7 +62,7 @@ fn every_method_answers_straight_after_set_up() {
             let request =
                 SubstituteRequest { language: language.into(), method: method.to_string(), ..marked(sentence) };
             assert!(
-                server.substitute(request).unwrap().substitutes.iter().any(|substitute| substitute.text == expected),
+                server.call(request).unwrap().substitutes.iter().any(|substitute| substitute.text == expected),
                 "{method}"
             );
         }
@@ -88,7 +88,7 @@ fn every_method_answers_straight_after_set_up() {
                 let (text, hypothesis, language, method) =
                     (text.into(), hypothesis.into(), language.into(), method.into());
                 server
-                    .judge(EntailRequest { text, hypothesis, language, method, ..Default::default() })
+                    .call(EntailRequest { text, hypothesis, language, method, ..Default::default() })
                     .unwrap()
                     .probability
             };
@@ -104,7 +104,7 @@ fn every_method_answers_straight_after_set_up() {
 #[test]
 fn a_method_that_lacks_its_resource_says_how_to_build_it() {
     let request = SubstituteRequest { language: "it".into(), method: "ngram".into(), ..marked("La [casa].") };
-    let status = builtin_server().substitute(request).unwrap_err();
+    let status = builtin_server().call(request).unwrap_err();
     assert_eq!(status.code(), tonic::Code::FailedPrecondition);
     crate::support::assert_mentions(status.message(), &["n-grams", "lexent build ngram"]);
 }

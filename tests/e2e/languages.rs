@@ -1,23 +1,18 @@
 //! The walk-through of `docs/languages.md`, run as it is written but for a smaller thesaurus.
 
-use std::fs;
-
-use crate::support::{Run, Sandbox, builtin, fixture};
+use crate::support::{Run, Sandbox, blocks, builtin};
 
 const THESAURUS: &str =
     "UTF-8\nauto|1\n-|Auto|Wagen|Karre (derb)\nschnell|1\n-|rasch|flink\nhaus|1\n-|Heim|Gebäude (Oberbegriff)\n";
-
-fn block(language: &str) -> String {
-    let page = fs::read_to_string(fixture("../../docs/languages.md")).unwrap();
-    page.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap().to_owned()
-}
 
 #[test]
 fn german_needs_only_configuration_and_data() {
     let sandbox = Sandbox::new();
     let thesaurus = sandbox.write("th.dat", THESAURUS);
-    let config = sandbox
-        .write("de.toml", block("toml").replace("/usr/share/mythes/th_de_DE_v2.dat", thesaurus.to_str().unwrap()));
+    let config = sandbox.write(
+        "de.toml",
+        blocks("languages.md", "toml")[0].replace("/usr/share/mythes/th_de_DE_v2.dat", thesaurus.to_str().unwrap()),
+    );
     let lexent = |arguments: &[&str]| {
         builtin().args(arguments).arg("--config").arg(&config).current_dir(sandbox.path("")).succeeds()
     };
@@ -34,7 +29,7 @@ fn german_needs_only_configuration_and_data() {
     assert!(lexent(&["substitute", "Sie hat das Buch [gekauft]."]).contains("erworben"));
     assert!(lexent(&["entail", "Ein Pudel schläft.", "Ein Hund schläft."]).starts_with("entailed"));
 
-    sandbox.write("judgements.tsv", block("tsv"));
+    sandbox.write("judgements.tsv", &blocks("languages.md", "tsv")[0]);
     lexent(&["train", "substitution", "judgements.tsv", "--output", "de-weights.toml"]);
     let refitted = lexent(&[
         "substitute",

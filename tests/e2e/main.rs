@@ -5,7 +5,9 @@
 
 mod augment;
 mod build;
+mod bulk;
 mod cases;
+mod check;
 mod classifiers;
 mod cli;
 mod config;
@@ -17,10 +19,15 @@ mod formats;
 mod graph;
 mod italian;
 mod languages;
+mod load;
 mod paraphrase;
 mod plugins;
 mod pull;
 mod resources;
+mod security;
 mod service;
+mod stored;
 mod substitution;
 mod support;
+mod swap;
+mod trials;

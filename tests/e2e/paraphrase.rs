@@ -20,7 +20,7 @@ fn request(level: Level) -> ParaphraseRequest {
 fn every_level_keeps_names_numbers_negations_and_protected_spans() {
     let server = builtin_server();
     for level in [Level::NoModel, Level::OnePass, Level::Checked] {
-        let variants = server.paraphrase(request(level)).unwrap().variants;
+        let variants = server.call(request(level)).unwrap().variants;
         assert!((2..=3).contains(&variants.len()) && variants[0].text != variants[1].text, "{level:?}: {variants:?}");
         for variant in variants {
             assert_eq!(variant.edits.iter().rev().fold(TEXT.to_owned(), |text, edit| apply(&text, edit)), variant.text);
@@ -41,9 +41,8 @@ fn every_level_keeps_names_numbers_negations_and_protected_spans() {
 #[test]
 fn the_seed_decides_the_variants() {
     let server = builtin_server();
-    let texts = |seed| {
-        Vec::from_iter(server.paraphrase(ParaphraseRequest { seed, ..request(Level::NoModel) }).unwrap().variants)
-    };
+    let texts =
+        |seed| Vec::from_iter(server.call(ParaphraseRequest { seed, ..request(Level::NoModel) }).unwrap().variants);
     assert_eq!(texts(1), texts(1));
     assert!((2..6).any(|seed| texts(seed) != texts(1)));
 }
@@ -51,7 +50,7 @@ fn the_seed_decides_the_variants() {
 #[test]
 fn a_text_with_nothing_to_swap_has_no_variant() {
     let request = ParaphraseRequest { text: "It is at big@big.example, or in Big-Town.".into(), ..Default::default() };
-    assert_eq!(builtin_server().paraphrase(request).unwrap().variants, []);
+    assert_eq!(builtin_server().call(request).unwrap().variants, []);
 }
 
 #[test]
@@ -66,6 +65,6 @@ fn bad_requests_are_refused() {
         ParaphraseRequest { spans: outside, ..good() },
         long,
     ] {
-        assert_eq!(server.paraphrase(request).unwrap_err().code(), tonic::Code::InvalidArgument);
+        assert_eq!(server.call(request).unwrap_err().code(), tonic::Code::InvalidArgument);
     }
 }

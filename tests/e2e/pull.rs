@@ -111,3 +111,34 @@ fn packages_can_come_from_a_folder_where_there_is_no_client() {
     pull(builtin_home().join("archives").to_str().unwrap()).succeeds();
     assert_eq!(sandbox.substitutes("She is [purchasing] it."), ["buying"]);
 }
+
+#[test]
+fn a_model_of_another_architecture_is_refused_before_its_weights_are_downloaded() {
+    let setup = Setup::new(Fault::None);
+    setup.sandbox.edit("pair/config.json", |config| config.replace("\"bert\"", "\"bart\""));
+    setup.lexent(&["pull"]).fails(&["`bart`", "RoBERTa"]);
+    assert_eq!(setup.hub.sent.try_iter().count(), 1);
+}
+
+#[test]
+fn a_model_with_no_safetensors_is_refused_with_what_to_do() {
+    let setup = Setup::new(Fault::None);
+    std::fs::remove_file(setup.sandbox.path("pair/model.safetensors")).unwrap();
+    setup.lexent(&["pull"]).fails(&["model.safetensors", "save_pretrained"]);
+}
+
+/// A limit on the size of files makes writes fail as a full disk does.
+#[test]
+fn a_download_that_cannot_be_written_leaves_nothing_half_written() {
+    let setup = Setup::new(Fault::None);
+    setup.lexent(&["substitute", "a [big] lamp"]).succeeds();
+    let (pull, mut limited) = (setup.lexent(&[]), Command::new("sh"));
+    limited
+        .args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$0\" pull"])
+        .arg(pull.get_program())
+        .current_dir(setup.sandbox.path(""));
+    limited
+        .envs(pull.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .fails(&["model.safetensors", "free space"]);
+    setup.assert_nothing_half_written_and_a_second_try_completes();
+}

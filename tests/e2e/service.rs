@@ -1,31 +1,20 @@
 //! The server as any gRPC client meets it.
 
-use std::fmt::Debug;
-use std::net::TcpStream;
-use std::process::Command;
-
 use lexent_grpc::proto::{EntailRequest, ListLanguagesRequest, OffsetUnit, Span, SubstituteRequest};
+use tonic::Code;
 use tonic::codegen::tokio_stream;
-use tonic::{Code, Status};
 use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_request, server_reflection_response};
 
-use crate::support::{Run, Sandbox, Server, assert_mentions, marked};
-
-#[track_caller]
-fn assert_status(outcome: Result<impl Debug, Status>, code: Code, expected: &[&str]) {
-    let status = outcome.unwrap_err();
-    assert_eq!(status.code(), code, "{}", status.message());
-    assert_mentions(status.message(), expected);
-}
+use crate::support::{Run, Sandbox, Server, assert_mentions, assert_status, marked};
 
 #[test]
 fn bad_substitution_requests_name_the_cause_and_the_choices() {
     let sandbox = Sandbox::new();
     let server = Server::start(&mut sandbox.lexent(&[]));
     let refuses =
-        |request, expected: &[&str]| assert_status(server.substitute(request), Code::InvalidArgument, expected);
+        |request, expected: &[&str]| drop(assert_status(server.call(request), Code::InvalidArgument, expected));
     let good = || marked("😀 a [big] lamp");
     let at = |start, end| SubstituteRequest { target: Some(Span { start, end }), ..good() };
 
@@ -44,7 +33,7 @@ fn bad_substitution_requests_name_the_cause_and_the_choices() {
     refuses(SubstituteRequest { candidates: vec!["a".into(), " ".into()], ..good() }, &["candidates[1]"]);
     refuses(marked(&format!("[{}]", "a".repeat(201))), &["201", "200"]);
     refuses(marked(&format!("[big] {}", "a".repeat(3 << 20))), &["3145732", "2097152"]);
-    assert!(server.substitute(good()).is_ok());
+    assert!(server.call(good()).is_ok());
 }
 
 #[test]
@@ -56,7 +45,7 @@ fn bad_entailment_requests_name_the_cause_and_the_choices() {
     assert_status(server.entail("a", &"a ".repeat(28)), Code::InvalidArgument, &["28 tokens", "limit is 27"]);
     let request =
         EntailRequest { text: "a".into(), hypothesis: "a".into(), method: "magic".into(), ..Default::default() };
-    assert_status(server.judge(request), Code::InvalidArgument, &["`magic`", "neural"]);
+    assert_status(server.call(request), Code::InvalidArgument, &["`magic`", "neural"]);
     // Its passages have more tokens than this model's small window.
     assert!(server.entail(&"a lamp ".repeat(500), &"a ".repeat(27)).is_ok());
 }
@@ -102,9 +91,9 @@ fn a_language_that_was_not_pulled_is_listed_but_never_downloaded() {
 
     let request =
         EntailRequest { text: "a".into(), hypothesis: "a".into(), language: "xx".into(), ..Default::default() };
-    assert_status(server.judge(request), Code::FailedPrecondition, &["lexent pull --lang xx"]);
+    assert_status(server.call(request), Code::FailedPrecondition, &["lexent pull --lang xx"]);
     let request = SubstituteRequest { language: "xx".into(), ..marked("[big]") };
-    assert_status(server.substitute(request), Code::FailedPrecondition, &["masked model", "`encoder`"]);
+    assert_status(server.call(request), Code::FailedPrecondition, &["masked model", "`encoder`"]);
 }
 
 #[test]
@@ -112,15 +101,4 @@ fn a_port_in_use_is_reported() {
     let sandbox = Sandbox::new();
     let server = Server::start(&mut sandbox.lexent(&[]));
     sandbox.lexent(&["serve", "--listen", &server.address]).fails(&[&server.address, "--listen"]);
-}
-
-#[test]
-#[cfg(unix)]
-fn sigterm_ends_the_server_despite_a_silent_connection() {
-    let sandbox = Sandbox::new();
-    let mut server = Server::start(&mut sandbox.lexent(&[]));
-    let _silent = TcpStream::connect(&server.address).unwrap();
-    server.entail("a", "a").unwrap();
-    Command::new("sh").args(["-c", &format!("kill -TERM {}", server.process.id())]).succeeds();
-    assert!(server.process.wait().unwrap().success());
 }

@@ -13,7 +13,7 @@ fn texts(response: &SubstituteResponse) -> Vec<&str> {
 #[track_caller]
 fn check(server: &Server, sentence: &str, wanted: &str, unwanted: &[&str]) {
     let request = marked(sentence);
-    let response = server.substitute(request.clone()).unwrap();
+    let response = server.call(request.clone()).unwrap();
     let texts = texts(&response);
     let rewritten =
         response.substitutes.iter().map(|substitute| apply(&request.text, substitute.edit.as_ref().unwrap()));
@@ -61,7 +61,7 @@ fn function_words_get_substitutes_where_they_carry_meaning() {
 #[test]
 fn markdown_unfinished_sentences_and_british_spelling_read_as_plain_prose() {
     let server = builtin_server();
-    let ask = |sentence| server.substitute(marked(sentence)).unwrap();
+    let ask = |sentence| server.call(marked(sentence)).unwrap();
     assert_eq!(
         texts(&ask("We saw [the map](http://a.example/b) of a **[large]** _old_ town.")),
         texts(&ask("We saw the map of a [large] old town."))
@@ -76,16 +76,16 @@ fn obscenities_are_offered_only_on_request() {
     let server = builtin_server();
     for allow_offensive in [false, true] {
         let request = SubstituteRequest { allow_offensive, limit: 1000, ..marked("Stop talking such [nonsense].") };
-        assert_eq!(texts(&server.substitute(request).unwrap()).contains(&"bullshit"), allow_offensive);
+        assert_eq!(texts(&server.call(request).unwrap()).contains(&"bullshit"), allow_offensive);
     }
 }
 
 #[test]
 fn the_phrase_of_a_target_is_reported() {
     let server = builtin_server();
-    let phrase = server.substitute(marked("He [gave] up smoking.")).unwrap().phrase.unwrap();
+    let phrase = server.call(marked("He [gave] up smoking.")).unwrap().phrase.unwrap();
     assert_eq!((phrase.span, &*phrase.lemma), (Some(Span { start: 3, end: 10 }), "give up"));
-    assert_eq!(server.substitute(marked("He [gave] money.")).unwrap().phrase, None);
+    assert_eq!(server.call(marked("He [gave] money.")).unwrap().phrase, None);
     check(&server, "They [postponed] the meeting.", "put off", &[]);
 }
 
@@ -94,7 +94,7 @@ fn a_substitute_explains_itself_and_its_features_give_its_score() {
     let server = builtin_server();
     for one_pass in [false, true] {
         let request = SubstituteRequest { explain: true, one_pass, ..marked("She has [purchased] a new car.") };
-        let substitutes = server.substitute(request).unwrap().substitutes;
+        let substitutes = server.call(request).unwrap().substitutes;
         let mut sources: Vec<_> = substitutes[0].sources.iter().map(|source| source.resource.as_str()).collect();
         sources.dedup();
         assert!(
@@ -111,16 +111,15 @@ fn a_substitute_explains_itself_and_its_features_give_its_score() {
 #[test]
 fn a_threshold_that_nothing_meets_gives_an_empty_list() {
     let server = builtin_server();
-    let ask = |min_score| {
-        server.substitute(SubstituteRequest { min_score, ..marked("She has [purchased] a new car.") }).unwrap()
-    };
+    let ask =
+        |min_score| server.call(SubstituteRequest { min_score, ..marked("She has [purchased] a new car.") }).unwrap();
     assert_eq!((texts(&ask(0.4)), texts(&ask(1.0))), (vec!["bought"], vec![]));
 }
 
 #[test]
 fn a_word_of_many_pieces_is_answered() {
     let request = SubstituteRequest { limit: 50, ..marked("He is an [otorhinolaryngologist].") };
-    assert!(texts(&builtin_server().substitute(request).unwrap()).contains(&"otolaryngologist"));
+    assert!(texts(&builtin_server().call(request).unwrap()).contains(&"otolaryngologist"));
 }
 
 #[test]
@@ -134,7 +133,7 @@ fn names_function_words_and_non_words_get_an_empty_list() {
         "The [zxqv] fell.",
         "Two [dogss] barked.",
     ] {
-        assert_eq!(texts(&server.substitute(marked(sentence)).unwrap()), [""; 0], "in {sentence:?}");
+        assert_eq!(texts(&server.call(marked(sentence)).unwrap()), [""; 0], "in {sentence:?}");
     }
 }
 
@@ -148,7 +147,7 @@ fn special_tokens_in_the_text_are_ordinary_text() {
 fn composed_and_decomposed_accents_give_the_same_substitutes() {
     let server = builtin_server();
     let [composed, decomposed] =
-        ["We met at the [Café].", "We met at the [Cafe\u{301}]."].map(|text| server.substitute(marked(text)).unwrap());
+        ["We met at the [Café].", "We met at the [Cafe\u{301}]."].map(|text| server.call(marked(text)).unwrap());
     assert!(texts(&composed).contains(&"Restaurant"));
     assert_eq!(texts(&composed), texts(&decomposed));
 }
@@ -156,7 +155,7 @@ fn composed_and_decomposed_accents_give_the_same_substitutes() {
 #[test]
 fn scores_descend_and_the_limit_holds() {
     let server = builtin_server();
-    let ask = |limit| server.substitute(SubstituteRequest { limit, ..marked("The soup is [hot].") }).unwrap();
+    let ask = |limit| server.call(SubstituteRequest { limit, ..marked("The soup is [hot].") }).unwrap();
     let (usual, many) = (ask(0), ask(50));
     assert_eq!((usual.substitutes.len(), many.substitutes.len()), (10, 50));
     assert_eq!(usual.substitutes, many.substitutes[..10]);
@@ -189,7 +188,7 @@ fn each_offset_unit_finds_the_word() {
                 offset_unit: unit.into(),
                 ..marked("🙂 The café was [big].")
             };
-            let response = server.substitute(request).unwrap();
+            let response = server.call(request).unwrap();
             assert_eq!(response.target, Some(span), "{unit:?}");
             let large = response.substitutes.iter().find(|substitute| substitute.text == "large").unwrap();
             assert_eq!(large.edit, Some(Edit { start, end: span.end, replacement: "large".into() }));
@@ -202,8 +201,8 @@ fn a_long_document_gives_what_the_sentence_does() {
     let server = builtin_server();
     let sentence = "After months of saving she has finally [purchased] a new car.";
     let filler = "The committee met again and nothing much was decided. ".repeat(5_000);
-    let alone = server.substitute(marked(sentence)).unwrap();
-    let buried = server.substitute(marked(&format!("{filler}{sentence} {filler}"))).unwrap();
+    let alone = server.call(marked(sentence)).unwrap();
+    let buried = server.call(marked(&format!("{filler}{sentence} {filler}"))).unwrap();
     assert_eq!(texts(&alone), texts(&buried));
     assert_eq!(buried.target.unwrap().start, alone.target.unwrap().start + filler.len() as u32);
 }
@@ -212,8 +211,7 @@ fn a_long_document_gives_what_the_sentence_does() {
 fn the_caller_may_give_the_lemma_and_the_candidates() {
     let server = builtin_server();
     let candidates = ["eat", "buy", "acquired", "zxqv"].map(String::from).to_vec();
-    let response =
-        server.substitute(SubstituteRequest { candidates, ..marked("She has [purchased] a new car.") }).unwrap();
+    let response = server.call(SubstituteRequest { candidates, ..marked("She has [purchased] a new car.") }).unwrap();
     assert_eq!(texts(&response), ["bought", "acquired", "eaten", "zxqved"]);
 
     let request = SubstituteRequest {
@@ -221,18 +219,18 @@ fn the_caller_may_give_the_lemma_and_the_candidates() {
         part_of_speech: PartOfSpeech::Verb.into(),
         ..marked("They [found] a school.")
     };
-    assert!(texts(&server.substitute(request).unwrap()).contains(&"establish"));
+    assert!(texts(&server.call(request).unwrap()).contains(&"establish"));
 }
 
 #[test]
 fn concurrent_clients_get_what_one_client_gets() {
     let server = builtin_server();
     let requests = ["a [quick] meal", "a [cold] night", "[Help]"].map(marked);
-    let expected = requests.clone().map(|request| server.substitute(request).unwrap());
+    let expected = requests.clone().map(|request| server.call(request).unwrap());
     std::thread::scope(|scope| {
         for (request, expected) in requests.iter().zip(&expected).cycle().take(32) {
             let server = &server;
-            scope.spawn(move || assert_eq!(&server.substitute(request.clone()).unwrap(), expected));
+            scope.spawn(move || assert_eq!(&server.call(request.clone()).unwrap(), expected));
         }
     });
 }

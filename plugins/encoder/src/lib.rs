@@ -11,6 +11,7 @@ mod pair;
 mod pool;
 mod tokenizer;
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use lexent_sdk::proto::{self, Capability, DescribeResponse, Filling, Gap, Probabilities};
@@ -19,7 +20,7 @@ use lexent_sdk::{Build, Error, MaskedModel, Open, PairModel, Plugin, Result, Set
 
 use kernels::Kernel;
 pub use masked::Masked;
-use model::Weights;
+use model::{Shape, Weights};
 pub use pair::Pair;
 
 const FORMAT: Format = Format { name: "encoder", version: 2 };
@@ -53,6 +54,13 @@ enum Head {
 }
 
 impl Head {
+    fn labels(self, shape: &Shape, settings: &Settings) -> Result<Vec<pair::Label>> {
+        match self {
+            Self::Masked => Ok(Vec::new()),
+            Self::Pair => pair::Label::of_outputs(&shape.labels, settings.get("labels")),
+        }
+    }
+
     fn from_settings(settings: &Settings) -> Result<Self> {
         let head = settings.choice("head", &[("masked", Self::Masked), ("pair", Self::Pair)])?;
         head.ok_or_else(|| Error::Invalid("set `head` to `masked` for substitution, or `pair` for entailment".into()))
@@ -74,6 +82,11 @@ impl Plugin for Encoder {
         })
     }
 
+    fn inspect(settings: &Settings, folder: &Path) -> Result<()> {
+        let head = Head::from_settings(settings)?;
+        checkpoint::shape(folder)?.map_or(Ok(()), |shape| head.labels(&shape, settings).map(drop))
+    }
+
     fn build(build: &Build) -> Result<()> {
         let [folder] = build.sources.as_slice() else {
             return Err(Error::Invalid("a model has one source: `hub:OWNER/NAME`, or a folder".into()));
@@ -86,10 +99,7 @@ impl Plugin for Encoder {
         pool::start(open.threads)?;
         let weights = Weights::new(open.store(FORMAT)?, Kernel::from_settings(&open.settings)?)?;
         let head = Head::from_settings(&open.settings)?;
-        let labels = match head {
-            Head::Masked => Vec::new(),
-            Head::Pair => pair::Label::of_outputs(&weights.shape.labels, open.settings.get("labels"))?,
-        };
+        let labels = head.labels(&weights.shape, &open.settings)?;
         let encoder = Self { weights, head, labels, masked: OnceLock::new(), pair: OnceLock::new() };
         match head {
             _ if open.lazy => {}

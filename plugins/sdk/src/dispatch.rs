@@ -35,6 +35,9 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
 
     Ok(match decode::<Request>(request)?.kind.ok_or_else(unsupported)? {
         Kind::Describe(request) => P::describe(&Settings(request.settings))?.encode_to_vec(),
+        Kind::Inspect(request) => {
+            P::inspect(&Settings(request.settings), request.folder.as_ref()).map(|()| Vec::new())?
+        }
         Kind::Build(request) => {
             P::build(&Build {
                 settings: Settings(request.settings),

@@ -59,3 +59,22 @@ impl Error {
         }
     }
 }
+
+/// For a message about an unknown name: the start of a remedy that names the closest known one, if any is close.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let scored =
+        known.into_iter().map(|known| (strsim::normalized_damerau_levenshtein(&name.to_lowercase(), known), known));
+    let best = scored.filter(|(similarity, _)| *similarity >= 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or_else(String::new, |(_, known)| format!("write `{known}`, or "))
+}
+
+/// Makes a panic print only where it happened. Its message may quote a user's text, which stays out of logs.
+pub fn quieten_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        eprintln!(
+            "panic at {place}: {}",
+            panic.payload().downcast_ref::<&str>().unwrap_or(&"(its message is withheld)")
+        );
+    }));
+}

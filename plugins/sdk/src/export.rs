@@ -3,6 +3,7 @@
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 use std::{ptr, slice};
 
 use crate::abi::{self, Buffer, Table};
@@ -71,7 +72,8 @@ unsafe extern "C" fn free(reply: Buffer) {
 
 /// Runs the plugin's code, and turns whatever comes of it into a status and a reply.
 fn answer(reply: &mut Buffer, work: impl FnOnce() -> Result<Vec<u8>>) -> i32 {
-    // A panic's message may quote the user's text, so it is not passed on.
+    static HOOK: Once = Once::new();
+    HOOK.call_once(crate::quieten_panics);
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::fault("the plugin panicked")));
     let (status, bytes) = match outcome {
         Ok(bytes) => (abi::OK, bytes),

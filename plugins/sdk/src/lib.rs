@@ -75,5 +75,5 @@ pub mod proto {
 }
 
 pub use capability::{Analyzer, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Vectors};
-pub use error::{Error, Result};
+pub use error::{Error, Result, nearest, quieten_panics};
 pub use plugin::{Build, Open, Plugin, Settings};

@@ -1,16 +1,24 @@
 //! The life of a resource: described, built once, and opened.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::proto::DescribeResponse;
 use crate::store::{Format, Store};
 use crate::{Analyzer, Error, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Result, Vectors};
 
+/// The checksum of a file up to this size takes a few hundredths of a second.
+const ALWAYS_VERIFIED: usize = 128 << 20;
+
 /// A plugin. A value of the type is one open resource.
 pub trait Plugin: Sized + Send + Sync {
     /// Checks the settings, and says what a resource with them offers.
     fn describe(settings: &Settings) -> Result<DescribeResponse>;
+
+    /// Looks at a folder that is being downloaded, to refuse it before its largest files come.
+    fn inspect(_settings: &Settings, _folder: &Path) -> Result<()> {
+        Ok(())
+    }
 
     /// Converts the sources. Only called if [`describe`](Self::describe) names a format.
     fn build(_build: &Build) -> Result<()> {
@@ -94,7 +102,10 @@ impl Settings {
             Some(key) if keys.is_empty() => {
                 Err(Error::Invalid(format!("unknown setting `{key}`; this plugin takes none")))
             }
-            Some(key) => Err(Error::Invalid(format!("unknown setting `{key}`; use one of: {}", keys.join(", ")))),
+            Some(key) => {
+                let nearest = crate::nearest(key, keys.iter().copied());
+                Err(Error::Invalid(format!("unknown setting `{key}`; {nearest}use one of: {}", keys.join(", "))))
+            }
         }
     }
 }
@@ -128,13 +139,13 @@ pub struct Open {
 }
 
 impl Open {
-    /// Maps the built file, and verifies it if the host asked for that.
+    /// Maps the built file, and verifies it if it is small or the host asked for that.
     pub fn store(&self, format: Format) -> Result<Store> {
         let [path] = self.paths.as_slice() else {
             return Err(Error::Invalid(format!("expected one built file, got {}", self.paths.len())));
         };
         let store = Store::open(path, format)?;
-        if self.verify {
+        if self.verify || store.len() <= ALWAYS_VERIFIED {
             store.verify()?;
         }
         Ok(store)

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use lexent_grpc::{json, proto};
+use lexent_grpc::json;
 use lexent_host::limits::MAX_TEXT_BYTES;
 use lexent_host::{Progress, bulk};
 use lexent_sdk::source;
@@ -36,8 +36,7 @@ pub fn run<Q: Name + Default, A: Name>(path: &Path, answer: impl Fn(Q) -> Result
             let outcome = outcome.with_context(|| format!("cannot read {}", path.display()))?;
             requests += 1;
             failures += u64::from(outcome.is_err());
-            let line = outcome
-                .unwrap_or_else(|status| format!(r#"{{"error":{}}}"#, json::encode(&proto::Error::from(status))));
+            let line = outcome.unwrap_or_else(json::encode_error);
             progress.iter_mut().for_each(|progress| progress.advance(1));
             anyhow::Ok(writeln!(output, "{line}")?)
         },

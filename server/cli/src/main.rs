@@ -9,11 +9,11 @@ mod options;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    augment, build, check, entail, entail_word, eval, expand, languages, paraphrase, path, pull, serve, substitute,
-    train,
+    augment, build, check, doctor, entail, entail_word, eval, expand, languages, paraphrase, path, plugin, pull,
+    reload, serve, substitute, synonyms, train,
 };
 
 /// Lexical substitution and textual entailment, as a gRPC service and a command.
@@ -32,6 +32,8 @@ enum Command {
     Substitute(substitute::Args),
     /// Give the words of a search query their synonyms
     Expand(expand::Args),
+    /// Turn a corpus or a query log into synonym rules for Lucene, Solr and Elasticsearch
+    Synonyms(synonyms::Args),
     /// Make variants of a text that keep its meaning
     Paraphrase(paraphrase::Args),
     /// Add variants of one column to a CSV or JSON-lines file
@@ -57,13 +59,23 @@ enum Command {
     /// Fit a method to your own judgements
     #[command(subcommand)]
     Train(train::Task),
+    /// Check a configuration and all its data
+    Doctor(options::ConfigOptions),
+    /// Have a server read its configuration again
+    Reload(options::BackendOptions),
+    /// Tools for the author of a plugin
+    #[command(subcommand)]
+    Plugin(plugin::Task),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Serve(args) => serve::run(&args),
+        Command::Serve(args) => serve::run(args),
         Command::Substitute(args) => substitute::run(args),
         Command::Expand(args) => expand::run(args),
+        Command::Synonyms(args) => synonyms::run(&args),
         Command::Paraphrase(args) => paraphrase::run(args),
         Command::Augment(args) => augment::run(&args),
         Command::Entail(args) => entail::run(args),
@@ -75,6 +87,10 @@ fn main() -> ExitCode {
         Command::Pull(args) => pull::run(&args),
         Command::Eval(task) => eval::run(&task),
         Command::Train(task) => train::run(&task),
+        Command::Doctor(options) => doctor::run(&options),
+        Command::Reload(options) => reload::run(&options),
+        Command::Plugin(task) => plugin::run(task),
+        Command::Completions { shell } => completions(shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     match (error.downcast_ref::<io::Error>(), error.downcast_ref::<tonic::Status>()) {
@@ -84,4 +100,10 @@ fn main() -> ExitCode {
         _ => eprintln!("error: {error:#}"),
     }
     ExitCode::FAILURE
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "lexent", &mut script);
+    Ok(io::Write::write_all(&mut io::stdout(), &script)?)
 }

@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::mem::take;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -7,7 +8,7 @@ use lexent_core::entailment::features::FeatureSet;
 use lexent_host::{Config, Engine, Linked, Route};
 
 /// `cargo install` installs no libraries, so the first-party plugins are linked in as well.
-const LINKED: [Linked; 7] = [
+pub const LINKED: [Linked; 7] = [
     ("encoder", lexent_encoder::lexent_encoder_plugin),
     ("lsa", lexent_lsa::lexent_lsa_plugin),
     ("morphology", lexent_morphology::lexent_morphology_plugin),
@@ -17,32 +18,28 @@ const LINKED: [Linked; 7] = [
     ("wordnet", lexent_wordnet::lexent_wordnet_plugin),
 ];
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct ConfigOptions {
     /// The configuration file [default: the built-in languages]
     #[arg(long, value_name = "FILE", env = "LEXENT_CONFIG")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Set a key of the configuration, such as threads=4
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
 }
 
 impl ConfigOptions {
-    pub fn load(&self) -> Result<Config> {
+    pub fn load(&self) -> lexent_host::Result<Config> {
         let flags: Vec<_> = self.set.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
-        Ok(Config::load(self.config.as_deref(), &flags)?)
+        Config::load(self.config.as_deref(), &flags)
     }
 
     pub fn engine(&self) -> Result<Engine> {
-        engine(&self.load()?)
+        Ok(Engine::new(self.load()?, &LINKED)?)
     }
 }
 
-pub fn engine(config: &Config) -> Result<Engine> {
-    Ok(Engine::new(config, &LINKED)?)
-}
-
-fn key_and_value(flag: &str) -> Result<(String, String), &'static str> {
+pub fn key_and_value(flag: &str) -> Result<(String, String), &'static str> {
     flag.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
 }
 
@@ -65,11 +62,21 @@ pub struct RouteOptions {
     /// The method [default: the language's]
     #[arg(long, value_name = "M", default_value = "", hide_default_value = true)]
     pub method: String,
+    /// Use only these of the language's resources, or with + and - before them, add and leave out
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
+    pub resources: Vec<String>,
 }
 
 impl RouteOptions {
     pub fn route(&self) -> Route<'_> {
-        Route { language: &self.lang.name, method: &self.method, features: None }
+        Route { language: &self.lang.name, method: &self.method, resources: &self.resources, ..Route::default() }
+    }
+
+    /// Fills in what a request leaves empty.
+    pub fn fill(&self, language: &mut String, method: &mut String, resources: &mut Vec<String>) {
+        *language = or_flag(take(language), &self.lang.name);
+        *method = or_flag(take(method), &self.method);
+        *resources = or_flag(take(resources), &self.resources);
     }
 }
 
@@ -101,9 +108,21 @@ pub struct JsonOptions {
 
 #[derive(clap::Args)]
 pub struct BackendOptions {
-    /// Ask the server at this address, and do no work here
-    #[arg(long, value_name = "ADDR")]
+    /// Ask the server at this address, and do no work here. With https:// it uses TLS
+    #[arg(long, value_name = "ADDR", help_heading = "Server")]
     pub server: Option<String>,
+    /// The server's API key. Other users of this machine can see a flag, but not the variable
+    #[arg(long, env = "LEXENT_KEY", hide_env_values = true, help_heading = "Server")]
+    pub key: Option<String>,
+    /// Use TLS, and trust this authority
+    #[arg(long, value_name = "PEM", requires = "server", help_heading = "Server")]
+    pub ca: Option<PathBuf>,
+    /// Use TLS, and show this client certificate
+    #[arg(long, value_name = "PEM", requires_all = ["server", "private_key"], help_heading = "Server")]
+    pub certificate: Option<PathBuf>,
+    /// Its key
+    #[arg(long, value_name = "PEM", requires = "certificate", help_heading = "Server")]
+    pub private_key: Option<PathBuf>,
     #[command(flatten)]
     pub config: ConfigOptions,
 }

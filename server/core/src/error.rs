@@ -58,6 +58,9 @@ pub enum Error {
     /// A long text has no sentence at all.
     #[error("the text has nothing to read; send at least one sentence")]
     NothingToRead,
+    /// The caller has left, or its deadline has passed.
+    #[error("the request was cancelled")]
+    Cancelled,
     /// A resource found the request wrong.
     #[error("{0}")]
     Refused(String),
@@ -73,5 +76,7 @@ pub enum Error {
         plugin: String,
         /// What went wrong.
         problem: String,
+        /// Whether it runs in a process that is being restarted, so that a later try may succeed.
+        restarting: bool,
     },
 }

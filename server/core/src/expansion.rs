@@ -63,7 +63,12 @@ pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Re
     let tagged = Tagger::new(resources).tag(query.text)?;
     let mut terms = Vec::new();
     for span in term_spans(resources, query.text, &tagged)? {
-        let request = substitution::Query { text: query.text, target: span, ..Default::default() };
+        let request = substitution::Query {
+            text: query.text,
+            target: span,
+            tokenized: Some(&tagged.tokenized),
+            ..Default::default()
+        };
         let target = Target::analyze(resources, &request)?;
         // A verb is in glosses of every subject, and tells none of them.
         let is_telling = |reading: &Reading| reading.part_of_speech != Some(PartOfSpeech::Verb);

@@ -27,7 +27,9 @@ impl Error {
     /// Names the item, if the error is about its content.
     pub(crate) fn at_item(id: &str, cause: lexent_host::Error) -> Self {
         match cause {
-            lexent_host::Error::Core(_) | lexent_host::Error::Request(_) => Self::Item { id: id.to_owned(), cause },
+            lexent_host::Error::Core(_) | lexent_host::Error::Request(_) | lexent_host::Error::Limit { .. } => {
+                Self::Item { id: id.to_owned(), cause }
+            }
             cause => Self::Engine(cause),
         }
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use lexent_core::substitution::Query;
-use lexent_host::{Engine, Progress, Route};
+use lexent_host::{Engine, Route};
 use lexent_sdk::source;
 use serde::Serialize;
 
@@ -46,24 +46,23 @@ pub fn evaluate(
         None => Err("is not `lemma.pos::a;b;c`".into()),
     })?;
 
-    let mut progress = Progress::items("Ranking", Some(dataset.items.len() as u64));
-    let mut precisions = Vec::new();
-    for item in &dataset.items {
-        progress.advance(1);
-        let Some(judgement) = dataset.gold.get(&item.id) else { continue };
+    let precisions = crate::each("Ranking", &dataset.items, |item| {
+        let Some(judgement) = dataset.gold.get(&item.id) else { return Ok(None) };
         let ideal: Vec<_> =
             judgement.substitutes().filter(|(word, _)| is_word(word)).map(|(_, weight)| weight).collect();
         let word = item.lexelt.splitn(3, '.').take(2).collect::<Vec<_>>().join(".");
         let candidates = pools
             .get(&word)
             .ok_or_else(|| Error::Unsuitable(format!("there are no candidates for `{word}`; add its line")))?;
-        if !ideal.is_empty() && !candidates.is_empty() {
-            let query = Query { candidates, limit: candidates.len(), ..options.query(item) };
-            let ranked =
-                engine.substitute(route, &query).map_err(|cause| Error::at_item(&item.id, cause))?.value.substitutes;
-            precisions.push(gap(ranked.iter().map(|substitute| judgement.weight(&substitute.lemma)).collect(), ideal));
+        if ideal.is_empty() || candidates.is_empty() {
+            return Ok(None);
         }
-    }
+        let query = Query { candidates, limit: candidates.len(), ..options.query(item) };
+        let ranked =
+            engine.substitute(route, &query).map_err(|cause| Error::at_item(&item.id, cause))?.value.substitutes;
+        Ok(Some(gap(ranked.iter().map(|substitute| judgement.weight(&substitute.lemma)).collect(), ideal)))
+    })?;
+    let precisions = Vec::from_iter(precisions.into_iter().flatten());
     let (sum, squares) = (precisions.iter().sum(), precisions.iter().map(|precision| precision * precision).sum());
     Ok(Report {
         items: precisions.len(),

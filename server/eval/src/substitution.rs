@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use lexent_core::substitution::{ORDERS, Query, Substitute};
 use lexent_host::limits::MAX_SUBSTITUTES;
-use lexent_host::{Engine, Progress, Route};
+use lexent_host::{Engine, Route};
 use serde::Serialize;
 
 use crate::dataset::Dataset;
 use crate::semeval::{Answers, Item, Scores};
-use crate::{Error, Result, swords};
+use crate::{Error, Result, each, swords};
 
 /// How a method is asked.
 #[derive(Debug, Clone, Copy, Default)]
@@ -65,13 +65,11 @@ pub struct Report {
 
 /// Asks for the substitutes of each item.
 pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options) -> Result<Answers> {
-    let mut progress = Progress::items("Substituting", Some(dataset.items.len() as u64));
     // Repeats, and SWORDS' lenient measure, reach past the tenth.
     let limit = if options.paper_repeats || dataset.labels.is_some() { MAX_SUBSTITUTES } else { 10 };
-    let mut answers = Answers::default();
-    for item in &dataset.items {
+    let guessed = each("Substituting", &dataset.items, |item| {
         let query = Query { limit, explain: options.paper_repeats, ..options.query(item) };
-        let Some(answer) = unless_cut(item, engine.substitute(route, &query))? else { continue };
+        let Some(answer) = unless_cut(item, engine.substitute(route, &query))? else { return Ok(None) };
         let substitutes = answer.value.substitutes;
         let guess = |Substitute { lemma, text, .. }: &Substitute| {
             // Without an analyzer, a noun's capital is only in the text.
@@ -83,16 +81,22 @@ pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options
                 )
                 .to_owned()
         };
-        let guesses = match (options.paper_repeats, answer.route.method) {
+        let guesses = match (options.paper_repeats, answer.method) {
             (false, _) => substitutes.iter().map(guess).collect(),
             (true, "ngram") => with_repeats(&substitutes),
             (true, method) => {
                 return Err(Error::Unsuitable(format!("`{method}` has no repeats; use the method `ngram`")));
             }
         };
-        answers.add(item, guesses);
-        progress.advance(1);
-    }
+        Ok(Some(guesses))
+    })?;
+    let mut answers = Answers::default();
+    dataset
+        .items
+        .iter()
+        .zip(guessed)
+        .filter_map(|(item, guesses)| Some((item, guesses?)))
+        .for_each(|(item, guesses)| answers.add(item, guesses));
     Ok(answers)
 }
 

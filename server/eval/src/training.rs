@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lexent_core::substitution::fused::{Example, Fused, Stage, Weights};
-use lexent_host::{Engine, Progress};
+use lexent_host::Engine;
 
 use crate::dataset::Dataset;
 use crate::semeval::{Answers, Item};
@@ -134,29 +134,21 @@ fn gather<'a>(
     shortlisting: Option<&Fused>,
 ) -> Result<Vec<Judged<'a>>> {
     let label = if shortlisting.is_some() { "Second pass" } else { "First pass" };
-    let mut progress = Progress::items(label, Some(datasets.iter().map(|dataset| dataset.items.len() as u64).sum()));
-    let mut judged = Vec::new();
-    for (place, dataset) in datasets.iter().enumerate() {
-        for item in &dataset.items {
-            progress.advance(1);
-            let Some(evidence) =
-                unless_cut(item, engine.evidence(language, &Options::default().query(item), shortlisting))?
-            else {
-                continue;
-            };
+    let items = datasets
+        .iter()
+        .enumerate()
+        .flat_map(|(place, dataset)| dataset.items.iter().map(move |item| (place, dataset, item)));
+    let judged = crate::each(label, &Vec::from_iter(items), |&(place, dataset, item)| {
+        let evidence = unless_cut(item, engine.evidence(language, &Options::default().query(item), shortlisting))?;
+        Ok(evidence.map(|evidence| {
             let guesses: Vec<_> =
                 evidence.words().map(|(lemma, text)| dataset.guess(item, lemma, text).to_owned()).collect();
             let votes =
                 guesses.iter().map(|guess| dataset.gold.get(&item.id).map_or(0.0, |gold| gold.weight(guess))).collect();
-            judged.push(Judged {
-                dataset: place,
-                item,
-                guesses,
-                example: Example { features: evidence.features, votes },
-            });
-        }
-    }
-    Ok(judged)
+            Judged { dataset: place, item, guesses, example: Example { features: evidence.features, votes } }
+        }))
+    })?;
+    Ok(judged.into_iter().flatten().collect())
 }
 
 fn fit<'a>(start: &Weights, stiffness: f64, judged: impl Iterator<Item = &'a Judged<'a>>) -> Weights {

@@ -35,6 +35,11 @@ pub fn encode<M: Name>(message: &M) -> String {
     String::from_utf8(serializer.into_inner()).expect("JSON is UTF-8")
 }
 
+/// Writes what stands in the place of a response that failed.
+pub fn encode_error(status: Status) -> String {
+    format!(r#"{{"error":{}}}"#, encode(&crate::proto::Error::from(status)))
+}
+
 fn descriptor<M: Name>() -> MessageDescriptor {
     POOL.get_message_by_name(&M::full_name()).expect("the message belongs to lexent.v1")
 }

@@ -1,10 +1,11 @@
 //! The gRPC face of lexent: wire types, offset units and status codes.
 //!
-//! [`Api`] answers wire requests in the calling thread, and [`serve`] puts it on a port.
+//! [`Api`] answers wire requests in the calling thread, and a [`Server`] puts it on a port.
 
 mod api;
 pub mod json;
 mod offsets;
+mod rpc;
 mod server;
 mod status;
 
@@ -18,5 +19,6 @@ pub mod proto {
 }
 
 pub use api::Api;
-pub use server::serve;
+pub use rpc::Rpc;
+pub use server::{Server, check_security};
 pub use status::code_name;

@@ -1,12 +1,19 @@
 //! The one place where errors become status codes.
 
+use std::collections::HashMap;
+use std::time::Duration;
+
 use lexent_core::Error as Core;
 use lexent_host::Error;
 use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 pub(crate) fn status(error: Error) -> Status {
     let code = match &error {
         Error::Request(_)
+        | Error::Limit { .. }
         | Error::Core(
             Core::TargetOutside
             | Core::TargetCutsWord
@@ -25,10 +32,54 @@ pub(crate) fn status(error: Error) -> Status {
         | Error::Library { .. }
         | Error::Resource { .. }
         | Error::Io { .. } => Code::FailedPrecondition,
-        Error::Download { .. } => Code::Unavailable,
+        Error::Download { .. } | Error::Core(Core::Resource { restarting: true, .. }) => Code::Unavailable,
+        Error::Core(Core::Cancelled) => Code::Cancelled,
         Error::Core(Core::Resource { .. }) => Code::Internal,
     };
-    Status::new(code, error.to_string())
+    let details = match &error {
+        Error::Limit { what, received, limit, .. } => past_limit(what, *received, *limit),
+        Error::Core(
+            Core::TargetTooLong { bytes: received, limit }
+            | Core::HypothesisTooLong { tokens: received, limit }
+            | Core::SentenceTooLong { tokens: received, limit }
+            | Core::TooManyClaims { claims: received, limit },
+        ) => past_limit("", *received, *limit),
+        Error::NotPulled { language, .. } => info("NOT_PULLED", [("language", language.clone())]),
+        Error::Core(Core::Resource { resource, plugin, .. }) => {
+            info("PLUGIN_FAULT", [("resource", resource.clone()), ("plugin", plugin.clone())])
+        }
+        _ => return Status::new(code, error.to_string()),
+    };
+    Status::with_error_details(code, error.to_string(), details)
+}
+
+/// For a server that has no room for a call now.
+pub(crate) fn overloaded(what: &str, received: usize, limit: usize) -> Status {
+    let mut details = past_limit(what, received, limit);
+    details.set_retry_info(Some(RETRY_DELAY));
+    let message = format!("{what} would be {received}, but the limit is {limit}; try again after a pause");
+    Status::with_error_details(Code::ResourceExhausted, message, details)
+}
+
+/// Gives a status that has no details those that every error has.
+pub(crate) fn detailed(status: Status) -> Status {
+    match status.details() {
+        [] => Status::with_error_details(status.code(), status.message(), info(&code_name(status.code()), [])),
+        _ => status,
+    }
+}
+
+fn past_limit(what: &str, received: usize, limit: usize) -> ErrorDetails {
+    info("PAST_LIMIT", [("received", received.to_string()), ("limit", limit.to_string()), ("what", what.to_owned())])
+}
+
+fn info<const N: usize>(reason: &str, metadata: [(&str, String); N]) -> ErrorDetails {
+    let given = metadata.into_iter().filter(|(_, value)| !value.is_empty());
+    ErrorDetails::with_error_info(
+        reason,
+        "lexent",
+        HashMap::from_iter(given.map(|(key, value)| (key.to_owned(), value))),
+    )
 }
 
 impl From<Status> for crate::proto::Error {

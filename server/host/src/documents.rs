@@ -12,14 +12,15 @@ use lexent_sdk::source;
 
 use crate::config::Source;
 use crate::error::At;
-use crate::{Error, Language, Progress, Result};
+use crate::selection::Selection;
+use crate::{Cancel, Error, Language, Progress, Result};
 
 /// Writes the documents of those sources that are running text.
 pub(crate) fn write(language: &Language, sources: &[Source], terms: Terms, path: &Path) -> Result<()> {
     if terms == Terms::Unspecified {
         return Err(Error::Config("this plugin cannot build from a corpus; name its own data as the `source`".into()));
     }
-    let resources = language.assemble(Language::ANALYSIS);
+    let resources = Selection::usual(language).assemble(Language::ANALYSIS, &Cancel::default());
     let mut documents = Documents {
         resources: &resources,
         tagger: Tagger::new(&resources),

@@ -9,9 +9,21 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why the host could not start, or could not answer. Each message names the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The request is wrong, or past a limit.
+    /// The request is wrong.
     #[error("{0}")]
     Request(String),
+    /// The request is past a limit.
+    #[error("{what} is {received}, but the limit is {limit}; {remedy}")]
+    Limit {
+        /// What was measured.
+        what: String,
+        /// The size that was received.
+        received: usize,
+        /// The largest size allowed.
+        limit: usize,
+        /// What to do.
+        remedy: &'static str,
+    },
     /// An algorithm refused the request, or a resource failed while answering it.
     #[error(transparent)]
     Core(#[from] lexent_core::Error),

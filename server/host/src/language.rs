@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use lexent_core::capability::{Capability, Lexicon};
 use lexent_core::entailment::features::FeatureSet;
-use lexent_core::entailment::{self, Method as _, Neural};
-use lexent_core::{Memo, Profile, Resources, substitution};
+
+use lexent_core::{Memo, substitution};
 use quick_cache::sync::Cache;
 
 use crate::config::{LanguageConfig, ResourceConfig};
 use crate::methods::{Judge, Methods};
 use crate::resource::Shared;
-use crate::store::Policy;
+use crate::selection::{self, Selection};
+use crate::store::{Policy, digest};
 use crate::{Error, Resource, Result};
 
 /// A configured language.
@@ -27,7 +28,7 @@ pub struct Language {
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
     /// By which resources analyse words.
-    memos: Cache<Vec<bool>, Arc<Memo>>,
+    memos: Cache<Vec<Arc<str>>, Arc<Memo>>,
 }
 
 impl Language {
@@ -58,7 +59,9 @@ impl Language {
         }
         language.default_entailment = match &config.entailment_method {
             Some(name) => Judge::named(name).map_err(misnamed)?,
-            None => Judge::ALL.into_iter().find(|&judge| language.can_run(judge)).unwrap_or(Judge::Fused),
+            None => {
+                Judge::ALL.into_iter().find(|&judge| Selection::usual(&language).can_run(judge)).unwrap_or(Judge::Fused)
+            }
         };
         Ok(language)
     }
@@ -76,28 +79,35 @@ impl Language {
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
         let profiles = self.methods.substitution.iter().map(|method| method.profile());
-        let mut names = Vec::from_iter(profiles.filter(|profile| self.allows(profile)).map(|profile| profile.name));
+        let mut names = Vec::from_iter(
+            profiles.filter(|profile| Selection::usual(self).allows(profile)).map(|profile| profile.name),
+        );
         names.sort_by_key(|name| *name != self.default_substitution);
         names
     }
 
     /// The entailment methods that its resources allow, the default first.
     pub fn entailment_methods(&self) -> Vec<&'static str> {
-        let mut judges = Vec::from_iter(Judge::ALL.into_iter().filter(|&judge| self.can_run(judge)));
+        let mut judges = Vec::from_iter(Judge::ALL.into_iter().filter(|&judge| Selection::usual(self).can_run(judge)));
         judges.sort_by_key(|judge| *judge != self.default_entailment);
         judges.into_iter().map(|judge| judge.profile().name).collect()
     }
 
-    /// Whether it has the resources that a profile needs.
-    pub(crate) fn allows(&self, profile: &Profile) -> bool {
-        lacking(&self.resources, profile).is_none()
+    /// A short name for all that its answers depend on: its resources' data and settings, and its trained files.
+    pub fn version(&self) -> String {
+        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.methods.identity);
+        digest::of_parts(self.resources.iter().map(Resource::identity).chain([methods]))[..12].to_owned()
     }
 
-    fn can_run(&self, judge: Judge) -> bool {
-        match judge {
-            Judge::Classifier(learner) => self.methods.classifiers(learner).any(|(_, own)| self.allows(&own.profile())),
-            _ => self.allows(&judge.profile()),
-        }
+    /// Whether all of its usual resources could answer now.
+    pub fn is_healthy(&self) -> bool {
+        self.resources.iter().filter(|resource| !resource.is_healthy() && !resource.is_on_request()).count() == 0
+    }
+
+    /// What requests with this analyzer and these lexicons share.
+    pub(crate) fn memo(&self, names: Vec<Arc<str>>) -> Arc<Memo> {
+        let Ok(memo) = self.memos.get_or_insert_with(&names, || Ok::<_, Infallible>(Arc::default()));
+        memo
     }
 
     pub(crate) fn substitution_method(&self, name: &str) -> Result<&dyn substitution::Method> {
@@ -115,68 +125,13 @@ impl Language {
         }
     }
 
-    pub(crate) fn entailment_method(
-        &self,
-        name: &str,
-        features: Option<FeatureSet>,
-    ) -> Result<&dyn entailment::Method> {
-        let judge = self.judge(name, features)?;
-        let learner = match judge {
-            Judge::Fused => return Ok(&self.methods.calibrated),
-            Judge::Neural => return Ok(&Neural),
-            Judge::Classifier(learner) => learner,
-        };
-        let (name, remedy) =
-            (judge.profile().name, "run `lexent train entailment`, and name its file in `entailment_models`");
-        let found =
-            self.methods.classifiers(learner).find(|(_, own)| features.is_none_or(|set| set == own.feature_set));
-        let (model, classifier) = found
-            .ok_or_else(|| Error::Config(format!("language `{}` has no such `{name}` model; {remedy}", self.name)))?;
-        match model.objection(&self.resources)? {
-            None => Ok(classifier),
-            Some(objection) => Err(Error::Config(format!(
-                "the built-in `{name}` model cannot serve language `{}`: {objection}; ask for the lexical features, or {remedy}",
-                self.name,
-            ))),
-        }
-    }
-
-    /// Opens the resources that a method reads, and no others.
-    pub(crate) fn equip(&self, profile: Profile, policy: Policy) -> Result<Resources> {
-        if let Some(capability) = lacking(&self.resources, &profile) {
-            return Err(Error::Unequipped { language: self.name.clone(), method: profile.name, capability });
-        }
-        let uses = profile.uses.iter().filter(|capability| !profile.needs.contains(capability));
-        let capabilities: Vec<_> = profile.needs.iter().chain(uses).copied().collect();
-        self.open(|resource| resource.offers_any(&capabilities), policy)?;
-        Ok(self.assemble(&capabilities))
-    }
-
-    /// The open resources that have some capabilities.
-    pub(crate) fn assemble(&self, capabilities: &[Capability]) -> Resources {
-        let analyzes =
-            |resource: &Resource| Self::ANALYSIS.iter().any(|own| capabilities.contains(own) && resource.offers(*own));
-        let analysis =
-            Vec::from_iter(self.resources.iter().map(|resource| analyzes(resource) && resource.instance().is_some()));
-        let Ok(memo) = self.memos.get_or_insert_with(&analysis, || Ok::<_, Infallible>(Arc::default()));
-        let mut resources = Resources::with(memo);
-        for &capability in capabilities {
-            let offering = self.resources.iter().filter(|resource| resource.offers(capability));
-            offering
-                .filter_map(Resource::instance)
-                .for_each(|open| Arc::clone(open).serve_as(capability, &mut resources));
-        }
-        resources
-    }
-
     /// The open lexicon of a name.
     pub(crate) fn lexicon(&self, name: &str) -> Result<&dyn Lexicon> {
         let found =
             self.resources.iter().find(|resource| resource.name() == name && resource.offers(Capability::Lexicon));
         Ok(found
             .and_then(Resource::instance)
-            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?
-            .as_ref())
+            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?)
     }
 
     /// Builds the file of a resource that is not configured, with this language's analysis.
@@ -216,12 +171,18 @@ impl Language {
 
 /// Opens the resources whose data is in place, and returns the others.
 fn still_closed<'a>(resources: Vec<&'a Resource>, policy: Policy) -> Result<Vec<&'a Resource>> {
-    let closed = resources.into_iter().map(|resource| Ok((!resource.try_open(policy)?).then_some(resource)));
-    closed.filter_map(Result::transpose).collect()
-}
-
-fn lacking(resources: &[Resource], profile: &Profile) -> Option<Capability> {
-    profile.needs.iter().copied().find(|&capability| !resources.iter().any(|resource| resource.offers(capability)))
+    // A model's tokenizer takes some tenths of a second to load, so they are opened side by side.
+    std::thread::scope(|scope| {
+        let tries = Vec::from_iter(
+            resources
+                .into_iter()
+                .map(|resource| scope.spawn(move || Ok((!resource.try_open(policy)?).then_some(resource)))),
+        );
+        tries
+            .into_iter()
+            .filter_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).transpose())
+            .collect()
+    })
 }
 
 /// Refuses a set in which a resource would be silently ignored.
@@ -231,16 +192,9 @@ fn check_resources(language: &str, resources: &[Resource]) -> Result<()> {
             "language `{language}` has no resources; give it a `preset`, or `resources`"
         )));
     }
-    for (index, resource) in resources.iter().enumerate() {
-        for capability in resource.capabilities().filter(|capability| !capability.combines()) {
-            if let Some(other) = resources[..index].iter().find(|other| other.offers(capability)) {
-                return Err(Error::Config(format!(
-                    "language `{language}` can use one {capability}, but has `{}` and `{}`; give one of them `without = [\"{capability}\"]`, or `disabled = true`",
-                    other.name(),
-                    resource.name(),
-                )));
-            }
-        }
-    }
-    Ok(())
+    selection::rivals(resources.iter().filter(|resource| !resource.is_on_request())).map_or(Ok(()), |(capability, [one, other])| {
+        Err(Error::Config(format!(
+            "language `{language}` can use one {capability}, but has `{one}` and `{other}`; give one of them `without = [\"{capability}\"]`, `on_request = true` or `disabled = true`"
+        )))
+    })
 }

@@ -5,7 +5,9 @@
 //! training all go through it, and so share its limits.
 
 pub mod bulk;
+mod cancel;
 pub mod config;
+pub mod conformance;
 mod documents;
 mod engine;
 mod error;
@@ -17,14 +19,16 @@ mod plugin;
 mod progress;
 mod resource;
 mod scheduler;
+mod selection;
 mod store;
 pub mod weights;
 
+pub use cancel::Cancel;
 pub use config::Config;
 pub use engine::{Answer, Engine, Route};
 pub use error::{Error, Result};
 pub use language::Language;
 pub use model::{Learnt, Model};
-pub use plugin::Linked;
+pub use plugin::{Linked, host_plugin};
 pub use progress::Progress;
 pub use resource::Resource;

@@ -88,11 +88,13 @@ pub fn check_paraphrase_size(text: &str, spans: usize) -> Result<()> {
     check_field("text", text, MAX_PARAPHRASE_BYTES).and(check_count("the number of `spans`", spans, MAX_SUBSTITUTES))
 }
 
-fn check_count(name: &str, count: usize, limit: usize) -> Result<()> {
-    if count > limit {
-        return Err(Error::Request(format!("{name} is {count}, but the most is {limit}; ask for fewer")));
-    }
-    Ok(())
+/// Refuses a size past its limit.
+pub fn check(what: &str, received: usize, limit: usize, remedy: &'static str) -> Result<()> {
+    if received > limit { Err(Error::Limit { what: what.to_owned(), received, limit, remedy }) } else { Ok(()) }
+}
+
+fn check_count(what: &str, count: usize, limit: usize) -> Result<()> {
+    check(what, count, limit, "ask for fewer")
 }
 
 fn check_share(name: &str, value: f64) -> Result<()> {
@@ -103,12 +105,7 @@ fn check_share(name: &str, value: f64) -> Result<()> {
 }
 
 fn check_field(name: &str, value: &str, limit: usize) -> Result<()> {
-    if value.len() > limit {
-        let bytes = value.len();
-        return Err(Error::Request(format!(
-            "`{name}` has {bytes} bytes, but the limit is {limit}; send a shorter one"
-        )));
-    }
+    check(&format!("the size of `{name}` in bytes"), value.len(), limit, "send a shorter one")?;
     if value.trim().is_empty() {
         return Err(Error::Request(format!("`{name}` is empty; send at least one word")));
     }

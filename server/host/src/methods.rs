@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use lexent_core::Profile;
 use lexent_core::entailment::classifier::{Classifier, Learner};
 use lexent_core::entailment::features::FeatureSet;
@@ -10,6 +12,8 @@ use lexent_core::substitution::fused::Fused;
 use lexent_core::substitution::{self, DomainProximity, LexiconOrder, SyntagmaticCoherence};
 
 use crate::config::LanguageConfig;
+use crate::selection::Selection;
+use crate::store::digest;
 use crate::{Error, Learnt, Model, Resource, Result, weights};
 
 /// An entailment method, before it has its parameters.
@@ -48,9 +52,10 @@ pub(crate) struct Methods {
     pub fused: Fused,
     /// In order of preference.
     pub substitution: Vec<Box<dyn substitution::Method>>,
-    /// With the user's calibration, or else the built-in one if that is of this pair model, or else none.
-    pub calibrated: entailment::fused::Fused,
-    /// The user's own, which come before the built-in ones.
+    uncalibrated: entailment::fused::Fused,
+    /// All that was read from the user's files.
+    pub identity: String,
+    /// The user's own, and then the built-in calibration.
     models: Vec<Model>,
     preset: String,
     builtin: [OnceLock<Vec<Model>>; 2],
@@ -64,7 +69,9 @@ impl Methods {
         let mut models = Vec::new();
         for path in &config.entailment_models {
             let model = Model::read(path)?;
-            if let Some(objection) = model.objection(resources)? {
+            if let Some(objection) =
+                model.objection(&Vec::from_iter(resources.iter().sorted_by_key(|own| !model.learnt_from(own))))?
+            {
                 let remedy = "configure the resources that it was trained with, or train it again";
                 return Err(Error::Config(format!(
                     "{} cannot serve language `{language}`: {objection}; {remedy}",
@@ -73,11 +80,6 @@ impl Methods {
             }
             models.push(model);
         }
-        let builtin = Model::builtin(preset, "fused").filter(|model| matches!(model.objection(resources), Ok(None)));
-        let calibrated = models.iter().cloned().chain(builtin).find_map(|model| match model.learnt {
-            Learnt::Fused(fused) => Some(fused),
-            Learnt::Classifier(_) => None,
-        });
         Ok(Self {
             substitution: vec![
                 Box::new(fused.clone()),
@@ -85,10 +87,11 @@ impl Methods {
                 Box::new(DomainProximity),
                 Box::new(LexiconOrder),
             ],
+            identity: digest::of_parts([format!("{preset} {fused:?} {models:?}")]),
             fused,
-            calibrated: calibrated.unwrap_or_default(),
-            models,
-            preset: preset.to_owned(),
+            uncalibrated: Default::default(),
+            models: models.into_iter().chain(Model::builtin(preset, "fused")).collect(),
+            preset: preset.trim_end_matches("-small").to_owned(),
             builtin: Default::default(),
         })
     }
@@ -97,6 +100,15 @@ impl Methods {
         let found = self.substitution.iter().find(|method| method.profile().name.eq_ignore_ascii_case(name));
         let names = self.substitution.iter().map(|method| method.profile().name);
         found.map(Box::as_ref).ok_or_else(|| Error::unknown("substitution method", name, names))
+    }
+
+    /// `fused` with the first calibration that is of the selection's pair model, or else with none.
+    pub fn calibrated(&self, selection: &Selection) -> &entailment::fused::Fused {
+        let found = self.models.iter().find_map(|model| match &model.learnt {
+            Learnt::Fused(fused) if matches!(model.objection(selection.resources()), Ok(None)) => Some(fused),
+            _ => None,
+        });
+        found.unwrap_or(&self.uncalibrated)
     }
 
     /// The models of a learner, in order of preference. The built-in ones are parsed on first use.

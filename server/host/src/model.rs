@@ -26,7 +26,8 @@ macro_rules! builtin {
 /// The language, the name and the file of each model that ships.
 const BUILTIN: &[(&str, &str, &str)] = builtin!(
     "en": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"],
-    "it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
+    "en-small": ["fused"],
+"it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
 );
 
 /// A trained method, with the resources behind its features.
@@ -98,7 +99,7 @@ impl Origin {
 
 impl Model {
     /// Records which of a language's resources a method was trained with.
-    pub(crate) fn new(learnt: Learnt, resources: &[Resource]) -> Result<Self> {
+    pub(crate) fn new(learnt: Learnt, resources: &[&Resource]) -> Result<Self> {
         let mut origins = BTreeMap::new();
         let lemmatizes = matches!(learnt, Learnt::Classifier(_)).then_some(&Capability::Analyzer);
         for capability in learnt.method().profile().needs.iter().chain(lemmatizes) {
@@ -125,18 +126,29 @@ impl Model {
     pub fn write(&self, path: &Path) -> Result<()> {
         let json = serde_json::to_string(self).expect("a model has only strings and numbers");
         let mut file = AtomicWriteFile::open(path).at(path)?;
-        writeln!(file, "{json}").and_then(|()| file.commit()).at(path)
+        writeln!(file, r#"{{"checksum":"{}",{}"#, checksum(&json[1..]), &json[1..])
+            .and_then(|()| file.commit())
+            .at(path)
+    }
+
+    pub(crate) fn learnt_from(&self, resource: &Resource) -> bool {
+        Origin::of(resource).is_ok_and(|own| self.resources.values().any(|origin| *origin == own))
     }
 
     /// Says why the model cannot serve with these resources, if it cannot. Another analyzer gives much
     /// the same lemmas, but another graph or pair model gives numbers on another scale.
-    pub(crate) fn objection(&self, resources: &[Resource]) -> Result<Option<String>> {
+    pub(crate) fn objection(&self, resources: &[&Resource]) -> Result<Option<String>> {
         for (capability, origin) in &self.resources {
             let found =
                 resources.iter().find(|resource| resource.capabilities().any(|own| own.to_string() == *capability));
             match found {
                 None => return Ok(Some(format!("its features need a resource that offers {capability}"))),
-                Some(own) if *capability != Capability::Analyzer.to_string() && Origin::of(own)? != *origin => {
+                // The content of a model that is not pulled yet may be unknown.
+                Some(own)
+                    if *capability != Capability::Analyzer.to_string()
+                        && !own.content()?.is_empty()
+                        && Origin::of(own)? != *origin =>
+                {
                     return Ok(Some(format!("it learnt from another {capability} than `{}`", own.name())));
                 }
                 Some(_) => {}
@@ -147,10 +159,17 @@ impl Model {
 
     fn parse(text: &str) -> Result<Self, String> {
         let model: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let (first, rest) = text.split_once(',').unwrap_or_default();
         match model.format {
+            FORMAT if !first.contains(&checksum(rest)) => Err("it does not match its checksum".into()),
             FORMAT if model.learnt.is_sound() => Ok(model),
             FORMAT => Err("its parameters do not fit its features".into()),
             format => Err(format!("it has format {format}, but this release reads {FORMAT}")),
         }
     }
+}
+
+/// Of all after the file's first field, which holds it. White space does not count, so other line ends do no harm.
+pub(crate) fn checksum(rest: &str) -> String {
+    format!("{:08x}", crc32fast::hash(String::from_iter(rest.split_whitespace()).as_bytes()))
 }

@@ -1,37 +1,46 @@
 //! A configured resource: described at start, and built and opened once it is needed.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::time::Duration;
 
 use lexent_core::capability::Capability;
-use lexent_sdk::proto::{BuildRequest, BuildResponse, DescribeRequest, DescribeResponse, OpenRequest, request::Kind};
+use lexent_sdk::proto::{BuildRequest, DescribeRequest, DescribeResponse, InspectRequest, OpenRequest, request::Kind};
 
 use crate::config::{ResourceConfig, Source};
 use crate::error::At;
-use crate::plugin::{self, Handle, Instance, Loader, Plugin};
+use crate::plugin::{self, Connection, Instance, Loader, Provider};
 use crate::scheduler::Scheduler;
-use crate::store::{self, Locked, Policy, Recipe, Store};
-use crate::{Error, Language, Result, documents};
+use crate::store::{self, Inspect, Locked, Policy, Recipe, Store};
+use crate::{Cancel, Error, Language, Result, documents};
 
-/// What all resources of a process share.
+/// What all resources of a configuration share.
 pub(crate) struct Shared {
     pub loader: Loader,
     pub store: Store,
+    pub lasting: Arc<Lasting>,
+}
+
+/// What outlasts a change of the configuration.
+pub(crate) struct Lasting {
     pub scheduler: Arc<Scheduler>,
     pub threads: usize,
+    /// By plugin, settings and data. A swap keeps what has not changed, and languages share what they have in common.
+    pub connections: Mutex<HashMap<String, Weak<Connection>>>,
 }
 
 /// A plugin with its settings and data.
 pub struct Resource {
     language: String,
     name: String,
-    config: ResourceConfig,
-    plugin: Plugin,
+    pub(crate) config: ResourceConfig,
+    pub(crate) provider: Provider,
     description: DescribeResponse,
     shared: Arc<Shared>,
-    instance: OnceLock<Arc<Instance>>,
+    instance: OnceLock<Instance>,
     content: OnceLock<String>,
 }
 
@@ -41,14 +50,14 @@ impl Resource {
             language: language.to_owned(),
             name: name.to_owned(),
             config: config.clone(),
-            plugin: shared.loader.load(&config.plugin)?,
+            provider: shared.loader.provider(config)?,
             description: DescribeResponse::default(),
             shared: Arc::clone(shared),
             instance: OnceLock::new(),
             content: OnceLock::new(),
         };
         let request = Kind::Describe(DescribeRequest { settings: config.settings.clone() });
-        resource.description = resource.plugin.call(request).map_err(|error| resource.error(error))?;
+        resource.description = resource.provider.call(request).map_err(|error| resource.error(error))?;
         let offered: Vec<_> = resource.offered().map(|capability| capability.to_string()).collect();
         if let Some(unknown) = config.without.iter().find(|name| !offered.contains(name)) {
             return Err(resource.error(format_args!("`without` names `{unknown}`; use any of: {}", offered.join(", "))));
@@ -83,9 +92,39 @@ impl Resource {
         self.description.capabilities().filter_map(plugin::capability)
     }
 
+    /// Whether only a request that names it uses it.
+    pub fn is_on_request(&self) -> bool {
+        self.config.on_request
+    }
+
     /// Whether it can be opened with nothing downloaded or built.
     pub fn is_pulled(&self) -> bool {
         self.instance.get().is_some() || self.paths().is_ok_and(|paths| paths.is_some())
+    }
+
+    /// Whether it could answer now. An isolated one that has failed is restarted if that is due.
+    pub fn is_healthy(&self) -> bool {
+        let supervisor = self.instance().and_then(|instance| instance.connection.supervisor());
+        supervisor
+            .inspect(|supervisor| supervisor.tend())
+            .map_or_else(|| self.is_pulled(), |supervisor| supervisor.is_up())
+    }
+
+    /// The time of its calls so far, and how often its process was restarted.
+    pub fn usage(&self) -> (Duration, u64) {
+        let usage = |Instance { connection, .. }: &Instance| {
+            (connection.busy(), connection.supervisor().map_or(0, |own| own.restarts()))
+        };
+        self.instance().map(usage).unwrap_or_default()
+    }
+
+    /// All that its answers depend on.
+    pub(crate) fn identity(&self) -> String {
+        let ResourceConfig { plugin, settings, without, command, on_request, .. } = &self.config;
+        format!(
+            "{:?}",
+            (&self.name, plugin, command, settings, without, on_request, &self.description.format, self.content().ok())
+        )
     }
 
     pub(crate) fn offers(&self, capability: Capability) -> bool {
@@ -96,12 +135,17 @@ impl Resource {
         self.capabilities().any(|own| capabilities.contains(&own))
     }
 
-    pub(crate) fn instance(&self) -> Option<&Arc<Instance>> {
+    pub(crate) fn instance(&self) -> Option<&Instance> {
         self.instance.get()
     }
 
     pub(crate) fn recipe(&self) -> Recipe<'_> {
-        Recipe { sources: &self.config.sources, format: &self.description.format, files: &self.description.files }
+        Recipe {
+            sources: &self.config.sources,
+            format: &self.description.format,
+            files: &self.description.files,
+            inspector: self,
+        }
     }
 
     /// A short name for the content of its sources.
@@ -126,8 +170,8 @@ impl Resource {
             return Ok(true);
         }
         let Some(paths) = self.paths()? else { return Ok(false) };
-        match self.open(&paths, policy) {
-            Ok(handle) => self.keep(handle),
+        match self.connect(&paths, policy) {
+            Ok(()) => {}
             Err(lexent_sdk::Error::Damaged(problem)) if policy.repair => {
                 eprintln!("{problem}");
                 return Ok(false);
@@ -150,8 +194,7 @@ impl Resource {
             eprintln!("Building `{}` of language `{}`", self.name, self.language);
             vec![store.build(self.recipe(), policy, |sources, output| self.convert(language, sources, output))?]
         };
-        self.keep(self.open(&paths, Policy { repair: false, ..policy }).map_err(|error| self.error(error))?);
-        Ok(())
+        self.connect(&paths, Policy { repair: false, ..policy }).map_err(|error| self.error(error))
     }
 
     /// Builds the resource's file outside the store. An earlier file stays until the new one is whole.
@@ -184,37 +227,50 @@ impl Resource {
         let request = BuildRequest {
             settings: self.config.settings.clone(),
             sources: texts(sources),
-            output: output.to_string_lossy().into_owned(),
+            output: texts(&[output.to_owned()]).concat(),
             documents: texts(documents.as_slice()).concat(),
         };
-        self.plugin.call::<BuildResponse>(Kind::Build(request)).map(drop).map_err(|error| self.error(error))
+        self.provider.call(Kind::Build(request)).map_err(|error| self.error(error))
     }
 
     /// What the plugin opens, if that is in place.
-    fn paths(&self) -> Result<Option<Vec<PathBuf>>> {
+    pub(crate) fn paths(&self) -> Result<Option<Vec<PathBuf>>> {
         let (store, recipe) = (&self.shared.store, self.recipe());
-        let paths = match recipe.format {
-            "" => store.has_sources(recipe).then(|| store.unbuilt_paths(recipe)).transpose(),
-            _ => store.built_path(recipe).map(|path| path.filter(|path| path.exists()).map(|path| vec![path])),
+        if recipe.format.is_empty() {
+            return store
+                .has_sources(recipe)
+                .then(|| store.unbuilt_paths(recipe))
+                .transpose()
+                .map_err(|error| self.error(error));
+        }
+        Ok(Some(store.path_of(recipe.format, self.content()?)).filter(|path| path.exists()).map(|path| vec![path]))
+    }
+
+    pub(crate) fn open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Connection> {
+        let (settings, threads) = (self.config.settings.clone(), self.shared.lasting.threads as u32);
+        let verify = policy.repair || policy.verify;
+        self.provider.open(&OpenRequest { settings, paths: texts(paths), threads, verify, lazy: policy.lazy })
+    }
+
+    /// Opens the resource, or takes a connection to the same data that is open already.
+    fn connect(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<()> {
+        let lasting = &self.shared.lasting;
+        let connections = || lasting.connections.lock().unwrap_or_else(PoisonError::into_inner);
+        let (connection, scheduler) = match self.provider {
+            // It has a scheduler of its own, so that it holds up no other model if it hangs.
+            Provider::Process(_) => (Arc::new(self.open(paths, policy)?), Arc::new(lasting.scheduler.another())),
+            Provider::Library(_) => {
+                let key = format!("{:?}", (&self.config.plugin, &self.config.settings, paths, self.content().ok()));
+                let known = connections().get(&key).and_then(Weak::upgrade);
+                let connection = known.map_or_else(|| self.open(paths, policy).map(Arc::new), Ok)?;
+                connections().retain(|_, connection| connection.strong_count() > 0);
+                connections().insert(key, Arc::downgrade(&connection));
+                (connection, Arc::clone(&lasting.scheduler))
+            }
         };
-        paths.map_err(|error| self.error(error))
-    }
-
-    fn open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Handle> {
-        let (settings, threads) = (self.config.settings.clone(), self.shared.threads as u32);
-        self.plugin.open(&OpenRequest {
-            settings,
-            paths: texts(paths),
-            threads,
-            verify: policy.repair,
-            lazy: policy.lazy,
-        })
-    }
-
-    fn keep(&self, handle: Handle) {
-        let (resource, plugin) = (self.name.as_str().into(), self.config.plugin.clone());
-        let scheduler = Arc::clone(&self.shared.scheduler);
-        self.instance.get_or_init(|| Arc::new(Instance { handle, resource, plugin, scheduler }));
+        let (resource, plugin) = (self.name.as_str().into(), self.config.plugin.as_str().into());
+        self.instance.get_or_init(|| Instance { connection, resource, plugin, scheduler, cancel: Cancel::default() });
+        Ok(())
     }
 
     fn error(&self, problem: impl Display) -> Error {
@@ -222,6 +278,18 @@ impl Resource {
     }
 }
 
+impl Inspect for Resource {
+    fn inspect(&self, folder: &Path) -> Result<()> {
+        let request =
+            InspectRequest { settings: self.config.settings.clone(), folder: folder.to_string_lossy().into_owned() };
+        match self.provider.call(Kind::Inspect(request)) {
+            Ok(()) | Err(lexent_sdk::Error::Unsupported(_)) => Ok(()),
+            Err(error) => Err(self.error(error)),
+        }
+    }
+}
+
+/// A plugin's process may have another working folder.
 fn texts(paths: &[PathBuf]) -> Vec<String> {
-    paths.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+    paths.iter().map(|path| std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy().into_owned()).collect()
 }

@@ -11,6 +11,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use lexent_core::Result;
 
+use crate::Cancel;
+
 pub(crate) struct Scheduler {
     /// The most tokens in a batch. A single input that has more goes alone.
     budget: usize,
@@ -42,23 +44,30 @@ impl Scheduler {
         Self { budget, state: Mutex::default(), changed: Condvar::new() }
     }
 
+    /// One with the same budget, and a queue of its own.
+    pub fn another(&self) -> Self {
+        Self::new(self.budget)
+    }
+
     /// Gets one output for each input. `model` tells one model from another, `tokens` estimates an input's cost, and
     /// `call` gives exactly one output for each of a batch.
     pub fn run<I: Clone + Send + 'static, O: Send + 'static>(
         &self,
         model: usize,
+        cancel: &Cancel,
         inputs: &[I],
         tokens: impl Fn(&I) -> usize,
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
     ) -> Result<Vec<O>> {
         let (mut outputs, mut rest) = (Vec::new(), inputs);
         while !rest.is_empty() {
+            cancel.check()?;
             let sums = rest.iter().scan(0, |sum, input| {
                 *sum += tokens(input);
                 Some(*sum)
             });
             let (now, later) = rest.split_at(sums.take_while(|&sum| sum <= self.budget).count().max(1));
-            let take_turn = |lane| self.take_turn(lane, now.to_vec(), now.iter().map(&tokens).sum(), &call);
+            let take_turn = |lane| self.take_turn(lane, cancel, now.to_vec(), now.iter().map(&tokens).sum(), &call);
             // One request's bad input must not fail those that were merged with it.
             let answer = take_turn(Some((model, TypeId::of::<I>()))).or_else(|| take_turn(None));
             outputs.extend(answer.expect("a ticket that goes alone gets its own answer")?);
@@ -71,6 +80,7 @@ impl Scheduler {
     fn take_turn<I: Send + 'static, O: Send + 'static>(
         &self,
         lane: Option<(usize, TypeId)>,
+        cancel: &Cancel,
         inputs: Vec<I>,
         tokens: usize,
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
@@ -83,6 +93,14 @@ impl Scheduler {
             state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
             if let Some(answer) = state.answers.remove(&number) {
                 return answer.map(|outputs| Ok(unbox(outputs)));
+            }
+            // A ticket that is already in a batch waits for that to end.
+            if let (Err(cancelled), Some(place)) =
+                (cancel.check(), state.queue.iter().position(|ticket| ticket.number == number))
+            {
+                state.queue.remove(place);
+                self.changed.notify_all();
+                return Some(Err(cancelled));
             }
         }
 
@@ -158,7 +176,7 @@ mod tests {
         let outcomes = thread::scope(|scope| {
             let start = |(place, inputs)| {
                 let (scheduler, call) = (&scheduler, &call);
-                let request = scope.spawn(move || scheduler.run(0, inputs, |&tokens| tokens, call));
+                let request = scope.spawn(move || scheduler.run(0, &Cancel::default(), inputs, |&tokens| tokens, call));
                 while scheduler.lock().issued <= place {
                     thread::yield_now();
                 }

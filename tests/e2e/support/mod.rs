@@ -1,17 +1,21 @@
 //! Runs the binary as a user would.
 
+pub mod faulty;
 pub mod hub;
 pub mod model;
 mod sandbox;
 mod server;
 
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{Arc, Mutex, Once, Weak};
+use std::time::{Duration, Instant};
 
 use lexent_grpc::proto::{Edit, Span, SubstituteRequest};
 pub use sandbox::{MORPHOLOGY, Sandbox};
-pub use server::Server;
+pub use server::{Server, pair};
+use tonic::{Code, Status};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_lexent");
 
@@ -75,6 +79,53 @@ pub fn assert_mentions(message: &str, expected: &[&str]) {
     for part in expected {
         assert!(message.contains(part), "{part:?} is not in {message:?}");
     }
+}
+
+#[track_caller]
+pub fn assert_status(outcome: Result<impl Debug, Status>, code: Code, expected: &[&str]) -> Status {
+    let status = outcome.unwrap_err();
+    assert_eq!(status.code(), code, "{}", status.message());
+    assert_mentions(status.message(), expected);
+    status
+}
+
+/// Waits for something that another process does. The limit only keeps a failing test from hanging.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(120), "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+pub fn http() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into()
+}
+
+/// The stretch of a text that a span in code points marks.
+pub fn slice(text: &str, span: Option<Span>) -> String {
+    let Span { start, end } = span.unwrap();
+    text.chars().take(end as usize).skip(start as usize).collect()
+}
+
+/// Sentences that have nothing to do with one another.
+pub fn filler(sentences: usize) -> String {
+    let subjects = ["The baker", "A sailor", "Our neighbour", "The old judge", "Her cousin"];
+    let deeds =
+        ["painted a fence", "lost an umbrella", "counted the boats", "wrote a letter", "fed the hens", "sang", "ran"];
+    (0..sentences).map(|index| format!("{} {} on day {index}. ", subjects[index % 5], deeds[index % 7])).collect()
+}
+
+/// The blocks of code in one language that a page of the manual has.
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(fixture("../../docs").join(page)).unwrap();
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(&format!("{language}\n")))
+        .map(str::to_owned)
+        .collect()
 }
 
 pub trait Run {

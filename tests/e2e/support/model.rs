@@ -15,11 +15,11 @@ const VOCABULARY: [&str; 12] = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a
 pub enum Head {
     Masked,
     /// The names of the outputs. One name has the same weights in any place.
-    Pair([&'static str; 3]),
+    Pair(&'static [&'static str]),
 }
 
 pub fn write(folder: &Path, head: Head) {
-    let labels = if let Head::Pair(labels) = head { &labels.to_vec() } else { &Vec::new() };
+    let labels = if let Head::Pair(labels) = head { labels } else { &[] };
     let config = json!({
         "model_type": "bert", "hidden_size": HIDDEN, "intermediate_size": 21, "num_attention_heads": 3,
         "num_hidden_layers": 2, "vocab_size": VOCABULARY.len(), "max_position_embeddings": WINDOW,
@@ -32,8 +32,10 @@ pub fn write(folder: &Path, head: Head) {
     let mut tensors: Vec<_> =
         shapes(head).into_iter().map(|(name, shape)| (noise(&name, shape.iter().product()), name, shape)).collect();
     if !labels.is_empty() {
-        for (name, shape) in [("classifier.weight", vec![3, HIDDEN]), ("classifier.bias", vec![3])] {
-            let row = |label: &&str| noise(label, shape.iter().product::<usize>() / 3);
+        for (name, shape) in
+            [("classifier.weight", vec![labels.len(), HIDDEN]), ("classifier.bias", vec![labels.len()])]
+        {
+            let row = |label: &&str| noise(label, shape.iter().product::<usize>() / labels.len());
             tensors.push((labels.iter().flat_map(row).collect(), name.into(), shape));
         }
     }

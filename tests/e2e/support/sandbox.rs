@@ -32,7 +32,7 @@ impl Sandbox {
             sandbox.write(name, fs::read(fixture(name)).unwrap());
         }
         model::write(&sandbox.path("masked"), Head::Masked);
-        model::write(&sandbox.path("pair"), Head::Pair(["entailment", "neutral", "contradiction"]));
+        model::write(&sandbox.path("pair"), Head::Pair(&["entailment", "neutral", "contradiction"]));
         sandbox.write("lexent.toml", TINY);
         sandbox
     }
@@ -69,6 +69,7 @@ impl Sandbox {
         let mut command = super::command(&self.path("home"));
         command.current_dir(self.0.path()).env("LEXENT_CONFIG", "lexent.toml");
         command.env("HF_HUB_CACHE", self.path("hub")).env_remove("HF_TOKEN").env_remove("HF_HUB_OFFLINE");
+        command.env("LEXENT_PLUGIN_DIRS", std::env::join_paths([self.path(""), super::plugin_dir()]).unwrap());
         command.args(arguments);
         command
     }

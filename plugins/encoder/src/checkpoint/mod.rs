@@ -19,6 +19,12 @@ use crate::{FORMAT, Head};
 /// The files of a checkpoint.
 pub(crate) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
+/// The shape of a checkpoint, if its configuration is there yet.
+pub(crate) fn shape(folder: &Path) -> Result<Option<Shape>> {
+    let config = Some(folder.join(FILES[0])).filter(|path| path.exists());
+    config.map(|path| Ok(Config::read(&path)?.shape())).transpose()
+}
+
 pub(crate) fn pack(folder: &Path, head: Head, kernel: Kernel, output: &Path) -> Result<()> {
     let [config, tokenizer, tensors] = FILES.map(|name| folder.join(name));
     let config = Config::read(&config)?;

@@ -12,6 +12,8 @@ use prost::Message;
 use super::{Directory, Format, Header, MAGIC};
 use crate::{Error, Result};
 
+const VERIFIED_AT_ONCE: usize = 64 << 10;
+
 struct Mapping {
     path: PathBuf,
     file: File,
@@ -62,10 +64,23 @@ impl Store {
 
     /// Reads the whole file, and compares it with its checksum.
     pub fn verify(&self) -> Result<()> {
-        if crc32fast::hash(&self.mapping.bytes[size_of::<Header>()..]).to_le_bytes() != self.header.checksum {
+        let body = Section::<u8> {
+            mapping: Arc::clone(&self.mapping),
+            range: size_of::<Header>()..self.len(),
+            values: PhantomData,
+        };
+        let mut checksum = crc32fast::Hasher::new();
+        for start in (0..body.len()).step_by(VERIFIED_AT_ONCE) {
+            checksum.update(&body.read(start..body.len().min(start + VERIFIED_AT_ONCE))?);
+        }
+        if checksum.finalize().to_le_bytes() != self.header.checksum {
             return Err(self.damaged("does not match its checksum"));
         }
         Ok(())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.mapping.bytes.len()
     }
 
     /// Whether there is a section of this name.

@@ -9,7 +9,7 @@ use lexent_sdk::source;
 use super::{excerpt, one_line, print};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, JsonOptions, RouteOptions, or_flag};
+use crate::options::{BackendOptions, JsonOptions, RouteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,9 +33,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |mut request: CheckRequest| {
-        request.language = or_flag(request.language, &args.route.lang.name);
-        request.method = or_flag(request.method, &args.route.method);
-        backend.check(request)
+        args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
+        backend.call(request)
     };
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);

@@ -5,7 +5,7 @@ use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilitie
 use super::{excerpt, one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions, or_flag};
+use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,15 +32,14 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |mut request: EntailRequest| {
-        request.language = or_flag(request.language, &args.route.lang.name);
-        request.method = or_flag(request.method, &args.route.method);
+        args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
         request.explain |= args.explain;
         match args.features.filter(|_| request.feature_set == 0) {
             Some(Features::Lexical) => request.set_feature_set(FeatureSet::Lexical),
             Some(Features::All) => request.set_feature_set(FeatureSet::All),
             None => {}
         }
-        backend.entail(request)
+        backend.call(request)
     };
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);

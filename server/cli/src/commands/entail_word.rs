@@ -4,7 +4,7 @@ use lexent_grpc::proto::EntailWordRequest;
 
 use super::{excerpt, print};
 use crate::backend::Backend;
-use crate::options::{BackendOptions, JsonOptions, RouteOptions, or_flag};
+use crate::options::{BackendOptions, JsonOptions, RouteOptions};
 use crate::{batch, marked};
 
 #[derive(clap::Args)]
@@ -25,9 +25,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |mut request: EntailWordRequest| {
-        request.language = or_flag(request.language, &args.route.lang.name);
-        request.method = or_flag(request.method, &args.route.method);
-        backend.entail_word(request)
+        args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
+        backend.call(request)
     };
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);

@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |request: ExpandRequest| {
-        backend.expand(ExpandRequest {
+        backend.call(ExpandRequest {
             language: or_flag(request.language, &args.lang.name),
             hypernyms: request.hypernyms || args.hypernyms,
             hyponyms: request.hyponyms || args.hyponyms,

@@ -16,13 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let response = Backend::new(&args.backend)?.list_languages(ListLanguagesRequest {})?;
+    let response = Backend::new(&args.backend)?.call(ListLanguagesRequest {})?;
     if args.json {
         return print(json::encode(&response));
     }
     for language in &response.languages {
         let default = if language.name == response.default_language { " (default)" } else { "" };
-        print(format_args!("{}{default}", language.name))?;
+        print(format_args!("{}{default}, version {}", language.name, language.version))?;
         for (task, methods) in
             [("substitution", &language.substitution_methods), ("entailment", &language.entailment_methods)]
         {
@@ -34,7 +34,8 @@ pub fn run(args: &Args) -> Result<()> {
         for resource in &language.resources {
             let (capabilities, state) =
                 (resource.capabilities.join(", "), if resource.pulled { "" } else { ", not pulled" });
-            print(format_args!("  {}: {capabilities} (plugin {}{state})", resource.name, resource.plugin))?;
+            let when = if resource.on_request { ", on request" } else { "" };
+            print(format_args!("  {}: {capabilities} (plugin {}{state}{when})", resource.name, resource.plugin))?;
         }
     }
     Ok(())

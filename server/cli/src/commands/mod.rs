@@ -3,6 +3,7 @@
 pub mod augment;
 pub mod build;
 pub mod check;
+pub mod doctor;
 pub mod entail;
 pub mod entail_word;
 pub mod eval;
@@ -10,9 +11,12 @@ pub mod expand;
 pub mod languages;
 pub mod paraphrase;
 pub mod path;
+pub mod plugin;
 pub mod pull;
+pub mod reload;
 pub mod serve;
 pub mod substitute;
+pub mod synonyms;
 pub mod train;
 
 use std::io::Write;

@@ -67,7 +67,7 @@ impl Variation {
 
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
-    let answer = |request| backend.paraphrase(args.variation.complete(request));
+    let answer = |request| backend.call(args.variation.complete(request));
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);
     }

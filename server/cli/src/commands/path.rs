@@ -28,8 +28,8 @@ pub struct Args {
 }
 
 pub fn run(Args { from, to, types, relations, lang, json, backend }: Args) -> Result<()> {
-    let request = FindPathRequest { from, to, types, relations, language: lang.name };
-    let response = Backend::new(&backend)?.find_path(request.clone())?;
+    let request = FindPathRequest { from, to, types, relations, language: lang.name, ..Default::default() };
+    let response = Backend::new(&backend)?.call(request.clone())?;
     if json {
         return print(json::encode(&response));
     }

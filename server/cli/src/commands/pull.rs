@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::options::{self, ConfigOptions};
+use crate::options::ConfigOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,12 +20,11 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(folder) = &args.from {
         ensure!(folder.is_dir(), "{} is not a folder; give `--from` the one that holds the archives", folder.display());
     }
-    let config = args.config.load()?;
-    let engine = options::engine(&config)?;
+    let engine = args.config.engine()?;
     let languages = args.lang.iter().map(|name| engine.language(name)).collect::<Result<Vec<_>, _>>()?;
     for language in languages {
         engine.pull(language.name(), args.from.as_deref())?;
-        eprintln!("Language `{}` is ready in {}", language.name(), config.home.display());
+        eprintln!("Language `{}` is ready in {}", language.name(), engine.config().home.display());
     }
     Ok(())
 }

@@ -37,13 +37,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |mut request: SubstituteRequest| {
-        request.language = or_flag(request.language, &args.route.lang.name);
-        request.method = or_flag(request.method, &args.route.method);
+        args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
         request.one_pass |= args.one_pass;
         request.min_score = request.min_score.max(args.min_score);
         request.explain |= args.explain;
         request.limit = or_flag(request.limit, &args.limit.unwrap_or(0));
-        backend.substitute(request)
+        backend.call(request)
     };
     if let Some(path) = &args.json.batch {
         return batch::run(path, answer);

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lexent_eval::dataset::Dataset;
 use lexent_eval::entailment::{self, Trained};
 use lexent_eval::pairs;
 use lexent_eval::semeval::Letters;
 use lexent_eval::substitution::Report;
 use lexent_eval::training::Training;
-use lexent_host::{Route, weights};
+use lexent_host::{Learnt, Route, weights};
 use serde_json::json;
 
 use super::eval::print_report;
@@ -54,6 +54,9 @@ pub struct EntailmentArgs {
     /// For `fused`: start from the pair model alone, and not from the present calibration
     #[arg(long)]
     from_scratch: bool,
+    /// For `fused`: multiply the log-odds by this, for use on other kinds of text than these
+    #[arg(long, value_name = "X")]
+    temper: Option<f64>,
     #[command(flatten)]
     common: Common,
 }
@@ -108,14 +111,23 @@ fn run_substitution(SubstitutionArgs { items, gold, from_scratch, ablate, common
     Ok(())
 }
 
-fn run_entailment(EntailmentArgs { pairs, method, features, from_scratch, common }: &EntailmentArgs) -> Result<()> {
+fn run_entailment(
+    EntailmentArgs { pairs, method, features, from_scratch, temper, common }: &EntailmentArgs,
+) -> Result<()> {
     protect_inputs(&common.output, pairs)?;
     let pairs = pairs.iter().map(|path| pairs::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
-    let (engine, language) = (common.config.engine()?, &common.lang.name);
-    let start = engine.learner(Route { language, method, features: features.map(Into::into) }, *from_scratch)?;
+    let engine = common.config.engine()?;
+    let route = Route { language: &common.lang.name, method, features: features.map(Into::into), ..Route::default() };
+    let start = engine.learner(route, *from_scratch)?;
     let start = start.with_context(|| format!("`{method}` learns nothing; use `fused`, `svm` or `kstar`"))?;
-    let Trained { learnt, cv_accuracy, cv_ece } = entailment::train(&engine, language, &start, &pairs)?;
-    engine.model(language, learnt)?.write(&common.output)?;
+    let is_sound = |factor| factor > 0.0 && factor <= 1.0 && matches!(start, Learnt::Fused(_));
+    ensure!(temper.is_none_or(is_sound), "`--temper` is for `fused`; give a number above 0 and up to 1");
+    let Trained { learnt, cv_accuracy, cv_ece } = entailment::train(&engine, route, &start, &pairs)?;
+    let learnt = match (learnt, temper) {
+        (Learnt::Fused(fused), Some(factor)) => Learnt::Fused(fused.tempered(*factor)),
+        (learnt, _) => learnt,
+    };
+    engine.model(route, learnt)?.write(&common.output)?;
     eprintln!("Wrote {}. Name it in the language's `entailment_models`.", common.output.display());
     match common.json {
         true => print(json!({ "pairs": pairs.len(), "cvAccuracy": cv_accuracy, "cvEce": cv_ece })),

@@ -59,6 +59,22 @@ impl Reversal {
 }
 
 impl Tokenized {
+    /// What lies wholly in a stretch of the text, counted from its start. A sentence that crosses an end is cut there.
+    pub(crate) fn excerpt(&self, within: ByteSpan) -> Self {
+        let moved = |span: ByteSpan| {
+            ByteSpan::from(span.start.max(within.start)..span.end.min(within.end)).relative_to(within.start)
+        };
+        let tokens = self.tokens_in(within).iter().filter(|token| within.covers(token.span));
+        let reversals = self.reversals.iter().filter(|reversal| within.covers(reversal.trigger.joined(reversal.scope)));
+        Self {
+            tokens: tokens.map(|token| Token { span: moved(token.span), ..token.clone() }).collect(),
+            sentences: self.sentences.iter().copied().filter(|sentence| sentence.overlaps(within)).map(moved).collect(),
+            reversals: reversals
+                .map(|own| Reversal { scope: moved(own.scope), trigger: moved(own.trigger), ..own.clone() })
+                .collect(),
+        }
+    }
+
     /// The reversal whose scope holds a span.
     pub fn reversal_at(&self, span: ByteSpan) -> Option<&Reversal> {
         self.reversals.iter().find(|reversal| reversal.scope.covers(span))

@@ -1,7 +1,7 @@
 //! Which words of a text may be swapped, and for what.
 
 use super::{Level, Query};
-use crate::capability::{Edit, Neighbor, Relation};
+use crate::capability::{Edit, Neighbor, Relation, Tokenized};
 use crate::substitution::fused::Fused;
 use crate::substitution::{self, LexiconOrder, Method, Substitute, Target, candidates, realize};
 use crate::vocabulary::Entry;
@@ -39,6 +39,7 @@ pub(super) struct Swaps<'a> {
     query: &'a Query<'a>,
     pub sites: Vec<Site>,
     pub content_words: usize,
+    tokenized: Tokenized,
 }
 
 impl<'a> Swaps<'a> {
@@ -75,6 +76,7 @@ impl<'a> Swaps<'a> {
             query,
             sites,
             content_words: tokenized.tokens.iter().filter(|token| !token.stop).count(),
+            tokenized,
         })
     }
 
@@ -106,6 +108,7 @@ impl<'a> Swaps<'a> {
                 min_score,
                 one_pass,
                 explain,
+                tokenized: Some(&self.tokenized),
                 ..Default::default()
             },
         )?;

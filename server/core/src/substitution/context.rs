@@ -3,7 +3,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::selection;
+use super::{Query, selection};
 use crate::capability::{Analyzer, Gap, Token, Tokenized};
 use crate::{ByteSpan, Result};
 
@@ -28,11 +28,12 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn around(analyzer: &dyn Analyzer, text: &'a str, span: ByteSpan) -> Result<Self> {
+    pub fn around(analyzer: &dyn Analyzer, &Query { text, target: span, tokenized, .. }: &Query<'a>) -> Result<Self> {
         let span = selection::check(text, span)?;
         let origin = text.floor_char_boundary(span.start.saturating_sub(REACH));
         let text = &text[origin..text.ceil_char_boundary(span.end + REACH)];
-        let tokenized = analyzer.tokenize(text)?;
+        let tokenized = tokenized
+            .map_or_else(|| analyzer.tokenize(text), |whole| Ok(whole.excerpt((origin..origin + text.len()).into())))?;
         let target = match span.relative_to(origin) {
             caret if caret.is_empty() => selection::word_at(caret.start, &tokenized.tokens)?,
             target => target,

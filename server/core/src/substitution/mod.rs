@@ -21,7 +21,7 @@ pub use selection::MAX_TARGET_BYTES;
 pub(crate) use selection::is_plain_word;
 pub use target::Target;
 
-use crate::capability::{Edit, Neighbor, PartOfSpeech, Reading};
+use crate::capability::{Edit, Neighbor, PartOfSpeech, Reading, Tokenized};
 use crate::{ByteSpan, Feature, Phrase, Profile, Resources, Result, phrases};
 
 /// A request for substitutes.
@@ -47,6 +47,8 @@ pub struct Query<'a> {
     pub one_pass: bool,
     /// Whether slurs and obscenities may be offered for a neutral word.
     pub allow_offensive: bool,
+    /// The analysis of the text, where several targets share one.
+    pub tokenized: Option<&'a Tokenized>,
 }
 
 impl Query<'_> {

@@ -19,7 +19,7 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     /// Selects a query's target, and looks it up.
     pub fn analyze(resources: &Resources, query: &Query<'a>) -> Result<Self> {
-        let context = Context::around(resources.analyzer(), query.text, query.target)?;
+        let context = Context::around(resources.analyzer(), query)?;
         let entries = vocabulary::look_up(resources, &[context.word()])?.concat();
         let readings = narrow(entries, query, context.word());
         let skeletons =

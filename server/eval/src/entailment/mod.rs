@@ -73,8 +73,8 @@ pub fn evaluate(
 ) -> Result<Report> {
     let (outcomes, cv_accuracy) = match training.zip(engine.learner(route, false)?) {
         Some((pairs, start)) => {
-            let Trained { learnt, cv_accuracy, .. } = train(engine, route.language, &start, pairs)?;
-            let measured = measure(engine, route.language, &learnt, test)?.into_iter().zip(test);
+            let Trained { learnt, cv_accuracy, .. } = train(engine, route, &start, pairs)?;
+            let measured = measure(engine, route, &learnt, test)?.into_iter().zip(test);
             (
                 measured.map(|(features, pair)| Outcome::of(learnt.probability(&features), pair.entailed)).collect(),
                 Some(cv_accuracy),
@@ -99,7 +99,7 @@ pub fn evaluate(
 }
 
 /// Fits a method to pairs, from where it starts.
-pub fn train(engine: &Engine, language: &str, start: &Learnt, pairs: &[Pair]) -> Result<Trained> {
+pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> Result<Trained> {
     let entailed = pairs.iter().filter(|pair| pair.entailed).count();
     if entailed.min(pairs.len() - entailed) < 2 {
         let others = pairs.len() - entailed;
@@ -107,7 +107,7 @@ pub fn train(engine: &Engine, language: &str, start: &Learnt, pairs: &[Pair]) ->
             "training needs both classes, but {entailed} pairs are entailed and {others} are not; give two or more of each"
         )));
     }
-    let measured = measure(engine, language, start, pairs)?;
+    let measured = measure(engine, route, start, pairs)?;
     let examples: Vec<Example> =
         measured.iter().zip(pairs).map(|(features, pair)| (&features[..], pair.entailed)).collect();
 
@@ -144,9 +144,9 @@ fn judge_one(engine: &Engine, route: Route, pair: &Pair) -> Result<Outcome> {
     })
 }
 
-fn measure(engine: &Engine, language: &str, learnt: &Learnt, pairs: &[Pair]) -> Result<Vec<Vec<Feature>>> {
+fn measure(engine: &Engine, route: Route, learnt: &Learnt, pairs: &[Pair]) -> Result<Vec<Vec<Feature>>> {
     each("Measuring pairs", pairs, |pair| {
-        engine.measure(language, learnt, &query(pair)).map_err(|cause| Error::at_item(&pair.id, cause))
+        engine.measure(route, learnt, &query(pair)).map_err(|cause| Error::at_item(&pair.id, cause))
     })
 }
 

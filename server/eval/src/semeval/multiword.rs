@@ -41,14 +41,14 @@ pub fn read(path: &Path) -> Result<Vec<Answer>> {
 
 /// Asks which phrase each target belongs to. That does not depend on the method, so the quickest is used.
 pub fn detect(engine: &Engine, language: &str, items: &[Item]) -> Result<Vec<Answer>> {
-    let route = Route { language, method: "lexicon", features: None };
+    let route = Route { language, method: "lexicon", ..Route::default() };
     let phrase = |item: &Item| {
         let answer = engine
             .substitute(route, &Options::default().query(item))
             .map_err(|cause| Error::at_item(&item.id, cause))?;
         Ok(answer.value.phrase.map(|phrase| (item.id.clone(), phrase.lemma)))
     };
-    items.iter().map(phrase).filter_map(Result::transpose).collect()
+    Ok(crate::each("Finding phrases", items, phrase)?.into_iter().flatten().collect())
 }
 
 /// Scores phrases as the official scorer does.

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use lexent_core::capability::Label;
 use lexent_core::entailment::check::{Citation, Claim};
-use lexent_host::{Answer, Route};
+use lexent_host::Answer;
 use tonic::Status;
 
 use super::{Api, wire_probabilities};
@@ -13,15 +13,15 @@ use crate::status::status;
 const MAX_ID_BYTES: usize = 200;
 
 impl Api {
-    /// Answers `Check`.
-    pub fn check(&self, request: &proto::CheckRequest) -> Result<proto::CheckResponse, Status> {
+    pub(crate) fn check(&self, request: &proto::CheckRequest) -> Result<proto::CheckResponse, Status> {
         check_ids(&request.passages)?;
         let sources: Vec<_> = request.passages.iter().map(|passage| passage.text.as_str()).collect();
         let mut of_answer = Ruler::new(&request.answer, request.offset_unit)?;
         let mut rulers =
             sources.iter().map(|text| Ruler::new(text, request.offset_unit)).collect::<Result<Vec<_>, _>>()?;
-        let route = Route { language: &request.language, method: &request.method, features: None };
-        let Answer { value, route } = self.0.check(route, &request.answer, &sources).map_err(status)?;
+        let route = self.route(&request.language, &request.method, &request.resources);
+        let Answer { value, language, method, version } =
+            self.engine.check(route, &request.answer, &sources).map_err(status)?;
 
         let mut cite = |citations: Vec<Citation>| {
             Vec::from_iter(citations.into_iter().map(|Citation { source, span, probability }| proto::Citation {
@@ -54,8 +54,9 @@ impl Api {
         };
         Ok(proto::CheckResponse {
             claims: value.into_iter().map(claim).collect(),
-            language: route.language.to_owned(),
-            method: route.method.to_owned(),
+            language,
+            resources_version: version,
+            method: method.to_owned(),
         })
     }
 }

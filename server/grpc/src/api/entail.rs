@@ -11,17 +11,16 @@ use crate::proto;
 use crate::status::status;
 
 impl Api {
-    /// Answers `Entail`.
-    pub fn entail(&self, request: &proto::EntailRequest) -> Result<proto::EntailResponse, Status> {
+    pub(crate) fn entail(&self, request: &proto::EntailRequest) -> Result<proto::EntailResponse, Status> {
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
         let mut of_hypothesis = Ruler::new(&request.hypothesis, request.offset_unit)?;
         let route = Route {
-            language: &request.language,
-            method: &request.method,
             features: feature_set(known("feature_set", request.feature_set)?),
+            ..self.route(&request.language, &request.method, &request.resources)
         };
         let query = Query { text: &request.text, hypothesis: &request.hypothesis, explain: request.explain };
-        let Answer { value: Verdict { judgement, evidence }, route } = self.0.entail(route, &query).map_err(status)?;
+        let Answer { value: Verdict { judgement, evidence }, language, method, version } =
+            self.engine.entail(route, &query).map_err(status)?;
 
         let label = match judgement.label {
             Label::Entailment => proto::Label::Entailment,
@@ -44,18 +43,18 @@ impl Api {
             features: if request.explain { wire_features(&judgement.features) } else { Vec::new() },
             probabilities: Some(wire_probabilities(judgement.probabilities)),
             reason: judgement.reason,
-            language: route.language.to_owned(),
-            method: route.method.to_owned(),
+            language,
+            resources_version: version,
+            method: method.to_owned(),
         })
     }
 
-    /// Answers `EntailWord`.
-    pub fn entail_word(&self, request: &proto::EntailWordRequest) -> Result<proto::EntailWordResponse, Status> {
+    pub(crate) fn entail_word(&self, request: &proto::EntailWordRequest) -> Result<proto::EntailWordResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
         let query = word::Query { text: &request.text, target: ruler.target(request.target)?, word: &request.word };
-        let route = Route { language: &request.language, method: &request.method, features: None };
-        let Answer { value, route } = self.0.entail_word(route, &query).map_err(status)?;
+        let route = self.route(&request.language, &request.method, &request.resources);
+        let Answer { value, language, method, version } = self.engine.entail_word(route, &query).map_err(status)?;
         Ok(proto::EntailWordResponse {
             forward: value.forward > 0.5,
             backward: value.backward > 0.5,
@@ -64,8 +63,9 @@ impl Api {
             target: Some(ruler.span(value.target)),
             edit: Some(ruler.edit(value.edit)),
             reversed_by: value.reversed_by.map(|span| ruler.span(span)),
-            language: route.language.to_owned(),
-            method: route.method.to_owned(),
+            language,
+            resources_version: version,
+            method: method.to_owned(),
         })
     }
 }

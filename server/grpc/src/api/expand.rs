@@ -8,8 +8,7 @@ use crate::proto;
 use crate::status::status;
 
 impl Api {
-    /// Answers `Expand`.
-    pub fn expand(&self, request: &proto::ExpandRequest) -> Result<proto::ExpandResponse, Status> {
+    pub(crate) fn expand(&self, request: &proto::ExpandRequest) -> Result<proto::ExpandResponse, Status> {
         let mut ruler = Ruler::new(&request.query, request.offset_unit)?;
         let query = Query {
             text: &request.query,
@@ -18,7 +17,10 @@ impl Api {
             limit: or_default(request.limit, 10),
             min_weight: request.min_weight.unwrap_or(0.15),
         };
-        let Answer { value, route } = self.0.expand(&request.language, &query, !request.no_model).map_err(status)?;
+        let Answer { value, language, version, .. } = self
+            .engine
+            .expand(self.route(&request.language, "", &request.resources), &query, !request.no_model)
+            .map_err(status)?;
         let expansion = |Expansion { lemma, text, relation, weight }| proto::Expansion {
             lemma,
             text,
@@ -30,6 +32,6 @@ impl Api {
             lemma,
             expansions: expansions.into_iter().map(expansion).collect(),
         });
-        Ok(proto::ExpandResponse { terms: terms.collect(), language: route.language.to_owned() })
+        Ok(proto::ExpandResponse { terms: terms.collect(), language, resources_version: version })
     }
 }

@@ -6,11 +6,13 @@ use crate::proto;
 use crate::status::status;
 
 impl Api {
-    /// Answers `ListLanguages`.
-    pub fn list_languages(&self, _: &proto::ListLanguagesRequest) -> Result<proto::ListLanguagesResponse, Status> {
+    pub(crate) fn list_languages(
+        &self,
+        _: &proto::ListLanguagesRequest,
+    ) -> Result<proto::ListLanguagesResponse, Status> {
         Ok(proto::ListLanguagesResponse {
-            languages: self.0.languages().iter().map(describe).collect(),
-            default_language: self.0.language("").map_err(status)?.name().to_owned(),
+            languages: self.engine.languages().iter().map(describe).collect(),
+            default_language: self.engine.language("").map_err(status)?.name().to_owned(),
         })
     }
 }
@@ -21,10 +23,12 @@ fn describe(language: &Language) -> proto::Language {
         plugin: resource.plugin().to_owned(),
         capabilities: resource.capabilities().map(|capability| capability.to_string()).collect(),
         pulled: resource.is_pulled(),
+        on_request: resource.is_on_request(),
     });
     proto::Language {
         name: language.name().to_owned(),
         resources: resources.collect(),
+        version: language.version(),
         substitution_methods: language.substitution_methods().into_iter().map(str::to_owned).collect(),
         entailment_methods: language.entailment_methods().into_iter().map(str::to_owned).collect(),
     }

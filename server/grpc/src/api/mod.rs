@@ -8,15 +8,53 @@ mod languages;
 mod paraphrase;
 mod substitute;
 
+use std::sync::Arc;
+
 use lexent_core::Feature;
 use lexent_core::capability::{Probabilities, Relation};
-use lexent_host::Engine;
+use lexent_host::{Cancel, Engine, Route, limits};
+use prost::Message;
 use tonic::Status;
 
-use crate::proto;
+use crate::status::status;
+use crate::{Rpc, proto};
+
+/// What gRPC's clients accept by default, less some room for a stream's envelope.
+const MAX_REPLY_BYTES: usize = (4 << 20) - 64;
 
 /// The RPCs of `lexent.v1.Lexent` as plain blocking calls. The server and the command line share them.
-pub struct Api(pub Engine);
+#[derive(Clone)]
+pub struct Api {
+    /// What answers.
+    pub engine: Arc<Engine>,
+    /// What stops the calls that are made through this.
+    pub cancel: Cancel,
+}
+
+impl Api {
+    /// The API of an engine.
+    pub fn new(engine: impl Into<Arc<Engine>>) -> Self {
+        Self { engine: engine.into(), cancel: Cancel::default() }
+    }
+
+    /// Answers any request.
+    pub fn call<Q: Rpc>(&self, request: &Q) -> Result<Q::Response, Status> {
+        self.check_work(request)?;
+        let response = request.answer(self)?;
+        limits::check("the size of the reply", response.encoded_len(), MAX_REPLY_BYTES, "ask for less")
+            .map_err(status)?;
+        Ok(response)
+    }
+
+    pub(crate) fn check_work(&self, request: &impl Rpc) -> Result<(), Status> {
+        let limit = self.engine.config().limits.request_work.get();
+        limits::check("the estimated work in tokens", request.work(), limit, "send it in parts").map_err(status)
+    }
+
+    fn route<'a>(&'a self, language: &'a str, method: &'a str, resources: &'a [String]) -> Route<'a> {
+        Route { language, method, resources, features: None, cancel: Some(&self.cancel) }
+    }
+}
 
 /// A request's number, where zero stands for the default.
 fn or_default(number: u32, default: usize) -> usize {

@@ -1,8 +1,9 @@
 use lexent_core::paraphrase::{Level, Query, Variant};
 use lexent_host::{Answer, limits};
+use prost::Message;
 use tonic::Status;
 
-use super::{Api, known, or_default};
+use super::{Api, MAX_REPLY_BYTES, known, or_default};
 use crate::offsets::Ruler;
 use crate::proto;
 use crate::status::status;
@@ -11,15 +12,13 @@ use crate::status::status;
 const MAX_LABEL_BYTES: usize = 64;
 
 impl Api {
-    /// Answers `Paraphrase`.
-    pub fn paraphrase(&self, request: &proto::ParaphraseRequest) -> Result<proto::ParaphraseResponse, Status> {
+    pub(crate) fn paraphrase(&self, request: &proto::ParaphraseRequest) -> Result<proto::ParaphraseResponse, Status> {
         limits::check_paraphrase_size(&request.text, request.spans.len()).map_err(status)?;
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
-        let spans = request.spans.iter().map(|span| match span.label.len() {
-            0..=MAX_LABEL_BYTES => ruler.bytes("span", proto::Span { start: span.start, end: span.end }),
-            bytes => Err(Status::invalid_argument(format!(
-                "a label has {bytes} bytes, but the limit is {MAX_LABEL_BYTES}; send a shorter one"
-            ))),
+        let spans = request.spans.iter().map(|span| {
+            limits::check("the size of a label in bytes", span.label.len(), MAX_LABEL_BYTES, "send a shorter one")
+                .map_err(status)?;
+            ruler.bytes("span", proto::Span { start: span.start, end: span.end })
         });
         let spans = spans.collect::<Result<Vec<_>, _>>()?;
         // An empty span is a point, which an edit must not swallow either.
@@ -43,7 +42,12 @@ impl Api {
             protected: &of_kind(false),
             tracked: &of_kind(true),
         };
-        let Answer { value, route } = self.0.paraphrase(&request.language, &query).map_err(status)?;
+        // A variant has the text, its edits and the spans.
+        let bytes = query.count.min(limits::MAX_VARIANTS) * (2 * request.text.len() + request.encoded_len());
+        limits::check("the size that the reply may have", bytes, MAX_REPLY_BYTES, "ask for fewer variants")
+            .map_err(status)?;
+        let Answer { value, language, version, .. } =
+            self.engine.paraphrase(self.route(&request.language, "", &request.resources), &query).map_err(status)?;
 
         let wire = |variant: Variant| {
             let mut own = Ruler::new(&variant.text, request.offset_unit)?;
@@ -60,7 +64,8 @@ impl Api {
         };
         Ok(proto::ParaphraseResponse {
             variants: value.into_iter().map(wire).collect::<Result<_, Status>>()?,
-            language: route.language.to_owned(),
+            language,
+            resources_version: version,
         })
     }
 }

@@ -1,6 +1,6 @@
 use lexent_core::capability::PartOfSpeech;
 use lexent_core::substitution::{Query, Substitute};
-use lexent_host::{Answer, Route, limits};
+use lexent_host::{Answer, limits};
 use tonic::Status;
 
 use super::{Api, known, or_default, wire_features, wire_relation};
@@ -9,8 +9,7 @@ use crate::proto;
 use crate::status::status;
 
 impl Api {
-    /// Answers `Substitute`.
-    pub fn substitute(&self, request: &proto::SubstituteRequest) -> Result<proto::SubstituteResponse, Status> {
+    pub(crate) fn substitute(&self, request: &proto::SubstituteRequest) -> Result<proto::SubstituteResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
         let query = Query {
@@ -24,9 +23,10 @@ impl Api {
             min_score: request.min_score,
             one_pass: request.one_pass,
             allow_offensive: request.allow_offensive,
+            tokenized: None,
         };
-        let route = Route { language: &request.language, method: &request.method, features: None };
-        let Answer { value, route } = self.0.substitute(route, &query).map_err(status)?;
+        let route = self.route(&request.language, &request.method, &request.resources);
+        let Answer { value, language, method, version } = self.engine.substitute(route, &query).map_err(status)?;
 
         Ok(proto::SubstituteResponse {
             target: Some(ruler.span(value.target)),
@@ -38,8 +38,9 @@ impl Api {
                 .into_iter()
                 .map(|substitute| wire(substitute, &mut ruler, request.explain))
                 .collect(),
-            language: route.language.to_owned(),
-            method: route.method.to_owned(),
+            language,
+            resources_version: version,
+            method: method.to_owned(),
         })
     }
 }

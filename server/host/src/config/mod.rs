@@ -1,15 +1,17 @@
 //! The configuration. Later layers win: a language's preset, the file, the environment, flags.
 
+mod service;
 mod source;
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
-use config::{ConfigError, Environment, File, FileFormat, Value};
+use config::{ConfigError, File, FileFormat, Value};
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
+pub use self::service::{Http, Keys, Limits, Log, Security};
 pub use self::source::Source;
 use crate::{Error, Result};
 
@@ -17,8 +19,21 @@ const PRESETS: &str = include_str!("../../builtin/presets.toml");
 
 /// The keys that the environment may set. Other variables that start with `LEXENT_` are not ours:
 /// Kubernetes, for one, adds some for a service of that name.
-const KEYS: [&str; 8] =
-    ["listen", "home", "offline", "threads", "batch_tokens", "plugin_dirs", "default_language", "languages"];
+const KEYS: [&str; 13] = [
+    "listen",
+    "monitor_listen",
+    "home",
+    "offline",
+    "threads",
+    "batch_tokens",
+    "plugin_dirs",
+    "default_language",
+    "languages",
+    "limits",
+    "security",
+    "http",
+    "log",
+];
 
 /// The settings of one process.
 #[derive(Debug, Clone, Deserialize)]
@@ -26,6 +41,8 @@ const KEYS: [&str; 8] =
 pub struct Config {
     /// The server's address.
     pub listen: String,
+    /// An address for health checks and metrics alone, with no TLS and no key.
+    pub monitor_listen: Option<String>,
     /// The folder of downloaded and built data.
     pub home: PathBuf,
     /// Whether nothing may be downloaded.
@@ -42,10 +59,25 @@ pub struct Config {
     pub default_language: Option<String>,
     /// The languages, by the name that requests use.
     pub languages: IndexMap<String, LanguageConfig>,
+    /// What a server takes on.
+    #[serde(default)]
+    pub limits: Limits,
+    /// Who may call it.
+    #[serde(default)]
+    pub security: Security,
+    /// Which browsers may.
+    #[serde(default)]
+    pub http: Http,
+    /// How much it logs.
+    #[serde(default)]
+    pub log: Log,
+    /// The folder of the configuration file.
+    #[serde(skip)]
+    pub folder: PathBuf,
 }
 
 /// A named set of resources.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LanguageConfig {
     /// The built-in language that this one starts from.
@@ -82,6 +114,17 @@ pub struct ResourceConfig {
     /// Leaves out a preset's resource.
     #[serde(default)]
     pub disabled: bool,
+    /// Whether only a request that names it uses it.
+    #[serde(default)]
+    pub on_request: bool,
+    /// Whether the plugin runs in a process of its own.
+    #[serde(default)]
+    pub isolated: bool,
+    /// A program with its arguments, which serves as the plugin in place of a library.
+    #[serde(default)]
+    pub command: Vec<String>,
+    /// How long a process may take over a call before it is restarted.
+    pub timeout_seconds: Option<NonZeroU32>,
 }
 
 impl Config {
@@ -90,11 +133,31 @@ impl Config {
         let text = file.map(lexent_sdk::source::read).transpose()?;
         let mut config = Self::layer(&text.unwrap_or_default(), flags).map_err(|error| {
             let origin = file.map_or("the environment".into(), |path| format!("{} or the environment", path.display()));
-            Error::Config(format!("bad configuration in {origin}: {}", error.to_string().trim_end()))
+            Error::Config(format!("bad configuration in {origin}: {}", with_nearest(error.to_string().trim_end())))
         })?;
         config.resolve_paths(file.and_then(Path::parent).unwrap_or(Path::new("")));
         config.languages.iter_mut().try_for_each(|(name, language)| language.resolve_glosses(name))?;
         Ok(config)
+    }
+
+    /// The threads that models compute on.
+    pub fn threads(&self) -> usize {
+        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// Refuses a change that a running server could only ignore.
+    pub(crate) fn allows_change_to(&self, next: &Self) -> Result<()> {
+        let changes = [
+            ("listen", self.listen != next.listen),
+            ("monitor_listen", self.monitor_listen != next.monitor_listen),
+            ("threads", self.threads != next.threads),
+            ("batch_tokens", self.batch_tokens != next.batch_tokens),
+            ("limits", self.limits != next.limits),
+            ("log", self.log != next.log),
+        ];
+        changes.iter().find(|(_, changed)| *changed).map_or(Ok(()), |(key, _)| {
+            Err(Error::Config(format!("`{key}` cannot change while serving; change it back, or restart the server")))
+        })
     }
 
     fn layer(file: &str, flags: &[(&str, &str)]) -> Result<Self, ConfigError> {
@@ -117,18 +180,27 @@ impl Config {
 
         let presets = config::Config::builder().add_source(File::from_str(PRESETS, FileFormat::Toml)).build()?;
         let presets: IndexMap<String, Value> = presets.try_deserialize()?;
-        let mut languages = IndexMap::new();
+        // A preset may itself start from another.
+        let (mut bases, mut languages) = (IndexMap::new(), IndexMap::new());
+        let start = |language: Value| match language.into_table()?.get("preset").map(Value::to_string) {
+            None => Ok(IndexMap::<String, Value>::new().into()),
+            Some(preset) => presets.get(&preset).cloned().ok_or_else(|| {
+                let names = presets.keys().cloned().collect::<Vec<_>>().join(", ");
+                ConfigError::Message(format!("there is no preset `{preset}`; use one of: {names}"))
+            }),
+        };
         for (name, language) in own.get_table("languages")? {
-            let start = match language.into_table()?.get("preset").map(Value::to_string) {
-                None => IndexMap::<String, Value>::new().into(),
-                Some(preset) => presets.get(&preset).cloned().ok_or_else(|| {
-                    let names = presets.keys().cloned().collect::<Vec<_>>().join(", ");
-                    ConfigError::Message(format!("there is no preset `{preset}`; use one of: {names}"))
-                })?,
-            };
-            languages.insert(name, start);
+            let preset: Value = start(language)?;
+            bases.insert(name.clone(), start(preset.clone())?);
+            languages.insert(name, preset);
         }
-        config::Config::builder().set_default("languages", languages)?.add_source(own).build()?.try_deserialize()
+        let presets = config::Config::builder().set_default("languages", languages)?.build()?;
+        config::Config::builder()
+            .set_default("languages", bases)?
+            .add_source(presets)
+            .add_source(own)
+            .build()?
+            .try_deserialize()
     }
 
     /// Makes relative paths count from the folder of the configuration file.
@@ -140,9 +212,10 @@ impl Config {
                 .chain(&mut language.substitution_weights)
                 .chain(&mut language.entailment_models)
         });
-        for path in languages.chain(&mut self.plugin_dirs).chain([&mut self.home]) {
+        for path in languages.chain(&mut self.plugin_dirs).chain([&mut self.home]).chain(self.security.paths_mut()) {
             *path = folder.join(&*path);
         }
+        self.folder = folder.to_owned();
     }
 }
 
@@ -164,8 +237,29 @@ impl LanguageConfig {
     }
 }
 
-fn environment() -> Result<Environment, ConfigError> {
-    let mut variables = IndexMap::new();
+/// Adds the nearest known key to serde's "unknown field `a`, expected one of `b`, `c`".
+fn with_nearest(message: &str) -> String {
+    let Some((_, rest)) = message.split_once("unknown field") else { return message.to_owned() };
+    let mut names = rest.split(" for key").next().unwrap_or(rest).split('`').skip(1).step_by(2);
+    let nearest = names.next().map(|unknown| lexent_sdk::nearest(unknown, names)).unwrap_or_default();
+    format!("{message}; {nearest}remove it")
+}
+
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a string, or a list of strings")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Texts::deserialize(deserializer)? {
+        Texts::One(text) => vec![text],
+        Texts::Many(texts) => texts,
+    })
+}
+
+fn environment() -> Result<config::Config, ConfigError> {
+    let mut variables = config::Config::builder();
     for (name, value) in std::env::vars_os() {
         let name = name.to_string_lossy().to_lowercase();
         let Some(key) = name.strip_prefix("lexent_").filter(|_| !value.is_empty()) else { continue };
@@ -173,10 +267,22 @@ fn environment() -> Result<Environment, ConfigError> {
             continue;
         }
         let unusable = || ConfigError::Message(format!("{} is no usable text or path", name.to_uppercase()));
-        // The data folder must not move with `--config`.
-        let value = if key == "home" { std::path::absolute(value).map_err(|_| unusable())?.into() } else { value };
-        variables.insert(key.to_owned(), value.into_string().map_err(|_| unusable())?);
+        let absolute = |path| {
+            std::path::absolute(path)
+                .ok()
+                .and_then(|path| path.into_os_string().into_string().ok())
+                .ok_or_else(unusable)
+        };
+        // Values stay text until a key's type asks for more, so a key of digits keeps its leading zeros.
+        let value: Value = match key {
+            // The data folder must not move with `--config`.
+            "home" => absolute(value)?.into(),
+            "plugin_dirs" => {
+                Vec::from_iter(std::env::split_paths(&value).map(|path| path.to_string_lossy().into_owned())).into()
+            }
+            _ => value.into_string().map_err(|_| unusable())?.into(),
+        };
+        variables = variables.set_override(key.replace("__", "."), value)?;
     }
-    let environment = Environment::default().separator("__").source(Some(variables));
-    Ok(environment.try_parsing(true).list_separator(":").with_list_parse_key("plugin_dirs"))
+    variables.build()
 }

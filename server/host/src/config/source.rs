@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::Deserializer;
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
 
 /// One entry of a resource's `source`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,7 +32,8 @@ pub enum Source {
 }
 
 impl Source {
-    fn parse(text: &str) -> Result<Self, String> {
+    /// Reads one as the configuration writes it.
+    pub fn parse(text: &str) -> Result<Self, String> {
         if let Some(name) = text.strip_prefix("package:") {
             return Ok(Self::Package(name.to_owned()));
         }
@@ -82,15 +83,5 @@ impl fmt::Display for Source {
 }
 
 pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a source, or a list of sources")]
-    enum Texts {
-        One(String),
-        Many(Vec<String>),
-    }
-    let texts = match Texts::deserialize(deserializer)? {
-        Texts::One(text) => vec![text],
-        Texts::Many(texts) => texts,
-    };
-    texts.iter().map(|text| Source::parse(text).map_err(D::Error::custom)).collect()
+    super::one_or_many(deserializer)?.iter().map(|text| Source::parse(text).map_err(D::Error::custom)).collect()
 }

@@ -7,10 +7,9 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 use lexent_sdk::abi::{self, Buffer, EntryPoint, Table};
-use lexent_sdk::proto::{OpenRequest, Request, request::Kind};
+
 use lexent_sdk::{Error, Result};
 use libloading::Library;
-use prost::Message;
 
 /// A plugin's table, in a version that this host speaks.
 #[derive(Clone, Copy)]
@@ -44,15 +43,15 @@ impl Plugin {
     }
 
     /// Sends a request that needs no resource.
-    pub fn call<R: Message + Default>(self, request: Kind) -> Result<R> {
+    pub fn call(self, request: &[u8]) -> Result<Vec<u8>> {
         // SAFETY: A null resource is allowed.
         unsafe { self.call_on(ptr::null(), request) }
     }
 
-    pub fn open(self, request: &OpenRequest) -> Result<Handle> {
-        let (request, mut resource) = (request.encode_to_vec(), ptr::null_mut());
+    pub fn open(self, request: &[u8]) -> Result<Handle> {
+        let mut resource = ptr::null_mut();
         // SAFETY: The request and both places to write outlive the call.
-        self.exchange::<()>(|reply| unsafe { (self.0.open)(request.as_ptr(), request.len(), &mut resource, reply) })?;
+        self.exchange(|reply| unsafe { (self.0.open)(request.as_ptr(), request.len(), &mut resource, reply) })?;
         let resource = NonNull::new(resource).ok_or_else(|| Error::fault("it opened no resource"))?;
         Ok(Handle { plugin: self, resource })
     }
@@ -60,20 +59,19 @@ impl Plugin {
     /// # Safety
     ///
     /// `resource` is null, or this plugin opened it and has not closed it.
-    unsafe fn call_on<R: Message + Default>(self, resource: *const c_void, request: Kind) -> Result<R> {
-        let request = Request { kind: Some(request) }.encode_to_vec();
+    unsafe fn call_on(self, resource: *const c_void, request: &[u8]) -> Result<Vec<u8>> {
         // SAFETY: The request and the reply outlive the call, and the caller answers for the resource.
         self.exchange(|reply| unsafe { (self.0.call)(resource, request.as_ptr(), request.len(), reply) })
     }
 
-    /// Lets `call` fill a reply, decodes it, and gives it back to the plugin.
-    fn exchange<R: Message + Default>(self, call: impl FnOnce(&mut Buffer) -> i32) -> Result<R> {
+    /// Lets `call` fill a reply, copies it, and gives it back to the plugin.
+    fn exchange(self, call: impl FnOnce(&mut Buffer) -> i32) -> Result<Vec<u8>> {
         let mut reply = Buffer { data: ptr::null_mut(), len: 0 };
         let status = call(&mut reply);
         // SAFETY: A reply that is not null has `len` bytes, until it is freed.
         let bytes = if reply.data.is_null() { &[] } else { unsafe { slice::from_raw_parts(reply.data, reply.len) } };
         let outcome = match status {
-            abi::OK => R::decode(bytes).map_err(|error| Error::Fault(format!("its reply is malformed: {error}"))),
+            abi::OK => Ok(bytes.to_vec()),
             _ => Err(Error::from_status(status, String::from_utf8_lossy(bytes).into_owned())),
         };
         if !reply.data.is_null() {
@@ -96,7 +94,7 @@ unsafe impl Send for Handle {}
 unsafe impl Sync for Handle {}
 
 impl Handle {
-    pub fn call<R: Message + Default>(&self, request: Kind) -> Result<R> {
+    pub fn call(&self, request: &[u8]) -> Result<Vec<u8>> {
         // SAFETY: The resource is open until `self` is dropped.
         unsafe { self.plugin.call_on(self.resource.as_ptr(), request) }
     }

@@ -20,7 +20,7 @@ impl Lexicon for Instance {
     fn subsume(&self, narrow: &[&str], wide: &[&str], class: Option<PartOfSpeech>) -> Result<Vec<Subsumption>> {
         let part_of_speech = wire_part_of_speech(class).into();
         let request = Kind::Subsume(proto::SubsumeRequest { narrow: owned(narrow), wide: owned(wide), part_of_speech });
-        let reply: proto::SubsumeResponse = match self.handle.call(request) {
+        let reply: proto::SubsumeResponse = match self.connection.call(request) {
             Err(lexent_sdk::Error::Unsupported(_)) => return self.subsume_directly(narrow, wide, class),
             reply => reply.map_err(|error| self.fault(error))?,
         };

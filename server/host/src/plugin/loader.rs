@@ -1,49 +1,95 @@
 //! Finds a plugin by its name.
 
+use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use lexent_sdk::abi::EntryPoint;
 
-use super::Plugin;
+use super::boundary::Plugin;
+use super::process::{self, Launch};
+use super::provider::Provider;
+use crate::config::ResourceConfig;
 use crate::error::At;
-use crate::{Error, Result};
+use crate::{Config, Error, Result};
+
+/// How long an isolated resource may take over a call, unless it is told otherwise.
+const TIMEOUT_SECONDS: u32 = 10;
 
 /// A plugin that is linked into the program, by name and entry point. It serves only where there is
 /// no library of that name.
 pub type Linked = (&'static str, EntryPoint);
 
+/// A library's file, size and time of change. None for a linked plugin.
+type Stamp = Option<(PathBuf, u64, Option<SystemTime>)>;
+
+/// What this process has loaded under each name. It cannot be unloaded, so it cannot be replaced.
+static LOADED: Mutex<BTreeMap<String, Stamp>> = Mutex::new(BTreeMap::new());
+
 pub(crate) struct Loader {
     folders: Vec<PathBuf>,
-    linked: &'static [Linked],
+    pub linked: &'static [Linked],
+    /// Where a `command` runs.
+    working_folder: PathBuf,
+}
+
+/// Serves a plugin to the process that started this one, which has an isolated resource. The program must run
+/// this for the arguments `plugin host NAME [FILE]`.
+pub fn host_plugin(name: &str, library: Option<&Path>, linked: &[Linked], output: impl Write) -> Result<()> {
+    process::serve(load(name, library, linked)?, io::stdin().lock(), output).at(Path::new("standard output"))
 }
 
 impl Loader {
-    pub fn new(plugin_dirs: &[PathBuf], linked: &'static [Linked]) -> Result<Self> {
+    pub fn new(config: &Config, linked: &'static [Linked]) -> Result<Self> {
         // An absolute path keeps the system's loader from searching elsewhere.
         let mut folders =
-            plugin_dirs.iter().map(|folder| folder.canonicalize().at(folder)).collect::<Result<Vec<_>>>()?;
+            config.plugin_dirs.iter().map(|folder| folder.canonicalize().at(folder)).collect::<Result<Vec<_>>>()?;
         folders.extend(std::env::current_exe().ok().as_deref().and_then(Path::parent).map(Path::to_owned));
-        Ok(Self { folders, linked })
+        Ok(Self { folders, linked, working_folder: config.folder.join(".") })
     }
 
-    pub fn load(&self, name: &str) -> Result<Plugin> {
+    pub fn provider(&self, config: &ResourceConfig) -> Result<Provider> {
+        let timeout = Duration::from_secs(config.timeout_seconds.map_or(TIMEOUT_SECONDS, Into::into).into());
+        let launch = |program, arguments, folder| Provider::Process(Launch { program, arguments, folder, timeout });
+        if let [program, arguments @ ..] = &config.command[..] {
+            return Ok(launch(program.into(), arguments.iter().map(Into::into).collect(), self.working_folder.clone()));
+        }
+        let (name, library) = (&config.plugin, self.find(&config.plugin)?);
+        if config.isolated {
+            // On Linux, this is the running program even after an upgrade has replaced its file.
+            let program = Some(PathBuf::from("/proc/self/exe"))
+                .filter(|path| path.exists())
+                .map_or_else(std::env::current_exe, Ok);
+            let arguments = ["plugin", "host", name].map(Into::into).into_iter().chain(library.map(Into::into));
+            return Ok(launch(program.at(Path::new("lexent"))?.into(), arguments.collect(), ".".into()));
+        }
+
+        let stamp =
+            |path: &PathBuf| path.metadata().map(|file| (path.clone(), file.len(), file.modified().ok())).at(path);
+        let (stamp, mut loaded) =
+            (library.as_ref().map(stamp).transpose()?, LOADED.lock().unwrap_or_else(PoisonError::into_inner));
+        if loaded.get(name).is_some_and(|earlier| *earlier != stamp) {
+            let problem = "has changed since it was loaded; restart the server to use it".into();
+            return Err(Error::Library { path: library.unwrap_or_else(|| file_name(name).into()), problem });
+        }
+        let plugin = load(name, library.as_deref(), self.linked)?;
+        loaded.insert(name.clone(), stamp);
+        Ok(Provider::Library(plugin))
+    }
+
+    /// The library of a name, or none if only the linked plugin has it.
+    fn find(&self, name: &str) -> Result<Option<PathBuf>> {
         if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
             let remedy = "give the NAME of liblexent_NAME, and put its folder in `plugin_dirs`";
             return Err(Error::Config(format!("`{name}` is no plugin name; {remedy}")));
         }
-        let file = format!("{DLL_PREFIX}lexent_{name}{DLL_SUFFIX}");
-        if let Some(path) = self.folders.iter().map(|folder| folder.join(&file)).find(|path| path.exists()) {
-            let loaded = match is_truncated_elf(&path) {
-                true => Err("is truncated".to_owned()),
-                false => Plugin::load(&path, &format!("lexent_{name}_plugin")),
-            };
-            let remedy = "rebuild the plugin for this lexent, or remove the file";
-            return loaded.map_err(|problem| Error::Library { path, problem: format!("{problem}; {remedy}") });
-        }
-        let Some(&(_, entry)) = self.linked.iter().find(|(linked, _)| *linked == name) else {
+        let file = file_name(name);
+        let found = self.folders.iter().map(|folder| folder.join(&file)).find(|path| path.exists());
+        if found.is_none() && self.linked.iter().all(|(linked, _)| *linked != name) {
             let folders: Vec<_> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
             let names: Vec<_> = self.linked.iter().map(|(name, _)| *name).collect();
             return Err(Error::Config(format!(
@@ -51,9 +97,26 @@ impl Loader {
                 folders.join(" or "),
                 names.join(", "),
             )));
-        };
-        Plugin::enter(entry).map_err(|problem| Error::Library { path: file.into(), problem })
+        }
+        Ok(found)
     }
+}
+
+fn file_name(name: &str) -> String {
+    format!("{DLL_PREFIX}lexent_{name}{DLL_SUFFIX}")
+}
+
+fn load(name: &str, library: Option<&Path>, linked: &[Linked]) -> Result<Plugin> {
+    let loaded = match (library, linked.iter().find(|(linked, _)| *linked == name)) {
+        (Some(path), _) if is_truncated_elf(path) => Err("is truncated".to_owned()),
+        (Some(path), _) => Plugin::load(path, &format!("lexent_{name}_plugin")),
+        (None, Some(&(_, entry))) => Plugin::enter(entry),
+        (None, None) => Err("is missing".to_owned()),
+    };
+    loaded.map_err(|problem| Error::Library {
+        path: library.map_or_else(|| file_name(name).into(), Path::to_owned),
+        problem: format!("{problem}; rebuild the plugin for this lexent, or remove the file"),
+    })
 }
 
 /// The system's loader maps such a file without complaint, and then dies of SIGBUS. The table of

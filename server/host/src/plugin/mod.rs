@@ -1,7 +1,7 @@
 //! Plugins, from their libraries to the traits of `lexent_core`.
 //!
-//! `boundary` is the host's side of the C table. The other modules translate one capability each,
-//! and check every reply, so that the algorithms can trust what they get.
+//! `boundary` is the host's side of the C table, and `process` the same for a plugin in another process. The
+//! modules that are named for a capability translate it, and check every reply, so that the algorithms can trust what they get.
 
 mod analyzer;
 mod boundary;
@@ -10,6 +10,9 @@ mod graph;
 mod lexicon;
 mod loader;
 mod model;
+mod process;
+mod provider;
+mod supervisor;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -18,17 +21,20 @@ use lexent_core::capability::Capability;
 use lexent_core::{Error, Resources, Result};
 use lexent_sdk::proto::{self, request::Kind};
 
-pub(crate) use self::boundary::{Handle, Plugin};
-pub use self::loader::Linked;
 pub(crate) use self::loader::Loader;
+pub use self::loader::{Linked, host_plugin};
+pub(crate) use self::provider::{Connection, Provider};
+use crate::Cancel;
 use crate::scheduler::Scheduler;
 
-/// An open resource.
+/// An open resource, as one request uses it.
+#[derive(Clone)]
 pub(crate) struct Instance {
-    pub handle: Handle,
+    pub connection: Arc<Connection>,
     pub resource: Arc<str>,
-    pub plugin: String,
+    pub plugin: Arc<str>,
     pub scheduler: Arc<Scheduler>,
+    pub cancel: Cancel,
 }
 
 impl Instance {
@@ -46,13 +52,20 @@ impl Instance {
     }
 
     fn call<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
-        self.handle.call(request).map_err(|error| self.fault(error))
+        self.cancel.check()?;
+        self.call_for_all(request)
+    }
+
+    /// Makes a call that serves other requests too, and so goes ahead even if this one is cancelled.
+    fn call_for_all<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
+        self.connection.call(request).map_err(|error| self.fault(error))
     }
 
     fn fault(&self, problem: impl Display) -> Error {
         Error::Resource {
             resource: self.resource.to_string(),
-            plugin: self.plugin.clone(),
+            plugin: self.plugin.to_string(),
+            restarting: self.connection.supervisor().is_some_and(|supervisor| !supervisor.is_up()),
             problem: problem.to_string(),
         }
     }

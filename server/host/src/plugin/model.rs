@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use lexent_core::Result;
 use lexent_core::capability::{Filler, Filling, Gap, MaskedModel, PairModel, Probabilities, TokenCounts};
 use lexent_sdk::proto::{self, request::Kind};
@@ -14,7 +16,8 @@ impl MaskedModel for Instance {
         let Gap { before, word, after } = gap.clone();
         let gaps = [proto::Gap { before, word, after, proposals: proposals as u32, fillers: owned(fillers) }];
         let cost = |gap: &proto::Gap| tokens([&gap.before, &gap.word, &gap.after]);
-        let call = |gaps| Ok(self.call::<proto::FillResponse>(Kind::Fill(proto::FillRequest { gaps }))?.fillings);
+        let call =
+            |gaps| Ok(self.call_for_all::<proto::FillResponse>(Kind::Fill(proto::FillRequest { gaps }))?.fillings);
         let reply = self.scheduled(&gaps, cost, call)?.remove(0);
         let filler = |proto::Filler { text, log_probability, log_probability_at_word, tokens }| {
             Some(Filler {
@@ -48,7 +51,9 @@ impl MaskedModel for Instance {
         // It goes through half of the layers.
         let cost = |trial: &proto::Trial| tokens([&trial.before, &trial.after].into_iter().chain(&trial.others)) / 2;
         let call = |trials| {
-            Ok(self.call::<proto::ResembleResponse>(Kind::Resemble(proto::ResembleRequest { trials }))?.resemblances)
+            Ok(self
+                .call_for_all::<proto::ResembleResponse>(Kind::Resemble(proto::ResembleRequest { trials }))?
+                .resemblances)
         };
         let cosines = self.scheduled(&trials, cost, call)?.into_iter().flat_map(|resemblance| resemblance.cosines);
         self.batch(others.len(), cosines.collect(), NOT_FINITE, finite)
@@ -68,7 +73,9 @@ impl PairModel for Instance {
             .iter()
             .map(|&(text, hypothesis)| proto::Pair { text: text.to_owned(), hypothesis: hypothesis.to_owned() });
         let call = |pairs| {
-            Ok(self.call::<proto::ClassifyResponse>(Kind::Classify(proto::ClassifyRequest { pairs }))?.probabilities)
+            Ok(self
+                .call_for_all::<proto::ClassifyResponse>(Kind::Classify(proto::ClassifyRequest { pairs }))?
+                .probabilities)
         };
         let answers = self.scheduled(&Vec::from_iter(wire), |pair| tokens([&pair.text, &pair.hypothesis]), call)?;
         self.each(answers, "probabilities that are not numbers that sum to 1", |wire| {
@@ -91,7 +98,7 @@ impl Instance {
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
     ) -> Result<Vec<O>> {
         let call = |inputs: Vec<I>| self.batch(inputs.len(), call(inputs)?, "", Some);
-        self.scheduler.run(std::ptr::from_ref(self).addr(), inputs, tokens, call)
+        self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.cancel, inputs, tokens, call)
     }
 }
 

@@ -46,6 +46,6 @@ pub(super) fn of_path(path: &Path, wanted: &[String]) -> Result<String> {
     Ok(of_parts(files.iter().map(|file| Ok(name(file) + &of_file(file)?)).collect::<Result<Vec<_>>>()?))
 }
 
-pub(super) fn of_parts(parts: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn of_parts(parts: impl IntoIterator<Item = String>) -> String {
     hex::encode(parts.into_iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part + "\n")).finalize())
 }

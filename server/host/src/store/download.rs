@@ -5,6 +5,7 @@ use std::path::Path;
 
 use indicatif::HumanBytes;
 
+use super::Inspect;
 use super::hub::Repository;
 use super::manifest::Package;
 use crate::error::At;
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 pub(super) enum Download<'a> {
     Package(&'static Package),
     /// The files of a model that the cache lacks.
-    Model(Repository<'a>, Vec<&'a str>),
+    Model(Repository<'a>, Vec<&'a str>, &'a dyn Inspect),
 }
 
 impl Download<'_> {
@@ -21,14 +22,14 @@ impl Download<'_> {
     fn bytes(&self) -> Option<u64> {
         match self {
             Self::Package(package) => Some(package.file.bytes),
-            Self::Model(repository, files) => files.iter().map(|file| Some(repository.pin(file)?.bytes)).sum(),
+            Self::Model(repository, files, _) => files.iter().map(|file| Some(repository.pin(file)?.bytes)).sum(),
         }
     }
 
     fn licence(&self) -> &str {
         match self {
             Self::Package(package) => &package.licence,
-            Self::Model(repository, _) => repository.pinned.map_or("see its model card", |model| &model.licence),
+            Self::Model(repository, ..) => repository.pinned.map_or("see its model card", |model| &model.licence),
         }
     }
 }
@@ -37,7 +38,7 @@ impl fmt::Display for Download<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Package(package) => write!(f, "{} {}", package.name, package.version),
-            Self::Model(repository, _) => f.write_str(repository.name),
+            Self::Model(repository, ..) => f.write_str(repository.name),
         }
     }
 }
@@ -53,7 +54,7 @@ pub(super) fn prepare(downloads: &[Download], home: &Path) -> Result<()> {
             // An archive is kept, unpacked for a while, and built.
             Download::Package(package) => in_home += package.command().map(|_| 10 * bytes)?,
             // Packed weights are at most twice the size of a half-precision checkpoint.
-            Download::Model(repository, _) => {
+            Download::Model(repository, ..) => {
                 (in_home, in_cache, cache) = (in_home + 2 * bytes, in_cache + bytes, repository.cache());
             }
         }

@@ -162,13 +162,14 @@ fn create(path: &Path) -> Result<AtomicWriteFile> {
 
 fn link_blob(blob: &Path, link: &Path) -> io::Result<()> {
     link.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if link.symlink_metadata().is_ok() {
-        fs::remove_file(link)?;
-    }
+    // Another program may be linking it too, so the link gets its name in one step.
+    let staged = link.with_added_extension(std::process::id().to_string());
+    let _ = fs::remove_file(&staged);
     #[cfg(unix)]
-    return std::os::unix::fs::symlink(Path::new("../../blobs").join(blob.file_name().unwrap_or_default()), link);
+    std::os::unix::fs::symlink(Path::new("../../blobs").join(blob.file_name().unwrap_or_default()), &staged)?;
     #[cfg(not(unix))]
-    return fs::hard_link(blob, link);
+    fs::hard_link(blob, &staged)?;
+    fs::rename(staged, link)
 }
 
 fn agent() -> Agent {

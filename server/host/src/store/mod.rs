@@ -3,7 +3,7 @@
 //! A built file is named by the content of its sources, and gets that name only when it is whole.
 //! So a changed source is built again, and no server ever sees a mapped file change.
 
-mod digest;
+pub(crate) mod digest;
 mod download;
 mod hub;
 mod manifest;
@@ -27,6 +27,12 @@ pub(crate) struct Recipe<'a> {
     pub format: &'a str,
     /// The files that it reads from a folder or a model.
     pub files: &'a [String],
+    pub inspector: &'a dyn Inspect,
+}
+
+/// Refuses a model by its first files, before the others are downloaded.
+pub(crate) trait Inspect {
+    fn inspect(&self, folder: &Path) -> Result<()>;
 }
 
 /// How a resource is to be opened, and where data that is not in place may come from.
@@ -37,6 +43,8 @@ pub(crate) struct Policy<'a> {
     pub archives: Option<&'a Path>,
     /// Whether to check every byte of data that is in place, and build it again if it is damaged.
     pub repair: bool,
+    /// Whether to check every byte, and refuse what is damaged.
+    pub verify: bool,
     /// Whether the resource may never be used.
     pub lazy: bool,
 }
@@ -51,9 +59,12 @@ impl Store {
     }
 
     /// Where a recipe's built file belongs, if the content of all its sources is known yet.
-    pub fn built_path(&self, recipe: Recipe) -> Result<Option<PathBuf>> {
-        let path = |content| self.home.join("resources").join(format!("{}-{content}.lex", recipe.format));
-        Ok(content(recipe.sources, recipe.files)?.map(path))
+    fn built_path(&self, recipe: Recipe) -> Result<Option<PathBuf>> {
+        Ok(content(recipe.sources, recipe.files)?.map(|content| self.path_of(recipe.format, &content)))
+    }
+
+    pub fn path_of(&self, format: &str, content: &str) -> PathBuf {
+        self.home.join("resources").join(format!("{format}-{content}.lex"))
     }
 
     /// Waits until no other process is writing here, and clears what an interrupted one left.
@@ -124,7 +135,7 @@ impl Store {
                     let files: Vec<_> =
                         recipe.files.iter().map(String::as_str).filter(|file| !repository.has(file, verify)).collect();
                     if !files.is_empty() {
-                        downloads.push(Download::Model(repository, files));
+                        downloads.push(Download::Model(repository, files, recipe.inspector));
                     }
                 }
             }
@@ -192,7 +203,15 @@ impl Locked<'_> {
                 Download::Package(package) => {
                     install(&package.download(&self.scratch()?)?, &self.store.archive(package))?
                 }
-                Download::Model(repository, files) => files.iter().try_for_each(|file| repository.download(file))?,
+                Download::Model(repository, files, inspector) => {
+                    for file in files {
+                        repository
+                            .snapshot()
+                            .filter(|folder| folder.is_dir())
+                            .map_or(Ok(()), |folder| inspector.inspect(&folder))?;
+                        repository.download(file)?;
+                    }
+                }
             }
         }
         Ok(())

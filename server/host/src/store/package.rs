@@ -31,6 +31,11 @@ impl Package {
         })?;
         let mut command = Command::new(program);
         command.args(arguments.split(' '));
+        // By itself, npm waits a quarter of an hour for a download that has stalled.
+        if ["npm_config_fetch_timeout", "NPM_CONFIG_FETCH_TIMEOUT"].iter().all(|name| std::env::var_os(name).is_none())
+        {
+            command.env("npm_config_fetch_timeout", "120000");
+        }
         Ok(command)
     }
 
@@ -73,4 +78,38 @@ fn extract(archive: &Path, folder: &Path) -> io::Result<()> {
         return Ok(zip::ZipArchive::new(file)?.extract(folder)?);
     }
     tar::Archive::new(GzDecoder::new(file)).unpack(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn no_entry_leaves_the_folder() {
+        let outer = tempfile::tempdir().unwrap();
+        let [folder, tgz, whl] = ["folder", "a.tgz", "a.whl"].map(|name| outer.path().join(name));
+        fs::create_dir(&folder).unwrap();
+
+        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(File::create(&tgz).unwrap(), Default::default()));
+        let entries = [("kept", ""), ("../escaped", ""), ("up", ".."), ("up/escaped", "")];
+        for (name, link) in entries {
+            let mut header = tar::Header::new_gnu();
+            header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+            header.as_old_mut().linkname[..link.len()].copy_from_slice(link.as_bytes());
+            header.set_entry_type(if link.is_empty() { tar::EntryType::Regular } else { tar::EntryType::Symlink });
+            header.set_size(0);
+            header.set_cksum();
+            tar.append(&header, io::empty()).unwrap();
+        }
+        tar.into_inner().unwrap().finish().unwrap();
+        let mut zip = zip::ZipWriter::new(File::create(&whl).unwrap());
+        zip.start_file("../escaped", zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(b"x").unwrap();
+        zip.finish().unwrap();
+
+        assert!(extract(&tgz, &folder).is_err() && extract(&whl, &folder).is_err());
+        assert!(folder.join("kept").exists() && !outer.path().join("escaped").exists());
+    }
 }

@@ -1,7 +1,6 @@
 //! Rows of JSON lines. The other fields are copied as they are written, so no number is rounded.
 
-use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -9,86 +8,57 @@ use lexent_grpc::proto::{LabelledSpan, ParaphraseRequest, Variant};
 use lexent_sdk::source;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{ADDED, Rows};
+use super::{ADDED, Row, Rows};
 
 type Object = IndexMap<String, Box<RawValue>>;
 
-pub(super) struct JsonLines<'a> {
-    path: PathBuf,
-    input: Box<dyn BufRead + Send>,
+struct Line<'a> {
+    /// Its fields, or its text if it is no object.
+    object: Result<Object, String>,
     field: &'a str,
     spans_field: Option<&'a str>,
-    row: Object,
-    spans: Vec<Object>,
 }
 
-impl<'a> JsonLines<'a> {
-    pub fn open(path: &Path, field: &'a str, spans_field: Option<&'a str>) -> Result<Self> {
-        Ok(Self {
-            path: path.to_owned(),
-            input: source::open(path)?,
-            field,
-            spans_field,
-            row: Object::new(),
-            spans: Vec::new(),
-        })
-    }
-
-    fn request(&mut self) -> Result<ParaphraseRequest, String> {
-        let text = field(&self.row, self.field).ok_or_else(|| format!("the row has no text in `{}`", self.field))?;
-        let Some(name) = self.spans_field else { return Ok(ParaphraseRequest { text, ..Default::default() }) };
-        let malformed = || format!("`{name}` is not a list of objects with `start` and `end`");
-        self.spans = field(&self.row, name).ok_or_else(malformed)?;
-        let span = |span: &Object| {
-            Some(LabelledSpan { start: field(span, "start")?, end: field(span, "end")?, ..Default::default() })
-        };
-        Ok(ParaphraseRequest {
-            text,
-            spans: self.spans.iter().map(span).collect::<Option<_>>().ok_or_else(malformed)?,
-            ..Default::default()
-        })
-    }
+pub(super) fn open<'a>(path: &'a Path, field: &'a str, spans_field: Option<&'a str>) -> Result<Rows<'a>> {
+    let (mut input, mut line) = (source::open(path)?, Vec::new());
+    let mut next = move || {
+        while source::read_line(&mut input, &mut line).with_context(|| format!("cannot read {}", path.display()))? {
+            if !line.trim_ascii().is_empty() {
+                let object =
+                    serde_json::from_slice(&line).map_err(|_| String::from_utf8_lossy(line.trim_ascii()).into_owned());
+                return Ok(Some(Box::new(Line { object, field, spans_field }) as Box<dyn Row>));
+            }
+        }
+        Ok(None)
+    };
+    Ok((Vec::new(), Box::new(std::iter::from_fn(move || next().transpose()))))
 }
 
 fn field<T: serde::de::DeserializeOwned>(object: &Object, name: &str) -> Option<T> {
     serde_json::from_str(object.get(name)?.get()).ok()
 }
 
-impl Rows for JsonLines<'_> {
-    fn preamble(&self) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn advance(&mut self) -> Result<Option<Result<ParaphraseRequest, String>>> {
-        let mut line = Vec::new();
-        while line.trim_ascii().is_empty() {
-            if self
-                .input
-                .read_until(b'\n', &mut line)
-                .with_context(|| format!("cannot read {}", self.path.display()))?
-                == 0
-            {
-                return Ok(None);
-            }
-        }
-        Ok(Some(match serde_json::from_slice(&line) {
-            Ok(row) => {
-                self.row = row;
-                self.request()
-            }
-            Err(_) => {
-                self.row =
-                    [("lexent_line".to_owned(), to_raw_value(&String::from_utf8_lossy(line.trim_ascii()))?)].into();
-                Err("the line is not a JSON object in UTF-8".into())
-            }
-        }))
+impl Row for Line<'_> {
+    fn request(&self) -> Result<ParaphraseRequest, String> {
+        let object = self.object.as_ref().map_err(|_| "the line is not a JSON object in UTF-8")?;
+        let text = field(object, self.field).ok_or_else(|| format!("the row has no text in `{}`", self.field))?;
+        let Some(name) = self.spans_field else { return Ok(ParaphraseRequest { text, ..Default::default() }) };
+        let span = |span: &Object| {
+            Some(LabelledSpan { start: field(span, "start")?, end: field(span, "end")?, ..Default::default() })
+        };
+        let spans = field::<Vec<Object>>(object, name).and_then(|spans| spans.iter().map(span).collect());
+        let spans = spans.ok_or_else(|| format!("`{name}` is not a list of objects with `start` and `end`"))?;
+        Ok(ParaphraseRequest { text, spans, ..Default::default() })
     }
 
     fn write(&self, variant: Option<(usize, &Variant)>, error: &str, output: &mut Vec<u8>) -> Result<()> {
-        let mut row = self.row.clone();
+        let mut row = match &self.object {
+            Ok(object) => object.clone(),
+            Err(line) => [("lexent_line".to_owned(), to_raw_value(line)?)].into(),
+        };
         if let Some((_, variant)) = variant {
             row[self.field] = to_raw_value(&variant.text)?;
-            let mut spans = self.spans.clone();
+            let mut spans: Vec<Object> = self.spans_field.and_then(|name| field(&row, name)).unwrap_or_default();
             for (span, moved) in spans.iter_mut().zip(&variant.spans) {
                 (span["start"], span["end"]) = (to_raw_value(&moved.start)?, to_raw_value(&moved.end)?);
             }

@@ -9,13 +9,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use lexent_grpc::code_name;
 use lexent_grpc::proto::{ParaphraseRequest, Variant};
-use lexent_host::Progress;
+use lexent_host::{Progress, bulk};
 use lexent_sdk::source;
 use tonic::Code;
 
 use self::journal::Journal;
-use self::json_lines::JsonLines;
-use self::table::Table;
+
 use super::paraphrase::Variation;
 use super::protect_inputs;
 use crate::backend::Backend;
@@ -43,68 +42,73 @@ pub struct Args {
     backend: BackendOptions,
 }
 
-/// A file of rows, read one at a time.
-trait Rows {
-    /// What the output has before its first row.
-    fn preamble(&self) -> Vec<u8>;
+/// A file's rows, with what the output has before the first.
+type Rows<'a> = (Vec<u8>, Box<dyn Iterator<Item = Result<Box<dyn Row + 'a>>> + Send + 'a>);
 
-    /// Moves to the next row, and gives its text and spans, or why it has none.
-    fn advance(&mut self) -> Result<Option<Result<ParaphraseRequest, String>>>;
+trait Row: Send {
+    /// Its text and spans, or why it has none.
+    fn request(&self) -> Result<ParaphraseRequest, String>;
 
-    /// Writes the current row as it is, or as a variant with its number.
+    /// Writes it as it is, or as a variant with its number.
     fn write(&self, variant: Option<(usize, &Variant)>, error: &str, output: &mut Vec<u8>) -> Result<()>;
 }
 
 pub fn run(args: &Args) -> Result<()> {
     Journal::paths(&args.output).iter().try_for_each(|path| protect_inputs(path, [&args.input]))?;
-    let mut rows: Box<dyn Rows> = match source::extension(&args.input).as_str() {
-        "jsonl" | "ndjson" | "json" => Box::new(JsonLines::open(&args.input, &args.column, args.spans.as_deref())?),
+    let (preamble, mut rows) = match source::extension(&args.input).as_str() {
+        "jsonl" | "ndjson" | "json" => json_lines::open(&args.input, &args.column, args.spans.as_deref())?,
         _ => {
             ensure!(args.spans.is_none(), "`--spans` needs JSON lines; give a .jsonl file");
-            Box::new(Table::open(&args.input, &args.column)?)
+            table::open(&args.input, &args.column)?
         }
     };
     let backend = Backend::new(&args.backend)?;
     // A wrong flag or a missing resource should stop the run, and not fail every row.
-    backend.paraphrase(args.variation.complete(ParaphraseRequest { text: "0".into(), ..Default::default() }))?;
+    backend.call(args.variation.complete(ParaphraseRequest { text: "0".into(), ..Default::default() }))?;
 
     let input = args.input.metadata()?;
     let job = format!("{:?}", (input.len(), input.modified().ok(), &args.column, &args.spans, &args.variation));
-    let mut journal = Journal::resume(&args.output, job, &rows.preamble())?;
+    let mut journal = Journal::resume(&args.output, job, &preamble)?;
     let mut progress = Progress::items("Rows done:", None);
-    for _ in 0..journal.rows() {
-        rows.advance()?;
-        progress.advance(1);
-    }
-
-    while let Some(request) = rows.advance()? {
-        let outcome =
-            match request.map(|request| (request.text.clone(), backend.paraphrase(args.variation.complete(request)))) {
-                Ok((text, Ok(response))) => {
-                    Ok(response.variants.into_iter().filter(move |variant| !is_new_formula(&text, &variant.text)))
-                }
-                Ok((_, Err(status))) if status.code() == Code::InvalidArgument => {
-                    Err(format!("{}: {}", code_name(status.code()), status.message()))
-                }
-                // The fault is not the row's, so a rerun should try it again.
-                Ok((_, Err(status))) => return journal.save().and(Err(status.into())),
-                Err(problem) => Err(format!("INVALID_ARGUMENT: {problem}")),
-            };
-        let mut output = Vec::new();
-        rows.write(None, outcome.as_ref().err().map_or("", String::as_str), &mut output)?;
-        let failed = outcome.is_err();
-        for (number, variant) in (1..).zip(outcome.into_iter().flatten()) {
-            rows.write(Some((number, &variant)), "", &mut output)?;
-        }
-        journal.record(&output, failed)?;
-        progress.advance(1);
-    }
+    rows.by_ref().take(journal.rows() as usize).try_for_each(|row| row.map(|_| progress.advance(1)))?;
+    let outcome = bulk::ordered(
+        rows,
+        |row| augment(&backend, &args.variation, &*row?),
+        |outcome| {
+            let (output, failed) = outcome?;
+            progress.advance(1);
+            journal.record(&output, failed)
+        },
+    );
+    journal.save().and(outcome)?;
     drop(progress);
 
     let (rows, failures) = journal.finish()?;
     eprintln!("Wrote {} from {rows} rows.", args.output.display());
     ensure!(failures == 0, "{failures} rows got no variants; their `{}` says why", ADDED[1]);
     Ok(())
+}
+
+/// Gives a row with its variants, and whether it failed. A fault that is not the row's stops the run, so that a
+/// rerun tries the row again.
+fn augment(backend: &Backend, variation: &Variation, row: &dyn Row) -> Result<(Vec<u8>, bool)> {
+    let variants = match row.request().map(|request| (request.text.clone(), backend.call(variation.complete(request))))
+    {
+        Ok((text, Ok(response))) => {
+            Ok(response.variants.into_iter().filter(move |variant| !is_new_formula(&text, &variant.text)))
+        }
+        Ok((_, Err(status))) if status.code() == Code::InvalidArgument => {
+            Err(format!("{}: {}", code_name(status.code()), status.message()))
+        }
+        Ok((_, Err(status))) => return Err(status.into()),
+        Err(problem) => Err(format!("INVALID_ARGUMENT: {problem}")),
+    };
+    let (mut output, failed) = (Vec::new(), variants.is_err());
+    row.write(None, variants.as_ref().err().map_or("", String::as_str), &mut output)?;
+    for (number, variant) in (1..).zip(variants.into_iter().flatten()) {
+        row.write(Some((number, &variant)), "", &mut output)?;
+    }
+    Ok((output, failed))
 }
 
 /// Whether a spreadsheet would run the variant, though not the original. A user's lexicon may hold anything.

@@ -1,96 +1,84 @@
 //! Rows of CSV or TSV. The output keeps the input's separator, line ends and title.
 
 use std::fs::File;
-use std::io::{self, BufRead, Read};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use csv::{ByteRecord, Reader, ReaderBuilder, Terminator, WriterBuilder};
+use csv::{ByteRecord, ReaderBuilder, Terminator, WriterBuilder};
 use lexent_grpc::proto::{ParaphraseRequest, Variant};
 use lexent_sdk::source;
 
-use super::{ADDED, Rows};
+use super::{ADDED, Row, Rows};
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// A title and empty rows may stand above the header.
 const MAX_PREAMBLE_LINES: usize = 20;
 
-pub(super) struct Table {
-    path: PathBuf,
-    reader: Reader<Box<dyn BufRead + Send>>,
+/// How the rows are laid out.
+struct Table {
     writer: WriterBuilder,
-    preamble: Vec<u8>,
     column: usize,
     width: usize,
-    row: ByteRecord,
 }
 
-impl Table {
-    /// The header is the first line with the column's name, and its separator is the table's.
-    pub fn open(path: &Path, column: &str) -> Result<Self> {
-        let mut input = source::open(path)?;
-        // Excel reads UTF-8 as such only after a byte order mark.
-        let mut start = Vec::new();
-        File::open(path)?.take(3).read_to_end(&mut start)?;
-        let mut preamble = if [BOM, b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| start.starts_with(mark)) {
-            BOM.to_vec()
-        } else {
-            Vec::new()
-        };
+struct Record {
+    table: Arc<Table>,
+    cells: ByteRecord,
+}
 
-        for _ in 0..MAX_PREAMBLE_LINES {
-            let line = read_line(&mut input).with_context(|| format!("cannot read {}", path.display()))?;
-            let default = if source::extension(path) == "tsv" { b'\t' } else { b',' };
-            let headers = [b',', b';', b'\t', default].into_iter().filter_map(|separator| {
-                let header = reader(separator).from_reader(&line[..]).into_byte_records().next()?.ok()?;
-                let place = |exact: bool| {
-                    header.iter().position(|name| {
-                        name == column.as_bytes() || !exact && name.trim_ascii().eq_ignore_ascii_case(column.as_bytes())
-                    })
-                };
-                Some((place(true).or(place(false))?, separator, header))
-            });
-            let Some((column, separator, header)) = headers.max_by_key(|(.., header)| header.len()) else {
-                preamble.extend(line);
-                continue;
+/// The header is the first line with the column's name, and its separator is the table's.
+pub(super) fn open<'a>(path: &'a Path, column: &str) -> Result<Rows<'a>> {
+    let mut input = source::open(path)?;
+    // Excel reads UTF-8 as such only after a byte order mark.
+    let mut start = Vec::new();
+    File::open(path)?.take(3).read_to_end(&mut start)?;
+    let mut preamble = if [BOM, b"\xff\xfe", b"\xfe\xff"].iter().any(|mark| start.starts_with(mark)) {
+        BOM.to_vec()
+    } else {
+        Vec::new()
+    };
+
+    for _ in 0..MAX_PREAMBLE_LINES {
+        let mut line = Vec::new();
+        source::read_line(&mut input, &mut line).with_context(|| format!("cannot read {}", path.display()))?;
+        let default = if source::extension(path) == "tsv" { b'\t' } else { b',' };
+        let headers = [b',', b';', b'\t', default].into_iter().filter_map(|separator| {
+            let header = reader(separator).from_reader(&line[..]).into_byte_records().next()?.ok()?;
+            let place = |exact: bool| {
+                header.iter().position(|name| {
+                    name == column.as_bytes() || !exact && name.trim_ascii().eq_ignore_ascii_case(column.as_bytes())
+                })
             };
-            if header.iter().any(|name| name == ADDED[0].as_bytes()) {
-                bail!("{} was already augmented; remove its column `{}` first", path.display(), ADDED[0]);
-            }
-            let mut writer = WriterBuilder::new();
-            writer.delimiter(separator).terminator(if line.ends_with(b"\r\n") {
-                Terminator::CRLF
-            } else {
-                Terminator::Any(if line.ends_with(b"\r") { b'\r' } else { b'\n' })
-            });
-            writer.from_writer(&mut preamble).write_record(header.iter().chain(ADDED.map(str::as_bytes)))?;
-            let reader = reader(separator).from_reader(input);
-            return Ok(Self {
-                path: path.to_owned(),
-                reader,
-                writer,
-                preamble,
-                column,
-                width: header.len(),
-                row: ByteRecord::new(),
-            });
+            Some((place(true).or(place(false))?, separator, header))
+        });
+        let Some((column, separator, header)) = headers.max_by_key(|(.., header)| header.len()) else {
+            preamble.extend(line);
+            continue;
+        };
+        if header.iter().any(|name| name == ADDED[0].as_bytes()) {
+            bail!("{} was already augmented; remove its column `{}` first", path.display(), ADDED[0]);
         }
-        bail!("{} has no column `{column}`; give `--column` a name from its header", path.display())
+        let mut writer = WriterBuilder::new();
+        writer.delimiter(separator).terminator(if line.ends_with(b"\r\n") {
+            Terminator::CRLF
+        } else {
+            Terminator::Any(if line.ends_with(b"\r") { b'\r' } else { b'\n' })
+        });
+        writer.from_writer(&mut preamble).write_record(header.iter().chain(ADDED.map(str::as_bytes)))?;
+        let table = Arc::new(Table { writer, column, width: header.len() });
+        let records = reader(separator).from_reader(input).into_byte_records();
+        let filled =
+            records.filter(|cells| !cells.as_ref().is_ok_and(|cells| cells.as_slice().trim_ascii().is_empty()));
+        let row = move |cells: csv::Result<_>| {
+            let cells = cells.with_context(|| format!("cannot read {}", path.display()))?;
+            Ok(Box::new(Record { table: Arc::clone(&table), cells }) as Box<dyn Row>)
+        };
+        return Ok((preamble, Box::new(filled.map(row))));
     }
-}
-
-/// Reads through the next LF, CRLF or CR, as the CSV reader does.
-fn read_line(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut line = Vec::new();
-    while let Some(&byte) = input.fill_buf()?.first() {
-        if line.ends_with(b"\n") || line.ends_with(b"\r") && byte != b'\n' {
-            break;
-        }
-        line.push(byte);
-        input.consume(1);
-    }
-    Ok(line)
+    bail!("{} has no column `{column}`; give `--column` a name from its header", path.display())
 }
 
 fn reader(separator: u8) -> ReaderBuilder {
@@ -99,40 +87,27 @@ fn reader(separator: u8) -> ReaderBuilder {
     builder
 }
 
-impl Rows for Table {
-    fn preamble(&self) -> Vec<u8> {
-        self.preamble.clone()
-    }
-
-    fn advance(&mut self) -> Result<Option<Result<ParaphraseRequest, String>>> {
-        while self
-            .reader
-            .read_byte_record(&mut self.row)
-            .with_context(|| format!("cannot read {}", self.path.display()))?
-        {
-            let Some(filled) = self.row.iter().rposition(|cell| !cell.trim_ascii().is_empty()) else { continue };
-            return Ok(Some(match str::from_utf8(self.row.get(self.column).unwrap_or_default()) {
-                _ if filled >= self.width => {
-                    Err(format!("the row has more than the header's {} cells; check its quotes", self.width))
-                }
-                Ok(text) => Ok(ParaphraseRequest { text: text.to_owned(), ..Default::default() }),
-                Err(_) => Err("the cell is not UTF-8; save the file as UTF-8".into()),
-            }));
+impl Row for Record {
+    fn request(&self) -> Result<ParaphraseRequest, String> {
+        let Table { column, width, .. } = *self.table;
+        if self.cells.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
+            return Err(format!("the row has more than the header's {width} cells; check its quotes"));
         }
-        Ok(None)
+        let text = str::from_utf8(self.cells.get(column).unwrap_or_default())
+            .map_err(|_| "the cell is not UTF-8; save the file as UTF-8")?;
+        Ok(ParaphraseRequest { text: text.to_owned(), ..Default::default() })
     }
 
     fn write(&self, variant: Option<(usize, &Variant)>, error: &str, output: &mut Vec<u8>) -> Result<()> {
-        let mut cells: Vec<_> = self.row.iter().collect();
+        let (Table { writer, column, width }, mut cells) = (&*self.table, Vec::from_iter(&self.cells));
         // Cells past the header's go after ours, so that none is lost and ours stay in their columns.
-        let surplus = cells.split_off(self.width.min(cells.len()));
-        cells.resize(self.width, b"");
+        let surplus = cells.split_off(cells.len().min(*width));
+        cells.resize(*width, b"");
         if let Some((_, variant)) = variant {
-            cells[self.column] = variant.text.as_bytes();
+            cells[*column] = variant.text.as_bytes();
         }
         let number = variant.map_or(0, |(number, _)| number).to_string();
-        Ok(self
-            .writer
+        Ok(writer
             .from_writer(output)
             .write_record(cells.into_iter().chain([number.as_bytes(), error.as_bytes()]).chain(surplus))?)
     }

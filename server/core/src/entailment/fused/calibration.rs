@@ -76,6 +76,14 @@ impl Calibration {
         Self { bias: rounded(fitted[terms.len()] * BIAS_FEATURE), terms }
     }
 
+    pub fn scaled(&self, factor: f64) -> Self {
+        let terms = self
+            .terms
+            .iter()
+            .map(|(name, term)| (name.clone(), Term { weight: rounded(term.weight * factor), ..*term }));
+        Self { bias: rounded(self.bias * factor), terms: terms.collect() }
+    }
+
     fn contribution(&self, feature: &Feature) -> f64 {
         self.terms.get(feature.name).map_or(0.0, |term| term.weight * (feature.value - term.centre))
     }

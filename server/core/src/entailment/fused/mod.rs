@@ -40,6 +40,11 @@ impl Fused {
         Self { calibration: self.calibration.refit(examples) }
     }
 
+    /// With its log-odds multiplied. A factor under 1 makes it less sure, and changes no verdict.
+    pub fn tempered(&self, factor: f64) -> Self {
+        Self { calibration: self.calibration.scaled(factor) }
+    }
+
     /// The probability of entailment.
     pub fn probability(&self, features: &[Feature]) -> f64 {
         logistic(self.calibration.log_odds(features))

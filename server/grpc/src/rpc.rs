@@ -1,0 +1,110 @@
+//! Ties each request to its response, its answer and an estimate of its cost.
+
+use lexent_host::limits::{
+    MAX_ANSWER_BYTES, MAX_HYPOTHESIS_BYTES, MAX_PARAPHRASE_BYTES, MAX_QUERY_BYTES, MAX_SUBSTITUTES, MAX_VARIANTS,
+};
+use prost::Name;
+use tonic::Status;
+
+use crate::Api;
+use crate::proto::*;
+
+/// The request of an RPC of `lexent.v1.Lexent`.
+pub trait Rpc: Name + Default + Clone + 'static {
+    /// What it gets.
+    type Response: Name + Default + 'static;
+
+    /// The RPC's name.
+    const METHOD: &str;
+
+    /// About how many tokens a model reads for it. It goes by sizes alone, so that it costs nothing.
+    fn work(&self) -> usize;
+
+    /// Does the work. [`Api::call`] adds the limits that all requests have.
+    fn answer(&self, api: &Api) -> Result<Self::Response, Status>;
+}
+
+macro_rules! rpcs {
+    ($($method:ident: $answer:ident($request:ident) -> $response:ident, $work:expr;)+) => {
+        $(impl Rpc for $request {
+            type Response = $response;
+            const METHOD: &str = stringify!($method);
+
+            fn work(&self) -> usize {
+                $work(self)
+            }
+
+            fn answer(&self, api: &Api) -> Result<$response, Status> {
+                api.$answer(self)
+            }
+        })+
+
+        /// The names of the single calls.
+        pub(crate) const METHODS: &[&str] = &[$(stringify!($method)),+];
+    };
+}
+
+rpcs! {
+    Substitute: substitute(SubstituteRequest) -> SubstituteResponse, substitution;
+    Expand: expand(ExpandRequest) -> ExpandResponse, expansion;
+    Paraphrase: paraphrase(ParaphraseRequest) -> ParaphraseResponse, paraphrase;
+    Entail: entail(EntailRequest) -> EntailResponse, entailment;
+    EntailWord: entail_word(EntailWordRequest) -> EntailWordResponse, |_| TARGET;
+    Check: check(CheckRequest) -> CheckResponse, check;
+    FindPath: find_path(FindPathRequest) -> FindPathResponse, |_| 20;
+    ListLanguages: list_languages(ListLanguagesRequest) -> ListLanguagesResponse, |_| 1;
+}
+
+/// The tokens of both passes over one target.
+const TARGET: usize = 120;
+
+const BYTES_A_TOKEN: usize = 4;
+const BYTES_A_CONTENT_WORD: usize = 12;
+const BYTES_A_SENTENCE: usize = 100;
+
+/// Indexing this much of a long text takes as long as a model does over one token.
+const INDEXED_BYTES_A_TOKEN: usize = 400;
+
+/// The most tokens of its sources that are read for one statement, in the usual case.
+const READ_FOR_A_CLAIM: usize = 800;
+
+/// A size past its own limit counts for nothing, since that limit refuses the request in clearer words.
+fn within(size: usize, limit: usize) -> usize {
+    if size > limit { 0 } else { size }
+}
+
+fn substitution(request: &SubstituteRequest) -> usize {
+    TARGET + within(request.candidates.len(), MAX_SUBSTITUTES) + request.text.len() / INDEXED_BYTES_A_TOKEN / 10
+}
+
+fn expansion(request: &ExpandRequest) -> usize {
+    within(request.query.len(), MAX_QUERY_BYTES).div_ceil(BYTES_A_CONTENT_WORD)
+        * if request.no_model { 1 } else { TARGET }
+}
+
+/// Every content word may be tried once, and each swap of each variant is checked in both directions.
+fn paraphrase(request: &ParaphraseRequest) -> usize {
+    let words = within(request.text.len(), MAX_PARAPHRASE_BYTES).div_ceil(BYTES_A_CONTENT_WORD);
+    let swaps = within(request.count.max(1) as usize, MAX_VARIANTS) * words.div_ceil(5);
+    match request.level() {
+        Level::NoModel => words,
+        Level::OnePass => words * TARGET / 2,
+        Level::Checked | Level::Unspecified => (words + swaps) * TARGET,
+    }
+}
+
+fn entailment(request: &EntailRequest) -> usize {
+    claims(1, within(request.hypothesis.len(), MAX_HYPOTHESIS_BYTES), request.text.len())
+}
+
+fn check(request: &CheckRequest) -> usize {
+    let answer = within(request.answer.len(), MAX_ANSWER_BYTES);
+    claims(answer.div_ceil(BYTES_A_SENTENCE), answer, request.passages.iter().map(|passage| passage.text.len()).sum())
+}
+
+/// `bytes` is the size of all the claims, each of which is read with several passages.
+fn claims(count: usize, bytes: usize, sources: usize) -> usize {
+    count * READ_FOR_A_CLAIM.min(sources / BYTES_A_TOKEN)
+        + 2 * bytes.div_ceil(BYTES_A_TOKEN)
+        + sources / INDEXED_BYTES_A_TOKEN
+}

@@ -1,0 +1,262 @@
+//! The one way in: takes a request to its language and method.
+
+mod training;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use lexent_core::capability::{self, Capability, PathQuery};
+use lexent_core::entailment::check::{self, Claim};
+
+use lexent_core::entailment::features::FeatureSet;
+use lexent_core::entailment::{self, Verdict, word};
+use lexent_core::expansion::{self, Term};
+use lexent_core::paraphrase::{self, Variant};
+use lexent_core::substitution::fused::Fused;
+use lexent_core::substitution::{self, Query, Substitution};
+use lexent_core::tagging::Tagger;
+use lexent_core::{Profile, Resources};
+
+use crate::config::ResourceConfig;
+
+use crate::plugin::Loader;
+use crate::resource::{Lasting, Shared};
+use crate::scheduler::Scheduler;
+use crate::selection::Selection;
+use crate::store::{Policy, Store};
+use crate::{Cancel, Config, Error, Language, Linked, Result, limits};
+
+/// By default, a batch has this many tokens for each thread. More would gain little, and keep others waiting.
+const TOKENS_A_THREAD: usize = 256;
+
+/// The language and method that a request names. An empty name means the default.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Route<'a> {
+    /// A configured language.
+    pub language: &'a str,
+    /// One of its methods.
+    pub method: &'a str,
+    /// For `svm` and `kstar`, the features of the model to use. By default, those of the first.
+    pub features: Option<FeatureSet>,
+    /// Names of the language's resources: those to use, or after `+` and `-`, those to add and to leave out.
+    pub resources: &'a [String],
+    /// What may stop the request.
+    pub cancel: Option<&'a Cancel>,
+}
+
+/// The answer to a request, and what made it.
+#[derive(Debug, Clone)]
+pub struct Answer<T> {
+    /// The answer itself.
+    pub value: T,
+    /// The name of the language.
+    pub language: String,
+    /// The name of the method.
+    pub method: &'static str,
+    /// The [version](Language::version) of the language's resources.
+    pub version: String,
+}
+
+/// The configured languages, ready for requests. It never changes: a swap makes another.
+pub struct Engine {
+    /// The default comes first.
+    languages: Vec<Language>,
+    shared: Arc<Shared>,
+    config: Config,
+    may_download: bool,
+}
+
+impl Engine {
+    /// Loads the plugins and checks their settings. No data is touched until it is needed, and a
+    /// request then downloads what it lacks.
+    pub fn new(config: Config, linked: &'static [Linked]) -> Result<Self> {
+        let threads = config.threads();
+        let scheduler = Arc::new(Scheduler::new(config.batch_tokens.map_or(TOKENS_A_THREAD * threads, Into::into)));
+        Self::with(config, linked, Arc::new(Lasting { scheduler, threads, connections: Default::default() }))
+    }
+
+    fn with(config: Config, linked: &'static [Linked], lasting: Arc<Lasting>) -> Result<Self> {
+        let shared =
+            Arc::new(Shared { loader: Loader::new(&config, linked)?, store: Store::new(config.home.clone()), lasting });
+        let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &shared));
+        let mut engine =
+            Self { languages: languages.collect::<Result<_>>()?, shared, may_download: !config.offline, config };
+        if engine.languages.is_empty() {
+            return Err(Error::Config("`languages` is empty; name one, or leave it out for built-in English".into()));
+        }
+        let default = engine.position(engine.config.default_language.as_deref().unwrap_or_default());
+        let default = default.map_err(|error| Error::Config(format!("`default_language`: {error}")))?;
+        engine.languages[..=default].rotate_right(1);
+        Ok(engine)
+    }
+
+    /// Readies the engine for a server: opens the default language, downloading it if need be, and
+    /// every other that was pulled. After that, nothing is downloaded.
+    pub fn into_serving(mut self) -> Result<Self> {
+        self.languages[0].open(|_| true, self.policy())?;
+        self.may_download = false;
+        self.open_others(self.policy(), |_| false)?;
+        Ok(self)
+    }
+
+    /// An engine to serve in place of this one. Whatever is new is opened and verified, and nothing is downloaded.
+    pub fn successor(&self, config: Config) -> Result<Self> {
+        self.config.allows_change_to(&config)?;
+        let next = Self {
+            may_download: false,
+            ..Self::with(config, self.shared.loader.linked, Arc::clone(&self.shared.lasting))?
+        };
+        let policy = Policy { verify: true, ..next.policy() };
+        next.languages[0].open(|_| true, policy)?;
+        next.open_others(policy, |name| {
+            self.language(name).is_ok_and(|earlier| earlier.resources().iter().all(|own| own.is_pulled()))
+        })?;
+        Ok(next)
+    }
+
+    /// A language that is not pulled may wait, unless it is `required`.
+    fn open_others(&self, policy: Policy, required: impl Fn(&str) -> bool) -> Result<()> {
+        self.languages[1..].iter().try_for_each(|language| {
+            match language.open(|_| true, Policy { lazy: true, ..policy }) {
+                Err(Error::NotPulled { .. }) if !required(language.name()) => Ok(()),
+                outcome => outcome,
+            }
+        })
+    }
+
+    /// What it was made from.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Puts all data of a language in place: downloads and builds what is absent or damaged.
+    /// `archives` is a folder in which to look for packages first.
+    pub fn pull(&self, language: &str, archives: Option<&Path>) -> Result<()> {
+        self.language(language)?.open(|_| true, Policy { archives, repair: true, ..self.policy() })
+    }
+
+    /// The configured languages, the default first.
+    pub fn languages(&self) -> &[Language] {
+        &self.languages
+    }
+
+    /// The language of this name, or the default for an empty one.
+    pub fn language(&self, name: &str) -> Result<&Language> {
+        Ok(&self.languages[self.position(name)?])
+    }
+
+    /// Finds the substitutes of a target.
+    pub fn substitute(&self, route: Route, query: &Query) -> Result<Answer<Substitution>> {
+        let selection = self.select(route)?;
+        let method = selection.language.substitution_method(route.method)?;
+        limits::check_query(query)?;
+        self.run(route, &selection, method.profile(), |resources| substitution::substitute(resources, method, query))
+    }
+
+    /// Expands a search query, with the help of the language's masked model if it has one and may use it.
+    pub fn expand(&self, route: Route, query: &expansion::Query, may_use_model: bool) -> Result<Answer<Vec<Term>>> {
+        let selection = self.select(route)?;
+        limits::check_expansion(query)?;
+        let fused = (may_use_model && selection.allows(&Fused::PROFILE)).then_some(&selection.language.methods.fused);
+        let uses =
+            if fused.is_some() { &[Capability::Analyzer, Capability::MaskedModel] } else { expansion::PROFILE.uses };
+        self.run(route, &selection, Profile { uses, ..expansion::PROFILE }, |resources| {
+            expansion::expand(resources, fused, query)
+        })
+    }
+
+    /// Makes variants of a text.
+    pub fn paraphrase(&self, route: Route, query: &paraphrase::Query) -> Result<Answer<Vec<Variant>>> {
+        let selection = self.select(route)?;
+        limits::check_paraphrase(query)?;
+        let fused = &selection.language.methods.fused;
+        self.run(route, &selection, query.level.profile(), |resources| paraphrase::paraphrase(resources, fused, query))
+    }
+
+    /// Judges whether a text implies a hypothesis.
+    pub fn entail(&self, route: Route, query: &entailment::Query) -> Result<Answer<Verdict>> {
+        let selection = self.select(route)?;
+        let method = selection.entailment_method(route.method, route.features)?;
+        limits::check_pair(query)?;
+        self.run(route, &selection, method.profile(), |resources| entailment::entail(resources, method, query))
+    }
+
+    /// Judges whether a sentence entails itself with one word replaced, and the reverse.
+    pub fn entail_word(&self, route: Route, query: &word::Query) -> Result<Answer<word::Verdict>> {
+        let selection = self.select(route)?;
+        let is_named =
+            |method: &word::Method| route.method.is_empty() || method.profile().name.eq_ignore_ascii_case(route.method);
+        let names = word::Method::ALL.into_iter().map(|method| method.profile().name);
+        let method = word::Method::ALL
+            .into_iter()
+            .find(is_named)
+            .ok_or_else(|| Error::unknown("method of lexical entailment", route.method, names))?;
+        limits::check_word(query)?;
+        self.run(route, &selection, method.profile(), |resources| word::entail(resources, method, query))
+    }
+
+    /// Checks each sentence of an answer against sources.
+    pub fn check(&self, route: Route, answer: &str, sources: &[&str]) -> Result<Answer<Vec<Claim>>> {
+        let selection = self.select(route)?;
+        let method = selection.entailment_method(route.method, route.features)?;
+        limits::check_answer(answer, sources)?;
+        self.run(route, &selection, method.profile(), |resources| check::check(resources, method, answer, sources))
+    }
+
+    /// Finds a shortest path between two words, each a lemma or a form of one.
+    pub fn path(&self, route: Route, query: &PathQuery) -> Result<Answer<capability::Path>> {
+        const PROFILE: Profile = Profile { name: "path", needs: &[Capability::Graph], uses: Language::ANALYSIS };
+        let selection = self.select(route)?;
+        limits::check_path(query)?;
+        self.run(route, &selection, PROFILE, |resources| {
+            let (graph, mut tagger) = (resources.graph()?, Tagger::new(resources));
+            let mut lemma = |word: &str| -> lexent_core::Result<String> {
+                let is_known = !graph.distances(&[], &[word], 0)?.units.is_empty();
+                let readings = tagger.tag(word)?.readings;
+                Ok(if let ([reading], false) = (&readings[..], is_known) {
+                    reading.lemma.clone()
+                } else {
+                    word.to_owned()
+                })
+            };
+            let (from, to) = (lemma(query.from)?, lemma(query.to)?);
+            graph.path(&PathQuery { from: &from, to: &to, ..*query })
+        })
+    }
+
+    /// Builds the file of a resource, with a language's analysis of any corpus among its sources.
+    pub fn build(&self, language: &str, resource: &ResourceConfig, output: &Path) -> Result<()> {
+        self.language(language)?.export(resource, output, self.policy())
+    }
+
+    fn select(&self, route: Route) -> Result<Selection<'_>> {
+        Selection::of(self.language(route.language)?, route.resources)
+    }
+
+    /// Runs an algorithm on the resources of its profile.
+    fn run<T>(
+        &self,
+        route: Route,
+        selection: &Selection,
+        profile: Profile,
+        work: impl FnOnce(&Resources) -> lexent_core::Result<T>,
+    ) -> Result<Answer<T>> {
+        let value = work(&selection.equip(profile, self.policy(), &route.cancel.cloned().unwrap_or_default())?)?;
+        Ok(Answer {
+            value,
+            language: selection.language.name().to_owned(),
+            method: profile.name,
+            version: selection.language.version(),
+        })
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        let names = || self.languages.iter().map(Language::name);
+        let found = if name.is_empty() { Some(0) } else { names().position(|own| own.eq_ignore_ascii_case(name)) };
+        found.ok_or_else(|| Error::unknown("language", name, names()))
+    }
+
+    fn policy(&self) -> Policy<'static> {
+        Policy { network: self.may_download, ..Policy::default() }
+    }
+}

@@ -1,0 +1,73 @@
+//! What evaluation and training ask of the engine, beside answers.
+
+use lexent_core::entailment::classifier::Classifier;
+use lexent_core::entailment::features::FeatureSet;
+use lexent_core::substitution::fused::{Evidence, Fused};
+use lexent_core::substitution::{Query, Target};
+use lexent_core::{Feature, Profile, Resources, entailment};
+
+use super::{Engine, Route};
+use crate::methods::Judge;
+use crate::{Language, Learnt, Model, Result, limits};
+
+impl Engine {
+    /// The weights of a language's `fused` substitution.
+    pub fn fused(&self, language: &str) -> Result<&Fused> {
+        Ok(&self.language(language)?.methods.fused)
+    }
+
+    /// Gives what `fused` sees of a target's candidates: after its first pass, or after the second pass
+    /// over those that `shortlisting` picks.
+    pub fn evidence(&self, language: &str, query: &Query, shortlisting: Option<&Fused>) -> Result<Evidence> {
+        limits::check_query(query)?;
+        let route = Route { language, ..Route::default() };
+        let answer = self.run(route, &self.select(route)?, Fused::PROFILE, |resources| {
+            let target = Target::analyze(resources, query)?;
+            let mut evidence = Evidence::gather(resources, &target)?;
+            if let Some(fused) = shortlisting {
+                fused.shortlist(resources, &target, &mut evidence)
+            } else {
+                Ok(evidence)
+            }
+        });
+        Ok(answer?.value)
+    }
+
+    /// What training starts from, if the route's method learns. `afresh` sets the present calibration aside.
+    pub fn learner(&self, route: Route, afresh: bool) -> Result<Option<Learnt>> {
+        let selection = self.select(route)?;
+        Ok(match selection.language.judge(route.method, route.features)? {
+            Judge::Fused if afresh => Some(Learnt::Fused(Default::default())),
+            Judge::Fused => Some(Learnt::Fused(selection.language.methods.calibrated(&selection).clone())),
+            Judge::Neural => None,
+            Judge::Classifier(learner) => {
+                Some(Learnt::Classifier(Classifier::untrained(learner, route.features.unwrap_or(FeatureSet::All))))
+            }
+        })
+    }
+
+    /// Gives the features that a method measures of a pair.
+    pub fn measure(&self, route: Route, learnt: &Learnt, query: &entailment::Query) -> Result<Vec<Feature>> {
+        limits::check_pair(query)?;
+        let method = learnt.method();
+        Ok(self
+            .run(route, &self.select(route)?, method.profile(), |resources| {
+                entailment::measure(resources, method, query)
+            })?
+            .value)
+    }
+
+    /// Makes a model of a method that was trained on a route's features.
+    pub fn model(&self, route: Route, learnt: Learnt) -> Result<Model> {
+        Model::new(learnt, self.select(route)?.resources())
+    }
+
+    /// Opens what a language has for analysing running text.
+    pub fn analysis(&self, language: &str) -> Result<Resources> {
+        let (route, profile) = (
+            Route { language, ..Route::default() },
+            Profile { name: "analysis", needs: &[], uses: Language::ANALYSIS },
+        );
+        Ok(self.run(route, &self.select(route)?, profile, |resources| Ok(resources.clone()))?.value)
+    }
+}

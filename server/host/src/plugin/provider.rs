@@ -1,0 +1,88 @@
+//! Where a plugin's code runs: in this process, or in one of its own. Both take the same messages.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use lexent_sdk::proto::{OpenRequest, Request, request::Kind};
+use lexent_sdk::{Error, Result};
+use prost::Message;
+
+use super::boundary::{Handle, Plugin};
+use super::process::{Launch, Operation};
+use super::supervisor::Supervisor;
+
+pub(crate) enum Provider {
+    Library(Plugin),
+    Process(Launch),
+}
+
+impl Provider {
+    /// Sends a request that needs no resource.
+    pub fn call<R: Message + Default>(&self, request: Kind) -> Result<R> {
+        let is_long = matches!(request, Kind::Build(_));
+        decode(match self {
+            Self::Library(plugin) => plugin.call(&encode(request)),
+            Self::Process(launch) => {
+                let patience = if is_long { Duration::MAX } else { launch.start_timeout() };
+                launch.start()?.exchange(Operation::Call, encode(request), patience)?
+            }
+        })
+    }
+
+    pub fn open(&self, request: &OpenRequest) -> Result<Connection> {
+        let end = match self {
+            Self::Library(plugin) => End::Library(plugin.open(&request.encode_to_vec())?),
+            Self::Process(launch) => {
+                End::Process(Box::new(Supervisor::start(launch.clone(), request.encode_to_vec())?))
+            }
+        };
+        Ok(Connection { end, nanoseconds: AtomicU64::new(0) })
+    }
+}
+
+/// A resource that a plugin holds open.
+pub(crate) struct Connection {
+    end: End,
+    nanoseconds: AtomicU64,
+}
+
+enum End {
+    Library(Handle),
+    Process(Box<Supervisor>),
+}
+
+impl Connection {
+    pub fn call<R: Message + Default>(&self, request: Kind) -> Result<R> {
+        decode(self.exchange(encode(request)))
+    }
+
+    pub fn exchange(&self, request: Vec<u8>) -> Result<Vec<u8>> {
+        let start = Instant::now();
+        let reply = match &self.end {
+            End::Library(handle) => handle.call(&request),
+            End::Process(supervisor) => supervisor.call(request),
+        };
+        self.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        reply
+    }
+
+    pub fn supervisor(&self) -> Option<&Supervisor> {
+        match &self.end {
+            End::Library(_) => None,
+            End::Process(supervisor) => Some(supervisor),
+        }
+    }
+
+    /// The time of all calls so far.
+    pub fn busy(&self) -> Duration {
+        Duration::from_nanos(self.nanoseconds.load(Ordering::Relaxed))
+    }
+}
+
+fn encode(request: Kind) -> Vec<u8> {
+    Request { kind: Some(request) }.encode_to_vec()
+}
+
+fn decode<R: Message + Default>(reply: Result<Vec<u8>>) -> Result<R> {
+    R::decode(&*reply?).map_err(|error| Error::Fault(format!("its reply is malformed: {error}")))
+}
