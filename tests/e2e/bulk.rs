@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use lexent_grpc::proto::lexent_client::LexentClient;
 use lexent_grpc::proto::{EntailRequest, entail_result::Outcome};
 use tokio_stream::StreamExt;
 use tonic::Code;
@@ -66,14 +67,17 @@ fn a_stream_is_read_no_further_than_it_is_answered() {
         count.fetch_add(1, Ordering::Relaxed);
         EntailRequest { method: "neural".into(), ..pair(&format!("hold{}", " ".repeat(100_000)), "a") }
     }));
-    let results = server.runtime.block_on(server.client().entail_stream(endless)).unwrap();
+    // The caller has a connection of its own, which ends with its runtime.
+    let caller = tokio::runtime::Runtime::new().unwrap();
+    let mut client = caller.block_on(LexentClient::connect(format!("http://{}", server.address))).unwrap();
+    let _results = caller.block_on(client.entail_stream(endless)).unwrap();
     sandbox.await_held();
     std::thread::sleep(Duration::from_millis(500));
     assert!(sent.load(Ordering::Relaxed) < 2 * lexent_host::bulk::width() + 100, "{sent:?}");
 
     let another = server.runtime.block_on(server.client().entail_stream(tokio_stream::empty()));
     assert_status(another, Code::ResourceExhausted, &["streams", "limit is 1"]);
-    drop(results);
+    drop(caller);
     sandbox.release();
     eventually(|| server.metric("lexent_streams") == Some(0.0) && server.metric("lexent_queue_bytes") == Some(0.0));
 }

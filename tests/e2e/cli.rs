@@ -15,7 +15,8 @@ fn the_examples_of_the_readme_work() {
 #[test]
 fn json_follows_the_standard_mapping_with_every_field() {
     let sandbox = Sandbox::new();
-    let response = sandbox.lexent(&["substitute", r"[Scared] of \[1\]", "--json"]).json();
+    let mut response = sandbox.lexent(&["substitute", r"[Scared] of \[1\]", "--json"]).json();
+    assert!(response.as_object_mut().unwrap().remove("resourcesVersion").unwrap().is_string());
     let edit = json!({ "start": 0, "end": 6, "replacement": "Afraid" });
     let substitute = json!({ "lemma": "afraid", "text": "Afraid", "score": 1.0, "edit": edit, "features": [], "gloss": "", "sources": [] });
     assert_eq!(

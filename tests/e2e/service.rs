@@ -20,6 +20,8 @@ fn bad_substitution_requests_name_the_cause_and_the_choices() {
 
     refuses(SubstituteRequest { text: " \n".into(), ..good() }, &["`text` is empty"]);
     refuses(SubstituteRequest { target: None, ..good() }, &["`target` is missing"]);
+    refuses(SubstituteRequest { target_word: "a".into(), ..good() }, &["both"]);
+    refuses(SubstituteRequest { target: None, target_word: "absent".into(), ..good() }, &["not in the text"]);
     refuses(at(4, 13), &["outside the text", "<= 12", "code points"]);
     refuses(at(7, 4), &["ends before it starts"]);
     refuses(at(4, 6), &["cuts a word", "offset_unit"]);

@@ -26,7 +26,7 @@ fn answers(sandbox: &Sandbox) -> Vec<String> {
             sandbox.lexent(&["entail", "It is a big lamp.", "It is a lamp.", "--json", "--method", method]).json();
         format!("{:.1}", response["probability"].as_f64().unwrap())
     });
-    let path = sandbox.lexent(&["path", "cane", "gatto", "--lang", "it"]).succeeds();
+    let path = sandbox.lexent(&["path", "borgo", "luogo", "--lang", "it"]).succeeds();
     ranked.into_iter().chain(judged).chain(path.lines().last().map(str::to_owned)).collect()
 }
 
@@ -34,7 +34,7 @@ fn answers(sandbox: &Sandbox) -> Vec<String> {
 fn the_files_of_every_release_open() {
     let (sandbox, _) = stored();
     sandbox.lexent(&["doctor"]).succeeds();
-    assert_eq!(answers(&sandbox), ["?"]);
+    assert_eq!(answers(&sandbox), ["large", "large", "large", "large enormous", "1.0", "1.0", "0.7", "length 1"]);
 }
 
 #[test]
@@ -115,9 +115,4 @@ fn with_its_data_in_place_lexent_writes_nothing_and_needs_no_network() {
         sandbox.lexent(arguments).env("LEXENT_OFFLINE", "true").succeeds();
     }
     assert_eq!(sandbox.files("home"), before);
-}
-#[test]
-fn zz() {
-    let s = Sandbox::new();
-    Command::new("cp").arg("-r").arg(s.path("masked")).arg(s.path("pair")).arg("/tmp/w/st").succeeds();
 }

@@ -53,7 +53,7 @@ fn a_bad_configuration_or_a_changed_library_leaves_the_old_set_serving() {
         assert_eq!(sofa(&server), old);
     };
     let changes: [(String, &[&str]); 5] = [
-        (config.replace("source", "sorce"), &["`sorce`", "write `source`"]),
+        (config.replace("source =", "sorce ="), &["`sorce`", "write `source`"]),
         (config.replace("glossary.txt", "absent.txt"), &["absent.txt"]),
         (format!("threads = 7\n{config}"), &["`threads`", "restart"]),
         (

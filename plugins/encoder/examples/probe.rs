@@ -1,12 +1,12 @@
-//! Runs single passes of a checkpoint, for `tests/bench/encoder.py`.
+//! Runs single passes of a checkpoint, for `tests/bench/agreement.py`.
 //!
 //! Usage: `probe FOLDER HEAD KERNEL THREADS`. Each input line is a JSON pair of texts: those on
 //! either side of a gap, or a text and a hypothesis. Each output line has the probabilities, as
-//! pairs of an index and a value, and the seconds that the pass took.
+//! pairs of an index and a value.
 
 use std::error::Error;
 use std::io::stdin;
-use std::time::Instant;
+
 
 use lexent_encoder::Encoder;
 use lexent_sdk::proto::Pair;
@@ -34,17 +34,17 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for line in stdin().lines() {
         let (first, second): (String, String) = serde_json::from_str(&line?)?;
-        let start = Instant::now();
-        let probabilities = match head.as_str() {
+        
+        let probabilities: Vec<f32> = match head.as_str() {
             "masked" => encoder.masked()?.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
             _ => {
                 let answer = encoder.classify(&[Pair { text: first, hypothesis: second }])?[0];
                 vec![answer.entailment, answer.neutral, answer.contradiction]
             }
         };
-        let seconds = start.elapsed().as_secs_f64();
+        
         let likely: Vec<_> = probabilities.into_iter().enumerate().filter(|&(_, value)| value > FLOOR).collect();
-        println!("{}", json!({ "probabilities": likely, "seconds": seconds }));
+        println!("{}", json!(likely));
     }
     Ok(())
 }

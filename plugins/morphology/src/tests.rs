@@ -79,7 +79,7 @@ fn sentences_hold_all_of_any_text_and_every_token() {
     let english = english();
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() };
     proptest!(config, |(text in "([aAİé1_.!?'’。 \n\u{301}😀]|n't){0,40}")| {
-        let TokenizeResponse { tokens, sentences } = english.tokenize(&text).unwrap();
+        let TokenizeResponse { tokens, sentences, .. } = english.tokenize(&text).unwrap();
         let visible = |text: &str| text.split_whitespace().collect::<String>();
         prop_assert_eq!(visible(&parts(&text, sentences.clone()).concat()), visible(&text));
         for span in tokens.iter().map(|token| token.span.unwrap()) {

@@ -18,6 +18,9 @@ pub enum Error {
     /// The target has no letter or digit.
     #[error("there is no word at the target; select a word, or put the caret in one")]
     NoWordAtTarget,
+    /// The target was given as a word that the text lacks.
+    #[error("the target word is not in the text; give it whole, in the form and letter case that it has there")]
+    WordAbsent,
     /// The target is longer than any word or phrase.
     #[error("the target has {bytes} bytes or more, but the limit is {limit}; select one word or phrase")]
     TargetTooLong {

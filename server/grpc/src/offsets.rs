@@ -1,10 +1,11 @@
 //! Between the caller's offset unit and the bytes that the engine counts.
 
-use lexent_core::ByteSpan;
 use lexent_core::capability::Edit;
+use lexent_core::{ByteSpan, substitution};
 use tonic::Status;
 
 use crate::proto::{self, OffsetUnit, Span};
+use crate::status::status;
 
 /// Measures one text in one unit.
 pub(crate) struct Ruler<'a> {
@@ -25,10 +26,16 @@ impl<'a> Ruler<'a> {
         Ok(Self { text, unit, mark: (0, 0) })
     }
 
-    pub fn target(&self, span: Option<Span>) -> Result<ByteSpan, Status> {
-        let missing =
-            || Status::invalid_argument("`target` is missing; give the `start` and `end` of the word to replace");
-        self.bytes("target", span.ok_or_else(missing)?)
+    /// A request gives its target as a span or as a word.
+    pub fn target(&self, span: Option<Span>, word: &str) -> Result<ByteSpan, Status> {
+        match (span, word) {
+            (None, "") => Err(Status::invalid_argument(
+                "`target` is missing; give the `start` and `end` of the word to replace, or `target_word`",
+            )),
+            (Some(span), "") => self.bytes("target", span),
+            (None, word) => substitution::locate(self.text, word).map_err(|error| status(error.into())),
+            (Some(_), _) => Err(Status::invalid_argument("both `target` and `target_word` are set; give one of them")),
+        }
     }
 
     /// `name` says what the span is, in case it is wrong.

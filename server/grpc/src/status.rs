@@ -18,6 +18,7 @@ pub(crate) fn status(error: Error) -> Status {
             Core::TargetOutside
             | Core::TargetCutsWord
             | Core::NoWordAtTarget
+            | Core::WordAbsent
             | Core::TargetTooLong { .. }
             | Core::HypothesisTooLong { .. }
             | Core::SentenceTooLong { .. }

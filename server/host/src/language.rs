@@ -60,7 +60,10 @@ impl Language {
         language.default_entailment = match &config.entailment_method {
             Some(name) => Judge::named(name).map_err(misnamed)?,
             None => {
-                Judge::ALL.into_iter().find(|&judge| Selection::usual(&language).can_run(judge)).unwrap_or(Judge::Fused)
+                let is_builtin =
+                    |judge: &Judge| matches!(judge, Judge::Classifier(learner) if !language.methods.has_own(*learner));
+                let able = Judge::ALL.into_iter().filter(|&judge| Selection::usual(&language).can_run(judge));
+                able.min_by_key(is_builtin).unwrap_or(Judge::Fused)
             }
         };
         Ok(language)

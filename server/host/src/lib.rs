@@ -5,6 +5,7 @@
 //! training all go through it, and so share its limits.
 
 pub mod bulk;
+mod bundle;
 mod cancel;
 pub mod config;
 pub mod conformance;

@@ -111,6 +111,11 @@ impl Methods {
         found.unwrap_or(&self.uncalibrated)
     }
 
+    /// Whether the user has trained a model for a classifier.
+    pub fn has_own(&self, learner: Learner) -> bool {
+        self.models.iter().any(|model| matches!(&model.learnt, Learnt::Classifier(own) if own.learner() == learner))
+    }
+
     /// The models of a learner, in order of preference. The built-in ones are parsed on first use.
     pub fn classifiers(&self, learner: Learner) -> impl Iterator<Item = (&Model, &Classifier)> {
         let name = learner.profile(FeatureSet::All).name;

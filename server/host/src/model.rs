@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use itertools::Itertools;
 use lexent_core::Feature;
 use lexent_core::capability::Capability;
 use lexent_core::entailment::classifier::Classifier;
@@ -27,7 +28,7 @@ macro_rules! builtin {
 const BUILTIN: &[(&str, &str, &str)] = builtin!(
     "en": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"],
     "en-small": ["fused"],
-"it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
+    "it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
 );
 
 /// A trained method, with the resources behind its features.
@@ -149,7 +150,8 @@ impl Model {
                         && !own.content()?.is_empty()
                         && Origin::of(own)? != *origin =>
                 {
-                    return Ok(Some(format!("it learnt from another {capability} than `{}`", own.name())));
+                    let sources = own.config.sources.iter().join(", ");
+                    return Ok(Some(format!("it learnt from another {capability} than `{}` ({sources})", own.name())));
                 }
                 Some(_) => {}
             }

@@ -243,7 +243,7 @@ impl Resource {
                 .transpose()
                 .map_err(|error| self.error(error));
         }
-        Ok(Some(store.path_of(recipe.format, self.content()?)).filter(|path| path.exists()).map(|path| vec![path]))
+        Ok(store.find(recipe.format, self.content()?).map(|path| vec![path]))
     }
 
     pub(crate) fn open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Connection> {

@@ -74,13 +74,13 @@ impl<'a> Reader<'a> {
     /// odds of entailment shrink as a passage has less of the hypothesis than the first.
     pub fn read_found(&self, found: impl IntoIterator<Item = Found>) -> Result<Vec<Judged>> {
         let (mut passages, mut origins) = (Vec::new(), Vec::new());
-        for Found { passage, coverage, bearing } in found {
+        for Found { passage, coverage, odds, bearing } in found {
             self.fit(passage, &mut passages)?;
-            origins.resize(passages.len(), (coverage, bearing));
+            origins.resize(passages.len(), (coverage, odds, bearing));
         }
         let mut judged = self.read(passages)?;
-        for (own, &(coverage, bearing)) in judged.iter_mut().zip(&origins) {
-            let odds = if coverage < origins[0].0 { (coverage / origins[0].0).powi(4) } else { 1.0 };
+        for (own, &(coverage, odds, bearing)) in judged.iter_mut().zip(&origins) {
+            let odds = odds * if coverage < origins[0].0 { (coverage / origins[0].0).powi(4) } else { 1.0 };
             let mut weighed = own.judgement.probabilities;
             if bearing == Bearing::Unrelated {
                 weighed =

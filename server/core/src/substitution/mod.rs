@@ -17,8 +17,8 @@ mod target;
 pub use lexicon::LexiconOrder;
 pub use lsa::DomainProximity;
 pub use ngram::{ORDERS, SyntagmaticCoherence};
-pub use selection::MAX_TARGET_BYTES;
 pub(crate) use selection::is_plain_word;
+pub use selection::{MAX_TARGET_BYTES, locate};
 pub use target::Target;
 
 use crate::capability::{Edit, Neighbor, PartOfSpeech, Reading, Tokenized};

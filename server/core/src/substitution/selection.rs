@@ -1,5 +1,6 @@
 //! From the span that a caller gives to the word or phrase that it means.
 
+use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::GraphemeCursor;
 
@@ -21,6 +22,23 @@ pub(super) fn check(text: &str, span: ByteSpan) -> Result<ByteSpan> {
         return Err(Error::NoWordAtTarget);
     }
     within_limit(span.trimmed(text))
+}
+
+/// The first place where a word or phrase stands whole in a text, however either composes its accents.
+pub fn locate(text: &str, word: &str) -> Result<ByteSpan> {
+    let word = within_limit(ByteSpan::from(0..word.len()).trimmed(word))?.of(word);
+    if !word.contains(char::is_alphanumeric) {
+        return Err(Error::NoWordAtTarget);
+    }
+    let first = |form: String| {
+        let mut spans = text.match_indices(&form).map(|(start, _)| ByteSpan::from(start..start + form.len()));
+        spans.find(|span| !cuts_word(text, span.start) && !cuts_word(text, span.end))
+    };
+    [word.to_owned(), word.nfc().collect(), word.nfd().collect()]
+        .into_iter()
+        .filter_map(first)
+        .min()
+        .ok_or(Error::WordAbsent)
 }
 
 /// The word that a caret is in, or else the one that it follows.
@@ -47,8 +65,9 @@ fn within_limit(span: ByteSpan) -> Result<ByteSpan> {
 
 fn cuts_word(text: &str, offset: usize) -> bool {
     let between_graphemes = GraphemeCursor::new(offset, text.len(), true).is_boundary(text, 0) == Ok(true);
-    let before = text[..offset].chars().rfind(|&c| !is_combining_mark(c));
-    !between_graphemes || before.is_some_and(char::is_alphanumeric) && text[offset..].starts_with(char::is_alphanumeric)
+    let before = || text[..offset].chars().rfind(|&c| !is_combining_mark(c));
+    !between_graphemes
+        || before().is_some_and(char::is_alphanumeric) && text[offset..].starts_with(char::is_alphanumeric)
 }
 
 #[cfg(test)]
@@ -69,6 +88,14 @@ mod tests {
         assert_eq!(select("con l'[insegnante]").unwrap(), "insegnante");
         assert_eq!(select("a [big ]dog").unwrap(), "big");
         assert_eq!(select("the [cafe\u{301}].").unwrap(), "cafe\u{301}");
+    }
+
+    #[test]
+    fn a_word_is_located_where_it_first_stands_whole() {
+        assert_eq!(locate("cart, art, art", "art"), Ok((6..9).into()));
+        assert_eq!(locate("a cafe\u{301}, a cafe", "cafe"), Ok((12..16).into()));
+        assert_eq!(locate("a cafe\u{301}", "café"), Ok((2..8).into()));
+        assert_eq!(locate("a cart", "art"), Err(Error::WordAbsent));
     }
 
     #[test]

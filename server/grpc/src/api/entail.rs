@@ -52,7 +52,11 @@ impl Api {
     pub(crate) fn entail_word(&self, request: &proto::EntailWordRequest) -> Result<proto::EntailWordResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
-        let query = word::Query { text: &request.text, target: ruler.target(request.target)?, word: &request.word };
+        let query = word::Query {
+            text: &request.text,
+            target: ruler.target(request.target, &request.target_word)?,
+            word: &request.word,
+        };
         let route = self.route(&request.language, &request.method, &request.resources);
         let Answer { value, language, method, version } = self.engine.entail_word(route, &query).map_err(status)?;
         Ok(proto::EntailWordResponse {

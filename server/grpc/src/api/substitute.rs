@@ -14,7 +14,7 @@ impl Api {
         let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
         let query = Query {
             text: &request.text,
-            target: ruler.target(request.target)?,
+            target: ruler.target(request.target, &request.target_word)?,
             lemma: Some(request.lemma.trim()).filter(|lemma| !lemma.is_empty()),
             part_of_speech: part_of_speech(known("part_of_speech", request.part_of_speech)?),
             candidates: &request.candidates,

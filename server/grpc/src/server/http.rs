@@ -20,11 +20,18 @@ use super::state::State;
 use crate::proto::*;
 use crate::{Rpc, json};
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
 /// The path, the type and the text of each file of the page.
-const FILES: [(&str, &str, &str); 4] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", "text/html; charset=utf-8", include_str!("../../playground/index.html")),
     ("/style.css", "text/css; charset=utf-8", include_str!("../../playground/style.css")),
-    ("/playground.js", "text/javascript; charset=utf-8", include_str!("../../playground/playground.js")),
+    ("/api.js", SCRIPT, include_str!("../../playground/api.js")),
+    ("/entail.js", SCRIPT, include_str!("../../playground/entail.js")),
+    ("/main.js", SCRIPT, include_str!("../../playground/main.js")),
+    ("/path.js", SCRIPT, include_str!("../../playground/path.js")),
+    ("/substitute.js", SCRIPT, include_str!("../../playground/substitute.js")),
+    ("/view.js", SCRIPT, include_str!("../../playground/view.js")),
     ("/icon.svg", "image/svg+xml", include_str!("../../playground/icon.svg")),
 ];
 

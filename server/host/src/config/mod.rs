@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 
 pub use self::service::{Http, Keys, Limits, Log, Security};
 pub use self::source::Source;
-use crate::{Error, Result};
+use crate::{Error, Result, bundle};
 
 const PRESETS: &str = include_str!("../../builtin/presets.toml");
 
@@ -178,7 +178,10 @@ impl Config {
         }
         let own = own.build()?;
 
-        let presets = config::Config::builder().add_source(File::from_str(PRESETS, FileFormat::Toml)).build()?;
+        let presets = config::Config::builder()
+            .add_source(File::from_str(PRESETS, FileFormat::Toml))
+            .add_source(Vec::from_iter(bundle::file("presets.toml").map(File::from)))
+            .build()?;
         let presets: IndexMap<String, Value> = presets.try_deserialize()?;
         // A preset may itself start from another.
         let (mut bases, mut languages) = (IndexMap::new(), IndexMap::new());

@@ -48,7 +48,7 @@ impl Loader {
         // An absolute path keeps the system's loader from searching elsewhere.
         let mut folders =
             config.plugin_dirs.iter().map(|folder| folder.canonicalize().at(folder)).collect::<Result<Vec<_>>>()?;
-        folders.extend(std::env::current_exe().ok().as_deref().and_then(Path::parent).map(Path::to_owned));
+        folders.extend(crate::bundle::folder());
         Ok(Self { folders, linked, working_folder: config.folder.join(".") })
     }
 

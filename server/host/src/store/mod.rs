@@ -17,7 +17,7 @@ use self::hub::Repository;
 use self::manifest::{MANIFEST, Package};
 use crate::config::Source;
 use crate::error::At;
-use crate::{Error, Result};
+use crate::{Error, Result, bundle};
 
 /// What a plugin is to be given.
 #[derive(Clone, Copy)]
@@ -60,11 +60,17 @@ impl Store {
 
     /// Where a recipe's built file belongs, if the content of all its sources is known yet.
     fn built_path(&self, recipe: Recipe) -> Result<Option<PathBuf>> {
-        Ok(content(recipe.sources, recipe.files)?.map(|content| self.path_of(recipe.format, &content)))
+        Ok(content(recipe.sources, recipe.files)?.map(|content| self.path_of(&built_name(recipe.format, &content))))
     }
 
-    pub fn path_of(&self, format: &str, content: &str) -> PathBuf {
-        self.home.join("resources").join(format!("{format}-{content}.lex"))
+    /// A built file, if it is in place here or came with the program.
+    pub fn find(&self, format: &str, content: &str) -> Option<PathBuf> {
+        let name = built_name(format, content);
+        Some(self.path_of(&name)).filter(|path| path.exists()).or_else(|| bundle::file(&name))
+    }
+
+    fn path_of(&self, name: &str) -> PathBuf {
+        self.home.join("resources").join(name)
     }
 
     /// Waits until no other process is writing here, and clears what an interrupted one left.
@@ -156,6 +162,10 @@ impl Store {
         let supplied = archives.map(|folder| folder.join(&package.file.name)).filter(|path| path.exists());
         supplied.map(|path| package.checked(path)).transpose()
     }
+}
+
+fn built_name(format: &str, content: &str) -> String {
+    format!("{format}-{content}.lex")
 }
 
 /// A short name for the content of some sources, if that is known yet. A plugin reads `files` of a folder.

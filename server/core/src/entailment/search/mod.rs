@@ -40,6 +40,9 @@ const PRONOUN_REACH: usize = 8;
 /// or bring several words, and with them this share of the hypothesis in all.
 const COMPLETE: f64 = 0.9;
 
+/// Sentences that nothing links are often joined by chance, which shrinks the odds of their support to this.
+const UNLINKED_ODDS: f64 = 0.2;
+
 /// Up to this many sentences between two that are joined are read too, since a pronoun may point to them.
 const MAX_BRIDGE: usize = 3;
 
@@ -57,6 +60,8 @@ pub(super) struct Found {
     pub passage: Passage,
     /// The share of the hypothesis's words that it has, in any wording. Rare ones count more.
     pub coverage: f64,
+    /// What the odds of its support are multiplied by.
+    pub odds: f64,
     pub bearing: Bearing,
 }
 
@@ -145,7 +150,7 @@ impl Search<'_> {
             }
         }
         for (rank, &seed) in seeds.iter().enumerate().take(JOINED) {
-            let joined = self.found(self.joined(seed));
+            let joined = self.joined(seed);
             if found.iter().all(|other| other.passage != joined.passage) {
                 found.insert((2 * rank + 1).min(found.len()), joined);
             }
@@ -169,8 +174,13 @@ impl Search<'_> {
     }
 
     /// A place with up to two sentences from elsewhere that have what it lacks, each after the one before it.
-    fn joined(&self, seed: usize) -> BTreeSet<usize> {
-        let mut places = BTreeSet::from_iter(self.around(seed));
+    fn joined(&self, seed: usize) -> Found {
+        let (mut places, mut odds) = (BTreeSet::from_iter(self.around(seed)), 1.0);
+        let is_linked = |place: usize| {
+            let is_near = self.index.parts[place].source == self.index.parts[seed].source
+                && (seed.saturating_sub(PRONOUN_REACH)..seed + 3).contains(&place);
+            is_near || self.index.are_linked(place, seed)
+        };
         for _ in 0..2 {
             let held: Vec<_> = self.terms.iter().map(|term| term.best(places.iter().copied())).collect();
             let gain = |place| {
@@ -182,14 +192,12 @@ impl Search<'_> {
             let covered: f64 = held.iter().sum();
             // Any long text has the missing word somewhere, and a model is apt to take that for support.
             let belongs = |place: usize, gain: f64| {
-                let is_near = self.index.parts[place].source == self.index.parts[seed].source
-                    && (seed.saturating_sub(PRONOUN_REACH)..seed + 3).contains(&place);
                 let brought = self
                     .terms
                     .iter()
                     .zip(&held)
                     .filter(|(term, held)| !term.stop && **held == 0.0 && term.best([place]) > 0.0);
-                is_near || self.index.are_linked(place, seed) || brought.count() > 1 && covered + gain >= COMPLETE
+                is_linked(place) || brought.count() > 1 && covered + gain >= COMPLETE
             };
             let gains = self
                 .matching()
@@ -199,12 +207,15 @@ impl Search<'_> {
                 break;
             };
             places.extend(self.around(place).start..=place);
+            if !is_linked(place) {
+                odds = UNLINKED_ODDS;
+            }
             if place.abs_diff(seed) <= MAX_BRIDGE + 1 && self.index.parts[place].source == self.index.parts[seed].source
             {
                 places.extend(place.min(seed)..place.max(seed));
             }
         }
-        places
+        Found { odds, ..self.found(places) }
     }
 
     fn found(&self, places: impl IntoIterator<Item = usize> + Clone) -> Found {
@@ -218,7 +229,12 @@ impl Search<'_> {
             }
             _ => Bearing::Unrelated,
         };
-        Found { coverage, bearing, passage: Passage(places.into_iter().map(|place| self.index.parts[place]).collect()) }
+        Found {
+            coverage,
+            odds: 1.0,
+            bearing,
+            passage: Passage(places.into_iter().map(|place| self.index.parts[place]).collect()),
+        }
     }
 
     fn coverage(&self, places: impl IntoIterator<Item = usize> + Clone) -> f64 {

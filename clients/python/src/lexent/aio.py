@@ -1,0 +1,144 @@
+"""The client for asyncio."""
+
+import asyncio
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Callable,
+    Coroutine,
+    Iterable,
+)
+from contextlib import aclosing
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+
+from lexent import requests
+from lexent._connection import Connection, describing
+from lexent._retry import Attempts, Backlog, ended_early
+from lexent.errors import LexentError, from_rpc
+from lexent.v1 import lexent_pb2 as pb
+from lexent.v1.lexent_pb2_grpc import LexentStub
+
+P = ParamSpec("P")
+Q = TypeVar("Q", bound=Message)
+R = TypeVar("R", bound=Message)
+
+
+def _single(
+    build: Callable[P, Message], _: type[R]
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, R]]:
+    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> Any:
+        return await self._call(build(*args, **kwargs))
+
+    return describing(build, method)
+
+
+def _bulk(
+    kind: type[Q], _: type[R]
+) -> Callable[["AsyncClient", Iterable[Q] | AsyncIterable[Q]], AsyncIterator[R | LexentError]]:
+    def method(self: "AsyncClient", requests: Iterable[Q] | AsyncIterable[Q]) -> AsyncIterator[Any]:
+        """Gives a response or an error for each request, in order. It reads only a little ahead."""
+        source = aiter(requests) if isinstance(requests, AsyncIterable) else _each(requests)
+        return self._stream(kind.__name__, source)
+
+    return method
+
+
+class AsyncClient(Connection):
+    """`Client`, with calls to await. Make it inside the event loop that uses it."""
+
+    substitute = _single(requests.substitute, pb.SubstituteResponse)
+    expand = _single(requests.expand, pb.ExpandResponse)
+    paraphrase = _single(requests.paraphrase, pb.ParaphraseResponse)
+    entail = _single(requests.entail, pb.EntailResponse)
+    entail_word = _single(requests.entail_word, pb.EntailWordResponse)
+    check = _single(requests.check, pb.CheckResponse)
+    find_path = _single(requests.find_path, pb.FindPathResponse)
+    list_languages = _single(requests.list_languages, pb.ListLanguagesResponse)
+
+    substitute_all = _bulk(pb.SubstituteRequest, pb.SubstituteResponse)
+    expand_all = _bulk(pb.ExpandRequest, pb.ExpandResponse)
+    paraphrase_all = _bulk(pb.ParaphraseRequest, pb.ParaphraseResponse)
+    entail_all = _bulk(pb.EntailRequest, pb.EntailResponse)
+    entail_word_all = _bulk(pb.EntailWordRequest, pb.EntailWordResponse)
+    check_all = _bulk(pb.CheckRequest, pb.CheckResponse)
+
+    async def close(self) -> None:
+        """Ends the connection, and any call in flight."""
+        await self._channel.close(None)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def _open(
+        self,
+        target: str,
+        credentials: grpc.ChannelCredentials | None,
+        options: list[tuple[str, int]],
+    ) -> None:
+        self._channel = (
+            grpc.aio.secure_channel(target, credentials, options)
+            if credentials
+            else grpc.aio.insecure_channel(target, options)
+        )
+        self._stub = LexentStub(self._channel)
+
+    async def _call(self, request: Message) -> Any:
+        rpc = getattr(self._stub, type(request).__name__.removesuffix("Request"))
+        attempts = Attempts(self.retries, self.timeout)
+        while True:
+            try:
+                return await rpc(request, timeout=attempts.time_left(), metadata=self._metadata)
+            except grpc.RpcError as error:
+                await asyncio.sleep(attempts.pause(from_rpc(error, self.address)))
+
+    async def _stream(self, kind: str, source: AsyncIterator[Message]) -> AsyncIterator[Any]:
+        backlog = Backlog(self.retries)
+        while not backlog.is_done():
+            try:
+                async with aclosing(self._exchange(kind, source, backlog)) as outcomes:
+                    async for outcome in outcomes:
+                        yield outcome
+                error = ended_early()
+            except grpc.RpcError as failure:
+                error = from_rpc(failure, self.address)
+            if backlog.refuses_oldest(error):
+                yield error
+            elif not backlog.is_done():
+                await asyncio.sleep(backlog.pause(error))
+
+    async def _exchange(
+        self, kind: str, source: AsyncIterator[Message], backlog: Backlog
+    ) -> AsyncGenerator[Any, None]:
+        outbox: asyncio.Queue[Message | None] = asyncio.Queue()
+        for request in backlog.resend():
+            outbox.put_nowait(request)
+
+        async def fill() -> None:
+            while backlog.wants_more():
+                outbox.put_nowait(backlog.add(await anext(source, None), kind))
+
+        async def sent() -> AsyncIterator[Message]:
+            while (request := await outbox.get()) is not None:
+                yield request
+
+        await fill()
+        rpc = getattr(self._stub, kind.replace("Request", "Stream"))
+        results = rpc(sent(), metadata=self._metadata)
+        try:
+            async for result in results:
+                yield backlog.settle(result)
+                await fill()
+        finally:
+            results.cancel()
+
+
+async def _each(items: Iterable[Q]) -> AsyncIterator[Q]:
+    for item in items:
+        yield item

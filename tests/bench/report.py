@@ -1,0 +1,58 @@
+"""Collects the figures, and writes them as Markdown tables and a plot."""
+
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+
+class Report:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lines: list[str] = []
+        self.panels: dict[str, dict[str, float]] = {}
+
+    def table(self, *headings: str) -> None:
+        self._add("")
+        self.row(*headings)
+        self._add("|---" * len(headings) + "|")
+
+    def row(self, *cells: str) -> None:
+        self._add(f"| {' | '.join(cells)} |")
+
+    def write(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "speed.md").write_text("\n".join(self.lines[1:]) + "\n")
+        if self.panels:
+            self._plot(self.folder / "speed.svg")
+
+    def _add(self, line: str) -> None:
+        self.lines.append(line)
+        print(line, flush=True)
+
+    def _plot(self, path: Path) -> None:
+        matplotlib.rcParams.update(
+            {"svg.fonttype": "none", "font.family": "sans-serif", "font.size": 9}
+        )
+        figure = Figure(figsize=(10, 4.4), layout="constrained")
+        for place, (title, times) in enumerate(self.panels.items()):
+            axes = figure.add_subplot(2, 2, place + 1)
+            colours = [
+                "#4338ca"
+                if name.startswith("lexent")
+                else "#8b8996"
+                if "f32" in name
+                else "#d0ced8"
+                for name in times
+            ]
+            axes.bar_label(
+                axes.barh(list(times), list(times.values()), color=colours),
+                fmt="{:,.0f}",
+                padding=3,
+            )
+            axes.set_title(title, loc="left", fontweight="bold")
+            axes.set(xticks=[], xlim=(0, 1.15 * max(times.values())))
+            axes.invert_yaxis()
+            axes.tick_params(length=0)
+            axes.spines[:].set_visible(False)
+        figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,0 +1,35 @@
+"""The examples of the manual, as a reader would follow them."""
+
+import pytest
+
+from harness import QUICK_STARTS, examples, follow, shell
+
+
+@pytest.mark.parametrize("language", QUICK_STARTS)
+def test_a_quick_start_prints_an_answer_in_an_empty_folder(language, address, tmp_path):
+    folder, pairs = (
+        tmp_path / "empty",
+        r"A poodle sleeps.\tA dog sleeps.\nIt rained.\t \nIt rained.\tIt is dry.\n",
+    )
+    follow("docs/clients.md", language, folder, address)
+    printed = shell(f"printf '{pairs}' | {QUICK_STARTS[language]}", folder, LEXENT_SERVER=address)
+    first, second, third = printed.lower().splitlines()
+    assert (first, third) == ("true", "false") and "`hypothesis` is empty" in second
+
+
+SECTIONS = [
+    ("README.md", "Call it"),
+    ("docs/clients.md", "Notebooks and asyncio"),
+    ("docs/http.md", "JSON"),
+    ("docs/platforms.md", "spaCy"),
+    ("docs/platforms.md", "Lucene, Solr and Elasticsearch"),
+    ("docs/commands.md", "Ask"),
+    ("docs/commands.md", "Work in bulk"),
+    ("docs/commands.md", "Build and train"),
+]
+
+
+@pytest.mark.parametrize(("page", "heading"), SECTIONS)
+def test_a_section_does_what_it_says(page, heading, address, tmp_path):
+    assert any(language == "text" for language, *_ in examples(page, heading))
+    follow(page, heading, tmp_path / "empty", address)
