@@ -1,8 +1,10 @@
 """The examples of the manual, as a reader would follow them."""
 
+import re
+
 import pytest
 
-from harness import QUICK_STARTS, examples, follow, shell
+from harness import QUICK_STARTS, ROOT, examples, follow, shell
 
 
 @pytest.mark.parametrize("language", QUICK_STARTS)
@@ -33,3 +35,22 @@ SECTIONS = [
 def test_a_section_does_what_it_says(page, heading, address, tmp_path):
     assert any(language == "text" for language, *_ in examples(page, heading))
     follow(page, heading, tmp_path / "empty", address)
+
+
+@pytest.mark.parametrize("page", ["configuration.md", "http.md", "operations.md"])
+def test_every_configuration_is_accepted(page, tmp_path):
+    blocks = [code for language, _, code in examples(f"docs/{page}") if language == "toml"]
+    assert blocks
+    for code in blocks:
+        (tmp_path / "lexent.toml").write_text(code)
+        assert "entailment" in shell("lexent languages --config lexent.toml", tmp_path)
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
+                assert anchor in [own.replace(",", "").replace(" ", "-") for own in headings], page.name

@@ -45,7 +45,7 @@ def word(page, text):
 
 
 def use_everything(page):
-    word(page, "enormous").click()
+    word(page, "bright").click()
     page.get_by_role("button", name="Check").click()
     page.get_by_role("button", name="Find the path").click()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
@@ -61,7 +61,7 @@ def test_methods_stand_side_by_side_with_their_evidence(page):
     keep(page, "playground.png")
     expect(page.locator("#substitutes h3")).to_have_text(["fused", "ngram", "lsa", "lexicon"])
     fused = page.locator("#substitutes article").first
-    fused.get_by_label("Evidence for huge").click()
+    fused.get_by_label("Evidence for smart").click()
     expect(fused.locator("details[open]")).to_contain_text("From ")
 
     verdict = page.locator("#verdicts article").first
@@ -69,7 +69,7 @@ def test_methods_stand_side_by_side_with_their_evidence(page):
     expect(verdict.locator("mark")).to_contain_text(["no dogs"])
     shares = [float(share.rstrip("%")) for share in verdict.locator(".legend dd").all_inner_texts()]
     assert len(shares) == 3 and sum(shares) == pytest.approx(100, abs=1.5)
-    expect(page.locator("#path .node").first).to_contain_text("violin")
+    expect(page.locator("#path .node").first).to_contain_text("poodle")
     expect(page.locator("#path .edge")).to_have_count(page.locator("#path .node").count() - 1)
 
 

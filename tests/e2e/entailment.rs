@@ -2,7 +2,7 @@
 
 use lexent_grpc::proto::{EntailRequest, Label, OffsetUnit, Probabilities, Relation, Span};
 
-use crate::support::{Server, builtin_server, filler, pair, slice};
+use crate::support::{Run, Server, builtin, builtin_server, filler, fixture, pair, slice};
 
 /// Checks the label, and gives the evidence.
 #[track_caller]
@@ -107,4 +107,11 @@ fn fused_says_what_it_aligned_and_why() {
     assert!(response.features.iter().any(|feature| feature.name == "rouge_l" && feature.contribution.is_some()));
     let plain = builtin_server().entail(text, hypothesis).unwrap();
     assert_eq!((plain.probability, &*plain.method, &*plain.reason), (response.probability, "fused", ""));
+}
+
+#[test]
+fn a_cycle_among_the_verbs_of_a_wordnet_ends_the_search() {
+    let wordnet = format!("languages.en.resources.wordnet.source={}", fixture("wordnet").display());
+    let response = builtin().args(["entail", "They glim.", "They sing.", "--json", "--set", &wordnet]).json();
+    assert_eq!(response["entailed"], false);
 }

@@ -1,5 +1,6 @@
 //! The formats of lexicons and inflection tables, through the `lexicon` method.
 
+use crate::support::parsers::PARSERS;
 use crate::support::{Run, Sandbox, fixture};
 
 fn with_thesaurus(name: &str, contents: impl AsRef<[u8]>) -> Sandbox {
@@ -122,4 +123,24 @@ fn lemmas_are_measured_against_a_treebank() {
         .collect();
     sandbox.write("test.conllu", format!("# text = She bought lamps today\n{rows}"));
     assert_eq!(sandbox.lexent(&["eval", "lemmas", "test.conllu", "--json"]).json()["accuracy"], 66.67);
+}
+
+#[test]
+fn every_parser_reads_its_sample_and_survives_damage_to_it() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for parser in PARSERS {
+        let sample = parser.sample(&fixture(""));
+        assert!(parser.accepts(&sample), "{}: {:?}", parser.group, parser.files);
+        for _ in 0..60 {
+            let mut input = sample.clone();
+            for _ in 0..random.usize(1..4) {
+                let (from, to) = (random.usize(..sample.len()), random.usize(..=input.len()));
+                let odd = ["", "\0", "\n", "\t", "\"", "é", "😀", "-1", "99999999999999999999", "|", "<", "#"];
+                let own = &sample[from..sample.len().min(from + 20)];
+                let piece = if random.bool() { own } else { random.choice(odd).unwrap().as_bytes() };
+                input.splice(to..input.len().min(to + random.usize(..5)), piece.iter().copied());
+            }
+            parser.accepts(&input);
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use flate2::write::GzEncoder;
 
-use crate::support::{BINARY, Run, Sandbox, assert_mentions, fixture};
+use crate::support::{BINARY, Run, Sandbox, assert_mentions, builtin_home, fixture};
 
 /// A copy of `fixtures/stored`. No release may change a file there, only add to them.
 fn stored() -> (Sandbox, Vec<String>) {
@@ -115,4 +115,23 @@ fn with_its_data_in_place_lexent_writes_nothing_and_needs_no_network() {
         sandbox.lexent(arguments).env("LEXENT_OFFLINE", "true").succeeds();
     }
     assert_eq!(sandbox.files("home"), before);
+}
+
+#[test]
+fn a_release_takes_its_lexicons_and_its_changes_to_the_presets_from_beside_the_program() {
+    let sandbox = Sandbox::new();
+    // A file that this process had written could be busy when it is run.
+    Command::new("cp").arg(BINARY).arg(sandbox.path("lexent")).succeeds();
+    sandbox.write("data/presets.toml", "en.resources.ngrams.disabled = true");
+    for file in fs::read_dir(builtin_home().join("resources")).unwrap().map(Result::unwrap) {
+        std::os::unix::fs::symlink(file.path(), sandbox.path("data").join(file.file_name())).unwrap();
+    }
+    let ask = |method: &str| {
+        let mut command = Command::new(sandbox.path("lexent"));
+        command.env_clear().env("LEXENT_HOME", sandbox.path("home")).env("LEXENT_OFFLINE", "true");
+        command.args(["substitute", "a [big] room", "--method", method]);
+        command
+    };
+    assert_mentions(&ask("lsa").succeeds(), &["large"]);
+    ask("ngram").fails(&["n-grams"]);
 }

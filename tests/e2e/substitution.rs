@@ -234,3 +234,11 @@ fn concurrent_clients_get_what_one_client_gets() {
         }
     });
 }
+
+#[test]
+fn a_word_alone_has_the_same_finite_scores_every_time() {
+    let server = builtin_server();
+    let first = server.call(marked("[Help]")).unwrap();
+    assert!(!first.substitutes.is_empty() && first.substitutes.iter().all(|own| own.score.is_finite()));
+    (1..200).for_each(|_| assert_eq!(server.call(marked("[Help]")).unwrap(), first));
+}

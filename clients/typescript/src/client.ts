@@ -8,10 +8,15 @@ import * as pb from "./generated/lexent/v1/lexent_pb.js";
 export type Target = string | { start: number; end: number };
 
 /** A request's other fields, which `lexent.proto` describes, and how to make the call. */
-export type Options<Q extends DescMessage> = Extract<MessageInitShape<Q>, { $typeName?: undefined }> & CallOptions;
+export type Options<Q extends DescMessage> = Extract<
+  MessageInitShape<Q>,
+  { $typeName?: undefined }
+> &
+  CallOptions;
 
 /** The input of a bulk call. It is read only a little ahead of the outcomes. */
-export type Requests<Q extends DescMessage> = Iterable<MessageInitShape<Q>> | AsyncIterable<MessageInitShape<Q>>;
+export type Requests<Q extends DescMessage> =
+  Iterable<MessageInitShape<Q>> | AsyncIterable<MessageInitShape<Q>>;
 
 /** A response or an error for each request, in order. */
 type Outcomes<R> = AsyncGenerator<R | LexentError>;
@@ -33,37 +38,68 @@ export class Client {
   }
 
   /** Finds the words that can replace a word of a text, best first. */
-  substitute(text: string, target: Target, options: Options<typeof pb.SubstituteRequestSchema> = {}): Promise<pb.SubstituteResponse> {
+  substitute(
+    text: string,
+    target: Target,
+    options: Options<typeof pb.SubstituteRequestSchema> = {},
+  ): Promise<pb.SubstituteResponse> {
     return this.connection.call(rpc.substitute, { ...options, text, ...place(target) }, options);
   }
 
   /** Gives each word or phrase of a search query the synonyms of the sense that it has there. */
-  expand(query: string, options: Options<typeof pb.ExpandRequestSchema> = {}): Promise<pb.ExpandResponse> {
+  expand(
+    query: string,
+    options: Options<typeof pb.ExpandRequestSchema> = {},
+  ): Promise<pb.ExpandResponse> {
     return this.connection.call(rpc.expand, { ...options, query }, options);
   }
 
   /** Makes variants of a text that keep its meaning. */
-  paraphrase(text: string, options: Options<typeof pb.ParaphraseRequestSchema> = {}): Promise<pb.ParaphraseResponse> {
+  paraphrase(
+    text: string,
+    options: Options<typeof pb.ParaphraseRequestSchema> = {},
+  ): Promise<pb.ParaphraseResponse> {
     return this.connection.call(rpc.paraphrase, { ...options, text }, options);
   }
 
   /** Decides whether a text implies a hypothesis. */
-  entail(text: string, hypothesis: string, options: Options<typeof pb.EntailRequestSchema> = {}): Promise<pb.EntailResponse> {
+  entail(
+    text: string,
+    hypothesis: string,
+    options: Options<typeof pb.EntailRequestSchema> = {},
+  ): Promise<pb.EntailResponse> {
     return this.connection.call(rpc.entail, { ...options, text, hypothesis }, options);
   }
 
   /** Decides whether a sentence entails itself with the target replaced, and the reverse. */
-  entailWord(text: string, target: Target, word: string, options: Options<typeof pb.EntailWordRequestSchema> = {}): Promise<pb.EntailWordResponse> {
-    return this.connection.call(rpc.entailWord, { ...options, text, word, ...place(target) }, options);
+  entailWord(
+    text: string,
+    target: Target,
+    word: string,
+    options: Options<typeof pb.EntailWordRequestSchema> = {},
+  ): Promise<pb.EntailWordResponse> {
+    return this.connection.call(
+      rpc.entailWord,
+      { ...options, text, word, ...place(target) },
+      options,
+    );
   }
 
   /** Checks each sentence of an answer against source passages. */
-  check(answer: string, passages: { id: string; text: string }[], options: Options<typeof pb.CheckRequestSchema> = {}): Promise<pb.CheckResponse> {
+  check(
+    answer: string,
+    passages: { id: string; text: string }[],
+    options: Options<typeof pb.CheckRequestSchema> = {},
+  ): Promise<pb.CheckResponse> {
     return this.connection.call(rpc.check, { ...options, answer, passages }, options);
   }
 
   /** Finds a shortest path between two words in the language's semantic graph. */
-  findPath(from: string, to: string, options: Options<typeof pb.FindPathRequestSchema> = {}): Promise<pb.FindPathResponse> {
+  findPath(
+    from: string,
+    to: string,
+    options: Options<typeof pb.FindPathRequestSchema> = {},
+  ): Promise<pb.FindPathResponse> {
     return this.connection.call(rpc.findPath, { ...options, from, to }, options);
   }
 
@@ -73,32 +109,50 @@ export class Client {
   }
 
   /** `substitute` in bulk. */
-  substituteAll(requests: Requests<typeof pb.SubstituteRequestSchema>, signal?: AbortSignal): Outcomes<pb.SubstituteResponse> {
+  substituteAll(
+    requests: Requests<typeof pb.SubstituteRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.SubstituteResponse> {
     return this.connection.stream(rpc.substituteStream, requests, signal);
   }
 
   /** `expand` in bulk. */
-  expandAll(requests: Requests<typeof pb.ExpandRequestSchema>, signal?: AbortSignal): Outcomes<pb.ExpandResponse> {
+  expandAll(
+    requests: Requests<typeof pb.ExpandRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.ExpandResponse> {
     return this.connection.stream(rpc.expandStream, requests, signal);
   }
 
   /** `paraphrase` in bulk. */
-  paraphraseAll(requests: Requests<typeof pb.ParaphraseRequestSchema>, signal?: AbortSignal): Outcomes<pb.ParaphraseResponse> {
+  paraphraseAll(
+    requests: Requests<typeof pb.ParaphraseRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.ParaphraseResponse> {
     return this.connection.stream(rpc.paraphraseStream, requests, signal);
   }
 
   /** `entail` in bulk. */
-  entailAll(requests: Requests<typeof pb.EntailRequestSchema>, signal?: AbortSignal): Outcomes<pb.EntailResponse> {
+  entailAll(
+    requests: Requests<typeof pb.EntailRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.EntailResponse> {
     return this.connection.stream(rpc.entailStream, requests, signal);
   }
 
   /** `entailWord` in bulk. */
-  entailWordAll(requests: Requests<typeof pb.EntailWordRequestSchema>, signal?: AbortSignal): Outcomes<pb.EntailWordResponse> {
+  entailWordAll(
+    requests: Requests<typeof pb.EntailWordRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.EntailWordResponse> {
     return this.connection.stream(rpc.entailWordStream, requests, signal);
   }
 
   /** `check` in bulk. */
-  checkAll(requests: Requests<typeof pb.CheckRequestSchema>, signal?: AbortSignal): Outcomes<pb.CheckResponse> {
+  checkAll(
+    requests: Requests<typeof pb.CheckRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.CheckResponse> {
     return this.connection.stream(rpc.checkStream, requests, signal);
   }
 }

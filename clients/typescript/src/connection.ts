@@ -94,7 +94,13 @@ export class Connection {
       signal?.throwIfAborted();
       const outcome = await new Promise<Buffer | grpc.ServiceError>((resolve) => {
         const options = { deadline: attempts.deadline };
-        const call = this.channel.makeUnaryRequest(path(method), raw, raw, bytes, this.metadata, options,
+        const call = this.channel.makeUnaryRequest(
+          path(method),
+          raw,
+          raw,
+          bytes,
+          this.metadata,
+          options,
           (error, reply) => resolve(error ?? (reply as Buffer)),
         );
         cancelOn(signal, call);

@@ -14,7 +14,10 @@ export class LexentError extends Error {
 }
 
 /** Says where the server should have been, if it was not the one that refused. */
-export function fromStatus({ code, details, metadata }: StatusObject, address: string): LexentError {
+export function fromStatus(
+  { code, details, metadata }: StatusObject,
+  address: string,
+): LexentError {
   const isAway = code === status.UNAVAILABLE && !metadata.get("grpc-status-details-bin").length;
   const advice = `cannot reach lexent at ${address}; start it with \`lexent serve\` (${details})`;
   return new LexentError(status[code], isAway ? advice : details);

@@ -19,7 +19,8 @@ const counted = (count) =>
 
 async function starts(outcomes) {
   const found = [];
-  for await (const own of outcomes) found.push(own instanceof LexentError ? own.code : own.target.start);
+  for await (const own of outcomes)
+    found.push(own instanceof LexentError ? own.code : own.target.start);
   return found;
 }
 
@@ -34,7 +35,10 @@ test("a target is a word or a span, and its edit applies", async () => {
     }
   }
   for (const { text, word, message } of cases.refused) {
-    await assert.rejects(client.substitute(text, word), { code: "INVALID_ARGUMENT", message: RegExp(message) });
+    await assert.rejects(client.substitute(text, word), {
+      code: "INVALID_ARGUMENT",
+      message: RegExp(message),
+    });
   }
 });
 
@@ -59,7 +63,9 @@ test("every other call answers", async () => {
 });
 
 test("a bulk call keeps its order through broken streams", async () => {
-  const expected = counted(600).map((_, index) => (index % 10 === 3 ? "INVALID_ARGUMENT" : 2 * index + 3));
+  const expected = counted(600).map((_, index) =>
+    index % 10 === 3 ? "INVALID_ARGUMENT" : 2 * index + 3,
+  );
   const flaky = new Client({ address: servers.flaky });
   assert.deepEqual(await starts(flaky.substituteAll(counted(600))), expected);
   assert.deepEqual(await starts(client.substituteAll([])), []);
@@ -83,7 +89,9 @@ test("overload is retried", async () => {
 
 test("a deadline or a signal ends a call", async () => {
   const text = "It rained. ".repeat(30);
-  await assert.rejects(client.entail(text, "It snowed.", { timeoutMs: 1 }), { code: "DEADLINE_EXCEEDED" });
+  await assert.rejects(client.entail(text, "It snowed.", { timeoutMs: 1 }), {
+    code: "DEADLINE_EXCEEDED",
+  });
   const signal = AbortSignal.timeout(1);
   await assert.rejects(client.entail(text, "It snowed.", { signal }), { name: "TimeoutError" });
 });

@@ -23,8 +23,10 @@ fn main() -> lexent_sdk::Result<()> {
     // The products of a base-size model's twelve layers, whose weights no cache holds.
     const SHAPES: [(usize, usize); 4] = [(2304, 768), (768, 768), (3072, 768), (768, 3072)];
     const ROWS: usize = 128;
-    let matrix = |rows, depth| Array2::from_shape_fn((rows, depth), |(row, column)| ((row * 31 + column) % 17) as f32 - 8.0);
-    let layer = SHAPES.map(|(columns, depth)| (matrix(ROWS, depth), int16::pack(matrix(columns, depth).view()), vec![0.0; columns]));
+    let matrix =
+        |rows, depth| Array2::from_shape_fn((rows, depth), |(row, column)| ((row * 31 + column) % 17) as f32 - 8.0);
+    let layer = SHAPES
+        .map(|(columns, depth)| (matrix(ROWS, depth), int16::pack(matrix(columns, depth).view()), vec![0.0; columns]));
     let layers = vec![layer; 12];
     let operations = 12 * 2 * ROWS * SHAPES.iter().map(|(columns, depth)| columns * depth).sum::<usize>();
     let rate = |work: &dyn Fn() -> usize| {
@@ -33,7 +35,9 @@ fn main() -> lexent_sdk::Result<()> {
     };
 
     pool::start(1)?;
-    for (name, isa, peak) in [("avx512-vnni", Isa::vnni(), peak::vnni as fn() -> usize), ("avx2", Isa::avx2(), peak::avx2)] {
+    for (name, isa, peak) in
+        [("avx512-vnni", Isa::vnni(), peak::vnni as fn() -> usize), ("avx2", Isa::avx2(), peak::avx2)]
+    {
         let Some(isa) = isa else { continue };
         let pass = || {
             for (input, (values, scales), bias) in layers.iter().flatten() {
@@ -58,7 +62,7 @@ mod peak {
     const ROUNDS: usize = 20_000_000;
 
     macro_rules! repeat {
-        ($feature:literal, $operations:literal, $($instruction:literal),+) => {{
+        ($feature:tt, $operations:literal, $($instruction:literal),+) => {{
             assert!(is_x86_feature_detected!($feature));
             // SAFETY: The CPU has the instructions, and they change only registers that a call may.
             unsafe {

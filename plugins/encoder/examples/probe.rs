@@ -7,7 +7,6 @@
 use std::error::Error;
 use std::io::stdin;
 
-
 use lexent_encoder::Encoder;
 use lexent_sdk::proto::Pair;
 use lexent_sdk::{Build, Open, PairModel, Plugin, Settings};
@@ -34,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for line in stdin().lines() {
         let (first, second): (String, String) = serde_json::from_str(&line?)?;
-        
+
         let probabilities: Vec<f32> = match head.as_str() {
             "masked" => encoder.masked()?.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
             _ => {
@@ -42,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 vec![answer.entailment, answer.neutral, answer.contradiction]
             }
         };
-        
+
         let likely: Vec<_> = probabilities.into_iter().enumerate().filter(|&(_, value)| value > FLOOR).collect();
         println!("{}", json!(likely));
     }

@@ -8,12 +8,17 @@ import json
 import struct
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import grpc
 from google.protobuf.message import DecodeError
 
-# The messages are compiled from their .proto files at start.
-sys.path.append(str(Path(__file__).resolve().parents[3] / "proto"))
+# The messages are compiled from their .proto files at start. The client's package has the same
+# name as theirs, and would hide it.
+PROTO = Path(__file__).resolve().parents[3] / "proto"
+sys.path.append(str(PROTO))
+sys.modules["lexent"] = ModuleType("lexent")
+sys.modules["lexent"].__path__ = [str(PROTO / "lexent")]
 plugin = grpc.protos("lexent/plugin/v1/plugin.proto")
 lexicon = grpc.protos("lexent/plugin/v1/lexicon.proto")
 

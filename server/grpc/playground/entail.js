@@ -20,13 +20,16 @@ export function setLanguage(language) {
     const ask = async (/** @type {string} */ method) => {
       const verdict = await call("entail", { ...request, method });
       const label = plain(verdict.label);
-      const summary = element("summary", {}, "Measurements");
+      const why = [
+        element("summary", {}, "Why"),
+        hint(verdict.reason),
+        measurements(verdict.features),
+      ];
       return [
         element("p", { className: `verdict ${label}` }, label),
         ...chart(verdict.probabilities),
         element("blockquote", { className: label }, ...marked(text, verdict.evidenceParts)),
-        verdict.reason && hint(verdict.reason),
-        verdict.features.length ? element("details", {}, summary, measurements(verdict.features)) : "",
+        verdict.features.length ? element("details", {}, ...why) : "",
       ];
     };
     results.replaceChildren(...columns(language.entailmentMethods, ask));

@@ -3,6 +3,7 @@
 pub mod faulty;
 pub mod hub;
 pub mod model;
+pub mod parsers;
 mod sandbox;
 mod server;
 

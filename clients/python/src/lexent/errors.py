@@ -1,5 +1,7 @@
 """How a call fails."""
 
+from typing import Any
+
 import grpc
 
 
@@ -18,7 +20,8 @@ class LexentError(Exception):
 def from_rpc(error: grpc.RpcError, address: str) -> LexentError:
     """Says where the server should have been, if it was not the one that refused."""
     code, message = error.code().name, error.details() or ""
-    from_server = "grpc-status-details-bin" in [key for key, _ in error.trailing_metadata() or ()]
+    trailers: Any = error.trailing_metadata() or ()
+    from_server = any(key == "grpc-status-details-bin" for key, _ in trailers)
     if code == "UNAVAILABLE" and not from_server:
         message = f"cannot reach lexent at {address}; start it with `lexent serve` ({message})"
     return LexentError(code, message)
