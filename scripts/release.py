@@ -46,7 +46,11 @@ def add_lexicons(folder: Path) -> None:
     data.mkdir()
     (data / "presets.toml").write_text(PRESETS)
     # Models are large, and come from their hub with no client.
-    models = [f"{language}.resources.{head}_model" for language in ("en", "it") for head in ("masked", "pair")]
+    models = [
+        f"{language}.resources.{head}_model"
+        for language in ("en", "it")
+        for head in ("masked", "pair")
+    ]
     flags = [f"--set=languages.{model}.disabled=true" for model in models]
     run(folder / "lexent", "pull", "--lang", "en,it", *flags, LEXENT_HOME=str(home))
     shutil.copytree(home / "resources", data, dirs_exist_ok=True, copy_function=shutil.copyfile)
@@ -59,15 +63,24 @@ def add_licences(folder: Path) -> None:
         manifest = tomllib.loads((ROOT / "server/host/builtin/manifest.toml").read_text())
         for name, package in manifest["packages"].items():
             if (archive := WORK / "home/archives" / package["file"]["name"]).exists():
-                print(f"\n==== {name}, from {package['name']} {package['version']}: {package['licence']}", file=file)
+                print(
+                    f"\n==== {name}, from {package['name']} {package['version']}: {package['licence']}",
+                    file=file,
+                )
                 print(*notices_in(archive), sep="\n", file=file)
 
     host = run("rustc", "--print", "host-tuple").strip()
-    metadata = json.loads(run("cargo", "metadata", "--format-version=1", "--locked", "--filter-platform", host))
+    metadata = json.loads(
+        run("cargo", "metadata", "--format-version=1", "--locked", "--filter-platform", host)
+    )
     users: dict[str, list[str]] = {}
     for crate in (crate for crate in metadata["packages"] if crate["source"]):
         paths = sorted(Path(crate["manifest_path"]).parent.iterdir())
-        texts = [path.read_text(errors="replace") for path in paths if path.is_file() and NOTICES.search(path.name)]
+        texts = [
+            path.read_text(errors="replace")
+            for path in paths
+            if path.is_file() and NOTICES.search(path.name)
+        ]
         for text in texts or [f"{crate['license']}, by {', '.join(crate['authors'])}"]:
             users.setdefault(text, []).append(f"{crate['name']} {crate['version']}")
     sections = (f"==== {', '.join(names)}\n\n{text}\n" for text, names in users.items())
@@ -96,7 +109,11 @@ def build_wheel(folder: Path) -> None:
     shutil.copytree(folder, unpacked / "lexent/bin")
 
     library, version = platform.libc_ver()
-    tag = f"manylinux_{version}_{platform.machine()}" if library == "glibc" else sysconfig.get_platform()
+    tag = (
+        f"manylinux_{version}_{platform.machine()}"
+        if library == "glibc"
+        else sysconfig.get_platform()
+    )
     [metadata] = unpacked.glob("*.dist-info/WHEEL")
     text = metadata.read_text().replace("Purelib: true", "Purelib: false")
     metadata.write_text(text.replace("-any", "-" + re.sub("[-.]", "_", tag)))

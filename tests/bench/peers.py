@@ -43,7 +43,7 @@ class Peer:
     def classify(self, pairs: Sequence[Pair], batch: int = 1) -> list[Any]:
         """The probabilities of each pair. Batches are sorted by length, so that little is padded."""
         order = sorted(range(len(pairs)), key=lambda at: len("".join(pairs[at])))
-        answers = {}
+        answers: dict[int, Any] = {}
         for start in range(0, len(order), batch):
             places = order[start : start + batch]
             texts, claims = zip(*(pairs[at] for at in places), strict=True)

@@ -85,7 +85,7 @@ def substitute(inputs: Inputs, report: Report) -> None:
             client = Client(server.address)
             return lambda item: client.substitute(*_place(item), one_pass=one_pass)
 
-        contestants = {
+        contestants: dict[str, Callable[[Item], Any]] = {
             "lexent": ask(server, False),
             "lexent, one pass": ask(other, True),
             "lexent, en-small": ask(small, False),
@@ -179,7 +179,7 @@ def cost(inputs: Inputs, report: Report) -> None:
                 for cores, own in [(1, one), (2, two)]
             }
             in_turns(contestants, [batch[:4]], 1)
-            laps = in_turns(contestants, [batch[at::2] for at in range(2)], 1)
+            laps = in_turns(contestants, [batch[at::4] for at in range(4)], 1)
             slow, fast = (1000 * sum(own.seconds) / len(batch) for own in laps.values())
             report.row(name, f"{slow:.1f}", f"{fast:.1f}", f"{slow / fast:.2f}×")
 

@@ -53,4 +53,6 @@ def test_every_link_leads_somewhere():
             assert path.exists(), f"{page.name}: {target}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
-                assert anchor in [own.replace(",", "").replace(" ", "-") for own in headings], page.name
+                assert anchor in [own.replace(",", "").replace(" ", "-") for own in headings], (
+                    page.name
+                )

@@ -34,8 +34,7 @@ static int varint(Bytes *input, uint64_t *value) {
 /* Reads a field that holds a string or a message. Gives its number, or 0 if there is none. */
 static uint64_t field(Bytes *input, Bytes *content) {
   uint64_t tag, len;
-  if (!varint(input, &tag) || tag % 8 != 2 || !varint(input, &len) ||
-      len > (uint64_t)(input->end - input->at)) {
+  if (!varint(input, &tag) || tag % 8 != 2 || !varint(input, &len) || len > (uint64_t)(input->end - input->at)) {
     return 0;
   }
   *content = (Bytes){input->at, input->at + len};
@@ -101,8 +100,7 @@ static int32_t call(const void *resource, const uint8_t *request, size_t len, Le
   }
 }
 
-static int32_t open_resource(const uint8_t *request, size_t len, void **resource,
-                             LexentBuffer *reply) {
+static int32_t open_resource(const uint8_t *request, size_t len, void **resource, LexentBuffer *reply) {
   (void)request, (void)len, (void)reply;
   *resource = (void *)PAIRS;
   return LEXENT_OK;
@@ -113,8 +111,7 @@ static void close_resource(void *resource) { (void)resource; }
 static void free_reply(LexentBuffer reply) { free(reply.data); }
 
 const LexentPlugin *lexent_furniture_plugin(uint32_t host_abi_version) {
-  static const LexentPlugin table = {LEXENT_ABI_VERSION, open_resource, call, close_resource,
-                                     free_reply};
+  static const LexentPlugin table = {LEXENT_ABI_VERSION, open_resource, call, close_resource, free_reply};
   (void)host_abi_version;
   return &table;
 }

@@ -1,8 +1,9 @@
 //! A thesaurus as it is stored, whatever format it came in. The words of a group share one list, so
 //! a group costs its length and not its square.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use lexent_sdk::proto::{PartOfSpeech, Relation};
 use lexent_sdk::store::{Table, Writer};
 use lexent_sdk::{Result, spelling};
@@ -41,7 +42,7 @@ pub(crate) struct Heads {
 
 #[derive(Default)]
 pub(crate) struct Entries {
-    heads: BTreeMap<String, Heads>,
+    heads: IndexMap<String, Heads>,
     lists: Vec<List>,
 }
 
@@ -73,18 +74,19 @@ impl Entries {
 
     pub fn write(mut self, writer: &mut Writer) -> Result<()> {
         self.mark_mutual();
+        self.heads.sort_unstable_keys();
         Table::write(writer, "heads", self.heads)?;
         Table::write(writer, "lists", (0u32..).map(u32::to_be_bytes).zip(self.lists))
     }
 
     fn mark_mutual(&mut self) {
-        let numbers: std::collections::HashMap<_, _> = self.heads.keys().zip(0u32..).collect();
+        let number = |word: &String| self.heads.get_index_of(&spelling::key(word)).map(|number| number as u32);
         let mut associated = Vec::new();
+        let is_associated =
+            Vec::from_iter(self.lists.iter().map(|list| list.relations.first() == Some(&Relation::Associated.into())));
         for (head, entry) in (0u32..).zip(self.heads.values()) {
-            let lists = entry.senses.iter().map(|sense| (sense.list as usize, &self.lists[sense.list as usize]));
-            for (place, list) in lists.filter(|(_, list)| list.relations.first() == Some(&Relation::Associated.into()))
-            {
-                let words: Vec<_> = list.words.iter().map(|word| numbers.get(&spelling::key(word)).copied()).collect();
+            for place in entry.senses.iter().map(|sense| sense.list as usize).filter(|&place| is_associated[place]) {
+                let words: Vec<_> = self.lists[place].words.iter().map(number).collect();
                 associated.push((head, place, words));
             }
         }

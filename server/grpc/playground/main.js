@@ -28,9 +28,9 @@ const start = () => find("status", HTMLDivElement).replaceChildren(awaiting(load
 session.onLocked = () => {
   unlock.hidden = false;
 };
-unlock.onsubmit = (event) => {
+unlock.addEventListener("submit", (event) => {
   event.preventDefault();
   session.key = find("key", HTMLInputElement).value.trim();
   start();
-};
+});
 start();

@@ -111,7 +111,7 @@ undo.onclick = () => {
   showWords()?.focus();
 };
 
-words.onkeydown = (event) => {
+words.addEventListener("keydown", (event) => {
   const buttons = [...words.querySelectorAll("button")];
   const at = buttons.findIndex((button) => button === event.target);
   /** @type {Record<string, number>} */
@@ -120,4 +120,4 @@ words.onkeydown = (event) => {
   if (!next) return;
   event.preventDefault();
   moveTo(next);
-};
+});

@@ -3,6 +3,9 @@
 //! Each row of weights and of activations is scaled to an L2 norm of at most [`NORM`]. By
 //! Cauchy-Schwarz no partial sum of a dot product can then pass `NORM²`, which fits an `i32`. So
 //! nothing needs calibrating, and a row's result does not depend on the rows beside it.
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
 
 use ndarray::{Array2, ArrayView2, Axis};
 
@@ -69,11 +72,12 @@ pub(crate) fn packed_len(columns: usize, depth: usize) -> usize {
 pub(crate) fn pack(weights: ArrayView2<f32>) -> (Vec<i16>, Vec<f32>) {
     let depth = weights.ncols().next_multiple_of(2);
     let mut values = vec![0; packed_len(weights.nrows(), depth)];
-    let mut quantized = vec![0; depth];
+    let mut quantized = vec![MaybeUninit::uninit(); depth];
     let scales = weights.rows().into_iter().enumerate().map(|(column, row)| {
         let scale = quantize(&row.to_vec(), &mut quantized);
         let strip = &mut values[column / STRIP * STRIP * depth..];
-        for (step, pair) in quantized.chunks_exact(2).enumerate() {
+        // SAFETY: `quantize` has written all of it.
+        for (step, pair) in unsafe { quantized.assume_init_ref() }.chunks_exact(2).enumerate() {
             strip[(step * STRIP + column % STRIP) * 2..][..2].copy_from_slice(pair);
         }
         scale
@@ -90,7 +94,8 @@ pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: 
     // Rows are divided too where there are more threads than panels to keep them busy.
     let (panels, threads) = (bias.len().div_ceil(PANEL), rayon::current_num_threads());
     let block_rows = rows.div_ceil((4 * threads).div_ceil(panels)).max(2 * TILE_ROWS);
-    let mut output = Array2::zeros((rows, bias.len()));
+    // Zeroing it would take one thread a twentieth of the pass, while the others wait.
+    let mut output = Array2::uninit((rows, bias.len()));
     let mut blocks: Vec<_> = output.axis_chunks_iter_mut(Axis(0), block_rows).collect();
     let units = blocks.iter_mut().enumerate().flat_map(|(block, output)| {
         output
@@ -127,17 +132,18 @@ pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: 
                 );
                 finish(values[..height].as_flattened_mut());
                 for (row, values) in output.rows_mut().into_iter().zip(&values) {
-                    row.into_slice().expect("a row is contiguous").copy_from_slice(&values[..columns]);
+                    row.into_slice().expect("a row is contiguous").write_copy_of_slice(&values[..columns]);
                 }
             }
         }
     });
-    output
+    // SAFETY: The units cover the output, and `share` has returned only after each was written whole.
+    unsafe { output.assume_init() }
 }
 
-fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Vec<i16>, Vec<f32>) {
+fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Box<[i16]>, Vec<f32>) {
     let (input, width) = (input.as_standard_layout(), input.ncols());
-    let (mut quantized, mut scales) = (vec![0; input.nrows() * depth], vec![0.0; input.nrows()]);
+    let (mut quantized, mut scales) = (Box::new_uninit_slice(input.nrows() * depth), vec![0.0; input.nrows()]);
     let blocks = input.as_slice().expect("the layout is standard").chunks(ROWS_A_UNIT * width);
     let blocks = blocks.zip(quantized.chunks_mut(ROWS_A_UNIT * depth)).zip(scales.chunks_mut(ROWS_A_UNIT));
     pool::for_each(blocks, |((input, quantized), scales)| {
@@ -148,12 +154,13 @@ fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Vec<i16>, V
             );
         }
     });
-    (quantized, scales)
+    // SAFETY: Each row has a block, and `quantize` writes all of a row.
+    (unsafe { quantized.assume_init() }, scales)
 }
 
-/// Rounds a row to integers, and returns what one unit of them stands for.
+/// Rounds a row to integers, with zeros after it, and returns what one unit of them stands for.
 #[inline(always)]
-fn quantize(row: &[f32], quantized: &mut [i16]) -> f32 {
+fn quantize(row: &[f32], quantized: &mut [MaybeUninit<i16>]) -> f32 {
     // Separate lanes let the compiler vectorise, and fix the order of additions on every CPU.
     let (mut squares, mut peaks) = ([0.0f32; 32], [0.0f32; 32]);
     let mut measure = |values: &[f32]| {
@@ -171,8 +178,9 @@ fn quantize(row: &[f32], quantized: &mut [i16]) -> f32 {
     let factor = if unit.is_normal() { unit.recip() } else { 0.0 };
     // Adding 1.5 · 2²³ leaves the rounded integer in the low bits. A cast would not vectorise.
     for (quantized, value) in quantized.iter_mut().zip(row) {
-        *quantized = (value * factor + 12_582_912.0).to_bits() as i16;
+        quantized.write((value * factor + 12_582_912.0).to_bits() as i16);
     }
+    quantized[row.len()..].fill(MaybeUninit::new(0));
     // A row that is not finite must not pass for zeros.
     if norm.is_finite() { unit } else { f32::NAN }
 }

@@ -69,8 +69,9 @@ impl Evidence {
         self.candidates.iter().map(|candidate| (&*candidate.lemma, &*candidate.spellings[0]))
     }
 
-    pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let candidates = rows.iter().map(|&row| self.candidates[row].clone()).collect();
+    /// Moves some candidates out, and leaves empty ones in their rows.
+    pub(super) fn take(&mut self, rows: &[usize]) -> Self {
+        let candidates = rows.iter().map(|&row| std::mem::take(&mut self.candidates[row])).collect();
         Self { reading: self.reading.clone(), candidates, features: self.features.select(Axis(0), rows) }
     }
 

@@ -43,8 +43,8 @@ impl Fused {
         let mut order = Vec::from_iter(0..shares.len());
         order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
         let rest = order.split_off(SHORTLIST.max(target.query.candidates.len()).min(order.len()));
-        let best = evidence.select(&order);
-        *evidence = evidence.select(&rest);
+        let best = evidence.take(&order);
+        *evidence = evidence.take(&rest);
         best.refined(resources, target)
     }
 }
