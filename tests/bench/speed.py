@@ -137,7 +137,7 @@ def check(inputs: Inputs, report: Report) -> None:
             1,
         )
     times = {name: 1000 * fmean(own.seconds) for name, own in laps.items()}
-    report.panels["Check, eight claims against 3,000 words: ms"] = times
+    report.panels["Check, 8 claims on 3,000 words: ms"] = times
     report.table("`Check`, eight claims against 3,000 words", "Mean")
     for name, own in times.items():
         report.row(name, _beside(own, times["lexent"]))

@@ -45,7 +45,7 @@ def word(page, text):
 
 
 def use_everything(page):
-    word(page, "bright").click()
+    word(page, "purchased").click()
     page.get_by_role("button", name="Check").click()
     page.get_by_role("button", name="Find the path").click()
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
@@ -61,7 +61,7 @@ def test_methods_stand_side_by_side_with_their_evidence(page):
     keep(page, "playground.png")
     expect(page.locator("#substitutes h3")).to_have_text(["fused", "ngram", "lsa", "lexicon"])
     fused = page.locator("#substitutes article").first
-    fused.get_by_label("Evidence for smart").click()
+    fused.get_by_label("Evidence for bought").click()
     expect(fused.locator("details[open]")).to_contain_text("From ")
 
     verdict = page.locator("#verdicts article").first

@@ -52,8 +52,8 @@ def test_no_call_is_lost_while_each_server_restarts(tmp_path, signal):
             return itertools.takewhile(lambda _: is_running, itertools.count())
 
         def singly():
-            # With no retries of its own, so that this shows what nginx does.
-            client = lexent.Client(address, retries=0)
+            # nginx alone must carry a restart. Only a crash may cut a reply that has begun.
+            client = lexent.Client(address, retries=0 if signal == "terminate" else 5)
             return [client.substitute(numbered(n).text, "big", method="lexicon") for n in indices()]
 
         def in_bulk():

@@ -62,6 +62,8 @@ fn imported_counts_are_summed_even_when_they_do_not_fit_in_memory() {
         [0, 1].map(|place| response["substitutes"][place]["features"][3]["value"].as_f64().unwrap()),
         [14.0, 13.0]
     );
+    sandbox.write("counts/own.csv", "ngram,count\nthe lantern,1e3\nthe torch,2\n");
+    sandbox.lexent(&["build", "ngram", "--counts", "counts", "--output", "counts.lex"]).fails(&["own.csv", "line 2"]);
 }
 
 #[test]

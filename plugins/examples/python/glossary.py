@@ -46,9 +46,7 @@ def call(message: bytes) -> tuple[int, bytes]:
         case "describe":
             reply = plugin.DescribeResponse(capabilities=[plugin.CAPABILITY_LEXICON])
         case "look_up":
-            usages: list[list[dict[str, int]]] = (
-                [{}] if lemma in synonyms else [] for lemma in request.look_up.lemmas
-            )
+            usages = ([lexicon.Usage()] * (lemma in synonyms) for lemma in request.look_up.lemmas)
             reply = lexicon.LookUpResponse(entries=[{"usages": own} for own in usages])
         case "relate":
             words = synonyms.get(request.relate.lemma, [])

@@ -27,7 +27,7 @@ pub(crate) fn read(path: &Path, counter: &mut Counter) -> Result<()> {
                 separator = Some(own);
                 normalize(&ngram).map_or(Ok(()), |ngram| counter.add(&ngram, count))
             }
-            None if separator.is_none() && preamble < MAX_PREAMBLE => {
+            None if separator.is_none() && preamble < MAX_PREAMBLE && !has_number(line) => {
                 preamble += 1;
                 Ok(())
             }
@@ -35,6 +35,11 @@ pub(crate) fn read(path: &Path, counter: &mut Counter) -> Result<()> {
         }
     })?;
     separator.map(drop).ok_or_else(|| Error::in_file(path, format_args!("has no count; {LAYOUT}")))
+}
+
+/// Such a line is a row with a bad count, and no title or header.
+fn has_number(line: &str) -> bool {
+    source::fields(line).iter().skip(1).any(|field| field.starts_with(char::is_numeric))
 }
 
 fn row(line: &str, separator: char) -> Option<(String, u64)> {

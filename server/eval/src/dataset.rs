@@ -77,6 +77,9 @@ fn read_judgements(path: &Path) -> Result<(Vec<Item>, Gold)> {
         items.push(Item { id, lexelt: word.to_lowercase().replace(' ', "_"), text, target, ..Item::default() });
         Ok(())
     })?;
+    if items.is_empty() {
+        return Err(lexent_sdk::Error::in_file(path, "has no row with tabs between its cells; save it as tab-separated text").into());
+    }
     Ok((items, Gold(judgements)))
 }
 
