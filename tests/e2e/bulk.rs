@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use lexent_grpc::proto::EntailRequest;
+use lexent_grpc::proto::entail_result::Outcome;
 use lexent_grpc::proto::lexent_client::LexentClient;
-use lexent_grpc::proto::{EntailRequest, entail_result::Outcome};
 use tokio_stream::StreamExt;
 use tonic::Code;
 

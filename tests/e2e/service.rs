@@ -3,7 +3,9 @@
 use lexent_grpc::proto::{EntailRequest, ListLanguagesRequest, OffsetUnit, Span, SubstituteRequest};
 use tonic::Code;
 use tonic::codegen::tokio_stream;
-use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_request, server_reflection_response};
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
 

@@ -14,11 +14,10 @@ mod tokenizer;
 use std::path::Path;
 use std::sync::OnceLock;
 
+use kernels::Kernel;
 use lexent_sdk::proto::{self, Capability, DescribeResponse, Filling, Gap, Probabilities};
 use lexent_sdk::store::Format;
 use lexent_sdk::{Build, Error, MaskedModel, Open, PairModel, Plugin, Result, Settings};
-
-use kernels::Kernel;
 pub use masked::Masked;
 use model::{Shape, Weights};
 pub use pair::Pair;

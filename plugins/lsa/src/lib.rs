@@ -10,7 +10,6 @@ use half::slice::HalfFloatSliceExt;
 use lexent_sdk::proto::{Capability, DescribeResponse, TermVector, Terms};
 use lexent_sdk::store::{Format, Section, Table, Writer};
 use lexent_sdk::{Build, Error, Open, Plugin, Result, Settings, Vectors};
-
 use matrix::Matrix;
 
 const FORMAT: Format = Format { name: "lsa", version: 1 };

@@ -17,12 +17,11 @@ mod tokenizer;
 
 use std::path::PathBuf;
 
+use dictionary::{Dictionary, Lexemes};
+use grammar::Grammar;
 use lexent_sdk::proto::{AgreeRequest, Capability, DescribeResponse, Edit, PartOfSpeech, Reading, TokenizeResponse};
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
-
-use dictionary::{Dictionary, Lexemes};
-use grammar::Grammar;
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 

@@ -7,11 +7,10 @@
 mod counter;
 mod import;
 
+use counter::Counter;
 use lexent_sdk::proto::{Capability, DescribeResponse, Terms};
 use lexent_sdk::store::{Format, Section, Writer};
 use lexent_sdk::{Build, Error, Ngrams, Open, Plugin, Result, Settings, source};
-
-use counter::Counter;
 
 const FORMAT: Format = Format { name: "ngram", version: 1 };
 

@@ -6,11 +6,10 @@ mod mythes;
 
 use std::path::Path;
 
+use entries::{Entries, Heads, List, Sense};
 use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
 use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, source, spelling};
-
-use entries::{Entries, Heads, List, Sense};
 
 const FORMAT: Format = Format { name: "thesaurus", version: 1 };
 

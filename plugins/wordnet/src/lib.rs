@@ -9,7 +9,6 @@ use lexent_graph::SemanticGraph;
 use lexent_sdk::proto::{Capability, DescribeResponse};
 use lexent_sdk::store::{Format, Table, Writer};
 use lexent_sdk::{Build, Graph, Lexicon, Open, Plugin, Result, Settings};
-
 use network::{Senses, Synset};
 
 const FORMAT: Format = Format { name: "wordnet", version: 1 };

@@ -9,7 +9,6 @@ use lexent_host::limits::MAX_TEXT_BYTES;
 use lexent_host::{Progress, bulk};
 use lexent_sdk::source;
 use prost::Name;
-
 use tonic::Status;
 
 /// Room for the longest text, even if JSON escapes every byte of it.

@@ -78,7 +78,11 @@ fn read_judgements(path: &Path) -> Result<(Vec<Item>, Gold)> {
         Ok(())
     })?;
     if items.is_empty() {
-        return Err(lexent_sdk::Error::in_file(path, "has no row with tabs between its cells; save it as tab-separated text").into());
+        return Err(lexent_sdk::Error::in_file(
+            path,
+            "has no row with tabs between its cells; save it as tab-separated text",
+        )
+        .into());
     }
     Ok((items, Gold(judgements)))
 }

@@ -6,7 +6,8 @@ use std::io::{Read, Write};
 use lexent_core::capability::{
     Analyzer, Capability, Gap, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PathQuery, Vectors,
 };
-use lexent_sdk::proto::{DescribeRequest, request::Kind};
+use lexent_sdk::proto::DescribeRequest;
+use lexent_sdk::proto::request::Kind;
 
 use crate::plugin::Instance;
 use crate::store::Policy;

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use lexent_core::capability::{Capability, Lexicon};
 use lexent_core::entailment::features::FeatureSet;
-
 use lexent_core::{Memo, substitution};
 use quick_cache::sync::Cache;
 

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use itertools::Itertools;
-
 use lexent_core::Profile;
 use lexent_core::entailment::classifier::{Classifier, Learner};
 use lexent_core::entailment::features::FeatureSet;

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use lexent_core::capability::Capability;
-use lexent_sdk::proto::{BuildRequest, DescribeRequest, DescribeResponse, InspectRequest, OpenRequest, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{BuildRequest, DescribeRequest, DescribeResponse, InspectRequest, OpenRequest};
 
 use crate::config::{ResourceConfig, Source};
 use crate::error::At;

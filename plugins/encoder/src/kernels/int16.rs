@@ -9,11 +9,10 @@ use std::mem::MaybeUninit;
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-#[cfg(target_arch = "x86_64")]
-pub(crate) use super::x86::Isa;
-
 use super::Finish;
 use super::rows::ROWS_A_UNIT;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use super::x86::Isa;
 use crate::pool;
 
 /// Just under the square root of `i32::MAX`. The rest is room for rounding, which adds at most

@@ -2,7 +2,6 @@
 
 use lexent_sdk::Result;
 use lexent_sdk::store::Section;
-
 use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::{Extent, Linear, Relative, Shape, Weights};

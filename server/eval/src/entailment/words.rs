@@ -70,7 +70,11 @@ pub fn read(path: &Path, fold: &str) -> Result<Vec<Item>> {
         Ok(())
     })?;
     if items.is_empty() {
-        return Err(lexent_sdk::Error::in_file(path, "has no item; check that tabs stand between its columns, and the name of the fold").into());
+        return Err(lexent_sdk::Error::in_file(
+            path,
+            "has no item; check that tabs stand between its columns, and the name of the fold",
+        )
+        .into());
     }
     Ok(items)
 }

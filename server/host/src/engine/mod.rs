@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use lexent_core::capability::{self, Capability, PathQuery};
 use lexent_core::entailment::check::{self, Claim};
-
 use lexent_core::entailment::features::FeatureSet;
 use lexent_core::entailment::{self, Verdict, word};
 use lexent_core::expansion::{self, Term};
@@ -18,7 +17,6 @@ use lexent_core::tagging::Tagger;
 use lexent_core::{Profile, Resources};
 
 use crate::config::ResourceConfig;
-
 use crate::plugin::Loader;
 use crate::resource::{Lasting, Shared};
 use crate::scheduler::Scheduler;

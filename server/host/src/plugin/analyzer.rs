@@ -1,6 +1,7 @@
 use lexent_core::capability::{Analyzer, Edit, PartOfSpeech, Reading, Reversal, Token, Tokenized};
 use lexent_core::{ByteSpan, Result};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 use super::{Instance, owned};
 

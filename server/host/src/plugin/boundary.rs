@@ -7,7 +7,6 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 use lexent_sdk::abi::{self, Buffer, EntryPoint, Table};
-
 use lexent_sdk::{Error, Result};
 use libloading::Library;
 

@@ -1,6 +1,7 @@
 use lexent_core::Result;
 use lexent_core::capability::{Ngrams, TermVector, Vectors};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 use super::{Instance, owned};
 

@@ -1,6 +1,7 @@
 use lexent_core::capability::{Distances, Graph, Path, PathQuery, Step};
 use lexent_core::{Error, Result};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 use super::{Instance, owned};
 

@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use lexent_core::Result;
 use lexent_core::capability::{Lexicon, Neighbor, PartOfSpeech, Relation, Subsumption, Usage};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 use super::analyzer::{part_of_speech, wire_part_of_speech};
 use super::{Instance, owned};

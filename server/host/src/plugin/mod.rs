@@ -19,7 +19,8 @@ use std::sync::Arc;
 
 use lexent_core::capability::Capability;
 use lexent_core::{Error, Resources, Result};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 pub(crate) use self::loader::Loader;
 pub use self::loader::{Linked, host_plugin};

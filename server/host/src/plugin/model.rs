@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use lexent_core::Result;
 use lexent_core::capability::{Filler, Filling, Gap, MaskedModel, PairModel, Probabilities, TokenCounts};
-use lexent_sdk::proto::{self, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{self};
 
 use super::{Instance, owned};
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use lexent_sdk::proto::{OpenRequest, Request, request::Kind};
+use lexent_sdk::proto::request::Kind;
+use lexent_sdk::proto::{OpenRequest, Request};
 use lexent_sdk::{Error, Result};
 use prost::Message;
 

@@ -14,7 +14,6 @@ use lexent_sdk::source;
 use tonic::Code;
 
 use self::journal::Journal;
-
 use super::paraphrase::Variation;
 use super::protect_inputs;
 use crate::backend::Backend;
