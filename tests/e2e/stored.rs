@@ -45,9 +45,11 @@ fn a_truncated_file_or_a_flipped_byte_is_refused_by_name_or_changes_nothing() {
     let files = names.iter().map(|name| sandbox.path(name)).chain(sandbox.files("home/resources"));
     for path in files {
         let (whole, name) = (fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
-        for round in 0..crate::trials::scale(4, 200) {
-            let (mut damaged, place) = (whole.clone(), random.usize(..whole.len()));
-            if round % 4 == 0 {
+        for round in 0..crate::trials::scale(6, 200) {
+            // Damage to the start also hides what kind of file it is.
+            let place = [0, 0, 3].get(round as usize).copied().unwrap_or_else(|| random.usize(..whole.len()));
+            let mut damaged = whole.clone();
+            if round % 4 == 0 || round == 2 {
                 damaged.truncate(place)
             } else {
                 damaged[place] ^= 1 << random.u8(..8)

@@ -50,9 +50,11 @@ impl Plugin for Space {
 
     fn build(build: &Build) -> Result<()> {
         let (Some(documents), []) = (&build.documents, build.sources.as_slice()) else {
-            return Err(Error::Invalid(
-                "a space's `source` is `corpus:FILE`, `glosses:RESOURCE` or a built file".into(),
-            ));
+            let remedy = "a space's `source` is `corpus:FILE`, `glosses:RESOURCE` or a built file";
+            return Err(match build.sources.first() {
+                Some(path) => Error::in_file(path, format_args!("is no built space, or is damaged; {remedy}")),
+                None => Error::Invalid(remedy.into()),
+            });
         };
         let (dimensions, terms) = sizes(&build.settings)?;
         let matrix = Matrix::read(documents, terms)?;

@@ -21,6 +21,10 @@ pub(crate) struct Lexeme {
 }
 
 impl Lexemes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// A lemma's entry, which starts with its dictionary form alone.
     pub fn of(&mut self, lemma: &str, class: Class) -> &mut Lexeme {
         let new = || Lexeme { traits: String::new(), forms: [(String::new(), vec![lemma.to_owned()])].into() };

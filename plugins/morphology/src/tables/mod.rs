@@ -7,7 +7,7 @@ mod unimorph;
 
 use std::path::Path;
 
-use lexent_sdk::{Result, source};
+use lexent_sdk::{Error, Result, source};
 
 use crate::dictionary::Lexemes;
 use crate::grammar::Grammar;
@@ -18,5 +18,12 @@ pub(crate) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Res
         "csv" => lemminflect::read(path, grammar, lexemes),
         "json" => morph_it::read(path, lexemes),
         _ => unimorph::read(path, lexemes),
+    }?;
+    if lexemes.is_empty() {
+        return Err(Error::in_file(
+            path,
+            "has no noun, verb, adjective or adverb; restore the file from a complete copy",
+        ));
     }
+    Ok(())
 }
