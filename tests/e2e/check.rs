@@ -50,6 +50,37 @@ fn each_sentence_gets_its_verdict_with_ids_and_spans() {
 }
 
 #[test]
+fn a_pronoun_of_the_answer_means_what_the_answer_named() {
+    let server = builtin_server();
+    let english = "Penguins cannot fly. Terns can fly far. The tower opened in 1889. The bridge opened in 1884.";
+    let italian = "Dante nacque a Firenze. Petrarca nacque ad Arezzo.";
+    let cases = [
+        ("en", "Eiffel built the tower. It opened in 1884.", "The tower opened in 1884.", Verdict::Contradicted),
+        ("en", "The bridge is long. It opened in 1884.", "The bridge opened in 1884.", Verdict::Supported),
+        ("en", "Penguins nest on ice. They can fly far.", "Penguins can fly far.", Verdict::Contradicted),
+        ("en", "The tower is tall. Its lifts are red.", "The tower's lifts are red.", Verdict::Unsupported),
+        ("en", "The tower is tall. It is possible to climb.", "", Verdict::Unsupported),
+        ("it", "Dante scrisse la Commedia. Nacque ad Arezzo.", "Dante nacque ad Arezzo.", Verdict::Contradicted),
+    ];
+    for (language, answer, read_as, verdict) in cases {
+        let source = if language == "en" { english } else { italian };
+        let claims = server
+            .call(CheckRequest { language: language.into(), ..request(answer, &[("a", source)]) })
+            .unwrap()
+            .claims;
+        assert_eq!((&*claims[1].read_as, claims[1].verdict()), (read_as, verdict), "{answer}");
+    }
+}
+
+#[test]
+fn a_long_claim_is_found_where_the_source_has_a_pronoun_for_its_name() {
+    let deed = "travelled by night train to a small northern town in December, carrying two trunks of borrowed books and a violin.";
+    let source = format!("{}Halvorsen left school early. The winter was hard. Money was short. He {deed}", filler(100));
+    let claims = builtin_server().call(request(&format!("Halvorsen {deed}"), &[("a", &source)])).unwrap().claims;
+    assert_eq!(claims[0].verdict(), Verdict::Supported);
+}
+
+#[test]
 fn a_sentence_that_is_too_long_fails_alone() {
     let answer = format!("{}. The shop is shut.", "The shop sells ".to_owned() + &"red lamps and ".repeat(200));
     let claims = builtin_server().call(request(&answer, &[("a", "The shop is shut.")])).unwrap().claims;

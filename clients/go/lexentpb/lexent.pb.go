@@ -2604,7 +2604,9 @@ type Claim struct {
 	// Whether the sources disagree: it is supported, and yet something contradicts it.
 	Disputed bool `protobuf:"varint,8,opt,name=disputed,proto3" json:"disputed,omitempty"`
 	// Set if this sentence is too long for the model. The others are still checked.
-	Error         *Error `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
+	Error *Error `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
+	// What was checked, if that is not `text`: the sentence with its pronouns replaced by what the answer named before.
+	ReadAs        string `protobuf:"bytes,10,opt,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2700,6 +2702,13 @@ func (x *Claim) GetError() *Error {
 		return x.Error
 	}
 	return nil
+}
+
+func (x *Claim) GetReadAs() string {
+	if x != nil {
+		return x.ReadAs
+	}
+	return ""
 }
 
 // A stretch of a source.
@@ -4124,7 +4133,7 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x06claims\x18\x01 \x03(\v2\x10.lexent.v1.ClaimR\x06claims\x12\x1a\n" +
 	"\blanguage\x18\x02 \x01(\tR\blanguage\x12\x16\n" +
 	"\x06method\x18\x03 \x01(\tR\x06method\x12+\n" +
-	"\x11resources_version\x18\x04 \x01(\tR\x10resourcesVersion\"\x84\x03\n" +
+	"\x11resources_version\x18\x04 \x01(\tR\x10resourcesVersion\"\x9d\x03\n" +
 	"\x05Claim\x12#\n" +
 	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12,\n" +
@@ -4136,7 +4145,9 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"supporting\x129\n" +
 	"\rcontradicting\x18\a \x03(\v2\x13.lexent.v1.CitationR\rcontradicting\x12\x1a\n" +
 	"\bdisputed\x18\b \x01(\bR\bdisputed\x12&\n" +
-	"\x05error\x18\t \x01(\v2\x10.lexent.v1.ErrorR\x05error\"p\n" +
+	"\x05error\x18\t \x01(\v2\x10.lexent.v1.ErrorR\x05error\x12\x17\n" +
+	"\aread_as\x18\n" +
+	" \x01(\tR\x06readAs\"p\n" +
 	"\bCitation\x12\x1d\n" +
 	"\n" +
 	"passage_id\x18\x01 \x01(\tR\tpassageId\x12#\n" +

@@ -24,7 +24,7 @@ pub(crate) struct Grammar {
     pub elision: bool,
     /// Whether an apostrophe after a final vowel may stand for an accent: "citta'".
     pub accent_as_apostrophe: bool,
-    pub expectations: Vec<(Vec<Class>, Words)>,
+    expectations: Vec<(Vec<Class>, Words)>,
     rarity: BTreeMap<String, f32>,
     pub heads: BTreeMap<Class, Head>,
     pub clitics: Clitics,
@@ -32,6 +32,7 @@ pub(crate) struct Grammar {
     pub paradigms: Vec<Paradigm>,
     pub agreement: Agreement,
     pub reversal: Reversal,
+    pub reference: Reference,
 }
 
 impl Grammar {
@@ -74,6 +75,11 @@ impl Grammar {
     /// Function words are stop words too.
     pub fn is_stop_word(&self, word: &str) -> bool {
         self.function_words.contains(word) || self.stop_words.contains(word)
+    }
+
+    /// The classes that most likely follow a word in lower case.
+    pub fn expected_after(&self, word: &str) -> &[Class] {
+        self.expectations.iter().find(|(_, words)| words.contains(word)).map_or(&[], |(classes, _)| classes)
     }
 
     pub fn rarity(&self, form: &str) -> f32 {
@@ -159,6 +165,27 @@ pub(crate) struct Trigger {
     /// Whether it only repeats a negation that it stands under: "non ha nessun cane".
     #[serde(default)]
     pub concord: bool,
+}
+
+/// The words that point back at something, and those that hold a noun phrase together.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reference {
+    pub pronouns: Words,
+    pub possessives: Words,
+    /// Those of both kinds that point at several things.
+    pub plurals: Words,
+    /// What makes a possessive of a noun phrase: "'s".
+    pub genitive: String,
+    /// The features of a verb that may drop its subject, and the words that may then stand before it.
+    pub dropped_subject: Option<(String, Words)>,
+    /// A subject shortly before one of these points at nothing: "it is necessary".
+    pub impersonal: Words,
+    pub determiners: Words,
+    /// Words that join two noun phrases into a plural one.
+    pub conjunctions: Words,
+    /// Words that attach a noun phrase to the one before.
+    pub prepositions: Words,
 }
 
 /// Runs of words in lower case, written as one string with commas between them.

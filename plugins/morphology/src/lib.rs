@@ -4,11 +4,13 @@
 //! closed word classes, and rules for the words that the tables lack.
 
 mod agreement;
+mod classes;
 mod clitics;
 mod dictionary;
 mod features;
 mod grammar;
 mod inflection;
+mod reference;
 mod reversal;
 mod tables;
 #[cfg(test)]
@@ -19,7 +21,9 @@ use std::path::PathBuf;
 
 use dictionary::{Dictionary, Lexemes};
 use grammar::Grammar;
-use lexent_sdk::proto::{AgreeRequest, Capability, DescribeResponse, Edit, PartOfSpeech, Reading, TokenizeResponse};
+use lexent_sdk::proto::{
+    AgreeRequest, Capability, DescribeResponse, Edit, PartOfSpeech, Reading, ReferResponse, TokenizeResponse,
+};
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
 
@@ -119,6 +123,10 @@ impl Analyzer for Morphology {
 
     fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>> {
         agreement::edits(self, request)
+    }
+
+    fn refer(&self, sentence: &str) -> Result<ReferResponse> {
+        reference::find(self, sentence)
     }
 }
 

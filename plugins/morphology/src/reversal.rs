@@ -4,10 +4,11 @@
 use std::ops::Range;
 
 use lexent_sdk::Result;
-use lexent_sdk::proto::{PartOfSpeech, Reading, Reversal};
+use lexent_sdk::proto::{PartOfSpeech, Reversal};
 
+use crate::Morphology;
+use crate::classes::Classes;
 use crate::grammar::Trigger;
-use crate::{Morphology, features};
 
 /// No trigger reaches over more words, so text without punctuation costs no more than other text.
 const MAX_WORDS: usize = 40;
@@ -95,20 +96,13 @@ impl Morphology {
             let is_function = self.grammar.function_words.contains(word);
             let mut is_verb = rules.auxiliaries.contains(word) && (place > 0 || trigger.head.is_some());
             if let Some(head) = trigger.head.as_deref().filter(|_| !is_function) {
-                let readings = self.dictionary.readings(word)?;
-                let of = |class| readings.iter().filter(move |reading: &&Reading| reading.part_of_speech() == class);
-                let is_noun = of(PartOfSpeech::Noun).next().is_some() || readings.is_empty();
-                let is_finite = |verb: &Reading| match &*verb.form {
-                    "" => follows_plural || !is_noun,
-                    form => !form.contains("VerbForm="),
-                };
-                let is_adjective = of(PartOfSpeech::Adjective).next().is_some();
+                let classes = Classes(self.dictionary.readings(word)?);
+                let (is_noun, is_adjective) = (classes.is(PartOfSpeech::Noun), classes.is(PartOfSpeech::Adjective));
                 is_verb = (has_head || awaits_verb || place > 0 && !is_noun && !is_adjective)
-                    && of(PartOfSpeech::Verb).any(is_finite);
-                let is_head = readings.is_empty() || of(PartOfSpeech::Noun).any(|noun| features::has(&noun.form, head));
+                    && classes.is_finite(follows_plural);
+                let is_head = classes.0.is_empty() || classes.has(PartOfSpeech::Noun, head);
                 has_head = !is_verb && (has_head || is_head && !is_adjective);
-                follows_plural =
-                    !is_verb && of(PartOfSpeech::Noun).any(|noun| features::has(&noun.form, "Number=Plur"));
+                follows_plural = !is_verb && classes.is_plural();
             } else {
                 (has_head, follows_plural) = (false, false);
             }

@@ -78,10 +78,13 @@ fn sentences_end_where_a_reader_ends_them() {
 fn sentences_hold_all_of_any_text_and_every_token() {
     let english = english();
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() };
-    proptest!(config, |(text in "([aAİé1_.!?'’。 \n\u{301}😀]|n't){0,40}")| {
+    proptest!(config, |(text in "([aAİé1_.!?'’。 \n\u{301}😀]|n't|it|the|of|'s){0,40}")| {
         let TokenizeResponse { tokens, sentences, .. } = english.tokenize(&text).unwrap();
         let visible = |text: &str| text.split_whitespace().collect::<String>();
         prop_assert_eq!(visible(&parts(&text, sentences.clone()).concat()), visible(&text));
+        let ReferResponse { mentions, anaphors } = english.refer(&text).unwrap();
+        let spans = mentions.iter().map(|own| own.span).chain(anaphors.iter().map(|own| own.span));
+        prop_assert!(parts(&text, spans.flatten()).iter().all(|part| !part.is_empty()));
         for span in tokens.iter().map(|token| token.span.unwrap()) {
             prop_assert!(!text[Range::from(span)].is_empty());
             prop_assert!(sentences.iter().any(|sentence| sentence.start <= span.start && span.end <= sentence.end));

@@ -45,9 +45,7 @@ impl Morphology {
         let stop = grammar.is_stop_word(word) || self.dictionary.is_function(word);
         let mut token =
             Token { span: Some(span.into()), stop, fixed: grammar.fixed_words.contains(word), ..Token::default() };
-        if let Some((classes, _)) = grammar.expectations.iter().find(|(_, words)| words.contains(word)) {
-            classes.iter().for_each(|&class| token.push_expects(class.into()));
-        }
+        grammar.expected_after(word).iter().for_each(|&class| token.push_expects(class.into()));
         if stop {
             token.stand_in = agreement::stand_in(self, word, next)?.unwrap_or_default();
         }

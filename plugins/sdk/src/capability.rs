@@ -5,8 +5,8 @@
 
 use crate::proto::{
     AgreeRequest, DistancesRequest, DistancesResponse, Edit, Filling, Gap, Neighbor, Pair, PartOfSpeech, PathRequest,
-    PathResponse, Probabilities, Reading, RelateRequest, Resemblance, SubsumeRequest, Subsumption, TermVector,
-    TokenizeResponse, Trial, Usage,
+    PathResponse, Probabilities, Reading, ReferResponse, RelateRequest, Resemblance, SubsumeRequest, Subsumption,
+    TermVector, TokenizeResponse, Trial, Usage,
 };
 use crate::{Error, Result};
 
@@ -23,6 +23,11 @@ pub trait Analyzer {
 
     /// Gives the edit that puts each replacement at the target, with its neighbours agreeing.
     fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>>;
+
+    /// Finds the noun phrases and pronouns of a sentence. Without this, no pronoun is resolved.
+    fn refer(&self, _sentence: &str) -> Result<ReferResponse> {
+        Err(Error::Unsupported("this analyzer knows no pronouns".into()))
+    }
 }
 
 /// Links lemmas to one another.

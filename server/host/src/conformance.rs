@@ -107,7 +107,7 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
             let (text, reading) =
                 (format!("No {word} is here. «{word}»"), instance.analyze(&[word])?.concat().pop().unwrap_or_default());
             let edits = instance.agree(&text, (3..3 + word.len()).into(), &reading, &WORDS)?;
-            Ok((instance.tokenize(&text)?, instance.inflect(&WORDS, &reading)?, edits))
+            Ok((instance.tokenize(&text)?, instance.refer(&text)?, instance.inflect(&WORDS, &reading)?, edits))
         }),
         Capability::Lexicon => joined(instance.look_up(words)?, words, |word| {
             Ok((instance.relate(word, None, true)?, instance.subsume(&[word], &WORDS, None)?))

@@ -73,6 +73,9 @@ fn print_claim(claim: &Claim, passages: &[Passage]) -> Result<()> {
     };
     let (style, faint) = (colour.on_default(), Style::new().dimmed());
     print(format_args!("{style}{name:12}  {:.2}  {}{style:#}", claim.probability, one_line(&claim.text)))?;
+    if !claim.read_as.is_empty() {
+        print(format_args!("{faint}{:>18}  {}{faint:#}", "read as", one_line(&claim.read_as)))?;
+    }
     for (sign, citations) in [("for", &claim.supporting), ("against", &claim.contradicting)] {
         for citation in citations {
             let source =

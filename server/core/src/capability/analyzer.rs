@@ -20,6 +20,11 @@ pub trait Analyzer: Send + Sync {
         reading: &Reading,
         replacements: &[&str],
     ) -> Result<Vec<Option<Edit>>>;
+
+    /// Finds the noun phrases and pronouns of a sentence, if it knows them.
+    fn refer(&self, _sentence: &str) -> Result<References> {
+        Ok(References::default())
+    }
 }
 
 /// The words and sentences of a text, each in order and without overlaps.
@@ -141,6 +146,39 @@ impl Reading {
     pub fn is_parallel_to(&self, other: &Self) -> bool {
         self.part_of_speech == other.part_of_speech && self.form == other.form
     }
+}
+
+/// The ways in which a sentence speaks of things, each in the order of its start.
+#[derive(Debug, Clone, Default)]
+pub struct References {
+    /// Its noun phrases.
+    pub mentions: Vec<Mention>,
+    /// The words that point back at a mention.
+    pub anaphors: Vec<Anaphor>,
+}
+
+/// A noun phrase.
+#[derive(Debug, Clone)]
+pub struct Mention {
+    /// Where it stands.
+    pub span: ByteSpan,
+    /// How it is written inside a sentence.
+    pub text: String,
+    /// None if its number is not known, as with a name.
+    pub plural: Option<bool>,
+    /// Whether it follows a preposition, and so is less in the reader's mind.
+    pub oblique: bool,
+}
+
+/// A pronoun, or the first word of a sentence that drops its subject.
+#[derive(Debug, Clone)]
+pub struct Anaphor {
+    /// The word.
+    pub span: ByteSpan,
+    /// What has to follow a mention that replaces the word: "'s" for "its".
+    pub suffix: String,
+    /// Whether it points at several things.
+    pub plural: bool,
 }
 
 /// A change to a text.

@@ -9,7 +9,7 @@ mod lexicon;
 mod model;
 mod plain;
 
-pub use analyzer::{Analyzer, Edit, PartOfSpeech, Reading, Reversal, Token, Tokenized};
+pub use analyzer::{Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, References, Reversal, Token, Tokenized};
 pub use corpus::{Ngrams, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};
 pub use lexicon::{Lexicon, Neighbor, Relation, Subsumption, Usage};

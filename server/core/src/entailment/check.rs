@@ -3,6 +3,7 @@
 use super::Method;
 use super::passage::Part;
 use super::reader::{self, Judged, Reader};
+use super::reference;
 use super::search::{self, Bearing, Found};
 use crate::capability::{Label, Probabilities};
 use crate::{ByteSpan, Error, Resources, Result};
@@ -18,6 +19,8 @@ const DISPUTED: f64 = 0.9;
 pub struct Claim {
     /// Where it stands.
     pub span: ByteSpan,
+    /// What is checked: the sentence, with its pronouns replaced by what the answer named before.
+    pub statement: String,
     /// What the sources say of it, or why it could not be checked.
     pub finding: Result<Finding>,
 }
@@ -52,14 +55,27 @@ pub fn check(resources: &Resources, method: &dyn Method, answer: &str, sources: 
     if spans.len() > MAX_CLAIMS {
         return Err(Error::TooManyClaims { claims: spans.len(), limit: MAX_CLAIMS });
     }
-    let claims: Vec<_> = spans.iter().map(|span| span.of(answer)).collect();
-    let found = search::search(resources, sources, &claims, search::FOR_DISSENT)?;
-    let claim =
-        |(span, found): (ByteSpan, Vec<Found>)| match Reader::new(resources, method, sources, span.of(answer), false) {
-            Err(error @ Error::HypothesisTooLong { .. }) => Ok(Claim { span, finding: Err(error) }),
-            reader => Ok(Claim { span, finding: Ok(examine(&reader?, found)?) }),
+    let mut statements = Vec::new();
+    for sentence in spans.iter().map(|span| span.of(answer)) {
+        statements.push(match &resources.pair_model {
+            Some(model) => reference::resolve(resources.analyzer(), &**model, &statements, sentence)?,
+            None => sentence.to_owned(),
+        });
+    }
+    let found = search::search(
+        resources,
+        sources,
+        &Vec::from_iter(statements.iter().map(String::as_str)),
+        search::FOR_DISSENT,
+    )?;
+    let claim = |(span, statement, found): (ByteSpan, String, Vec<Found>)| {
+        let finding = match Reader::new(resources, method, sources, &statement, false) {
+            Err(error @ Error::HypothesisTooLong { .. }) => Err(error),
+            reader => Ok(examine(&reader?, found)?),
         };
-    spans.iter().copied().zip(found).map(claim).collect()
+        Ok(Claim { span, statement, finding })
+    };
+    itertools::izip!(spans, statements, found).map(claim).collect()
 }
 
 fn examine(reader: &Reader, found: Vec<Found>) -> Result<Finding> {

@@ -10,6 +10,7 @@ pub mod fused;
 mod neural;
 mod passage;
 mod reader;
+mod reference;
 mod search;
 pub mod word;
 

@@ -30,9 +30,10 @@ impl Api {
                 probability,
             }))
         };
-        let claim = |Claim { span, finding }| {
+        let claim = |Claim { span, statement, finding }| {
             let text = span.of(&request.answer).to_owned();
-            let claim = proto::Claim { span: Some(of_answer.span(span)), text, ..Default::default() };
+            let read_as = if statement == text { String::new() } else { statement };
+            let claim = proto::Claim { span: Some(of_answer.span(span)), text, read_as, ..Default::default() };
             let finding = match finding {
                 Ok(finding) => finding,
                 Err(error) => return proto::Claim { error: Some(status(error.into()).into()), ..claim },

@@ -1,4 +1,6 @@
-use lexent_core::capability::{Analyzer, Edit, PartOfSpeech, Reading, Reversal, Token, Tokenized};
+use lexent_core::capability::{
+    Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, References, Reversal, Token, Tokenized,
+};
 use lexent_core::{ByteSpan, Result};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
@@ -85,6 +87,30 @@ impl Analyzer for Instance {
             let Some(span) = edit.span else { return Some(None) };
             let span = span_in(text, span).filter(|span| span.covers(target))?;
             Some(Some(Edit { span, replacement: edit.replacement }))
+        })
+    }
+
+    fn refer(&self, sentence: &str) -> Result<References> {
+        let reply: proto::ReferResponse =
+            match self.connection.call(Kind::Refer(proto::ReferRequest { sentence: sentence.into() })) {
+                Err(lexent_sdk::Error::Unsupported(_)) => return Ok(References::default()),
+                reply => reply.map_err(|error| self.fault(error))?,
+            };
+        Ok(References {
+            mentions: self.each(
+                reply.mentions,
+                "a mention outside the text",
+                |proto::Mention { span, text, plural, oblique }| {
+                    Some(Mention { span: span_in(sentence, span?)?, text, plural, oblique })
+                },
+            )?,
+            anaphors: self.each(
+                reply.anaphors,
+                "an anaphor outside the text",
+                |proto::Anaphor { span, suffix, plural }| {
+                    Some(Anaphor { span: span_in(sentence, span?)?, suffix, plural })
+                },
+            )?,
         })
     }
 }

@@ -460,7 +460,7 @@ class CheckResponse(_message.Message):
     def __init__(self, claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., resources_version: _Optional[str] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("span", "text", "verdict", "probability", "probabilities", "supporting", "contradicting", "disputed", "error")
+    __slots__ = ("span", "text", "verdict", "probability", "probabilities", "supporting", "contradicting", "disputed", "error", "read_as")
     SPAN_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -470,6 +470,7 @@ class Claim(_message.Message):
     CONTRADICTING_FIELD_NUMBER: _ClassVar[int]
     DISPUTED_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    READ_AS_FIELD_NUMBER: _ClassVar[int]
     span: Span
     text: str
     verdict: Verdict
@@ -479,7 +480,8 @@ class Claim(_message.Message):
     contradicting: _containers.RepeatedCompositeFieldContainer[Citation]
     disputed: bool
     error: Error
-    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., probability: _Optional[float] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., supporting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., contradicting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., disputed: bool = ..., error: _Optional[_Union[Error, _Mapping]] = ...) -> None: ...
+    read_as: str
+    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., probability: _Optional[float] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., supporting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., contradicting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., disputed: bool = ..., error: _Optional[_Union[Error, _Mapping]] = ..., read_as: _Optional[str] = ...) -> None: ...
 
 class Citation(_message.Message):
     __slots__ = ("passage_id", "span", "probability")

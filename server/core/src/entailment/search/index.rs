@@ -33,6 +33,8 @@ pub(super) struct Term {
     pub weight: f64,
     /// Whether it may name what the hypothesis is about: it is no stop word and no number.
     pub names: bool,
+    /// Whether it is a content word with a capital.
+    pub proper: bool,
     pub stop: bool,
 }
 
@@ -99,6 +101,7 @@ impl Index {
                 matches: matches[word].1.iter().map(|(&place, score)| (place, score * scale(word) / total)).collect(),
                 weight: matches[word].0 * scale(word) / total,
                 names: !stop && !fixed && !spelling.contains(char::is_numeric),
+                proper: !stop && spelling.starts_with(char::is_uppercase),
                 stop,
             };
             own.iter().map(term).collect()

@@ -176,11 +176,11 @@ impl Search<'_> {
     /// A place with up to two sentences from elsewhere that have what it lacks, each after the one before it.
     fn joined(&self, seed: usize) -> Found {
         let (mut places, mut odds) = (BTreeSet::from_iter(self.around(seed)), 1.0);
-        let is_linked = |place: usize| {
-            let is_near = self.index.parts[place].source == self.index.parts[seed].source
-                && (seed.saturating_sub(PRONOUN_REACH)..seed + 3).contains(&place);
-            is_near || self.index.are_linked(place, seed)
+        let is_near = |place: usize| {
+            self.index.parts[place].source == self.index.parts[seed].source
+                && (seed.saturating_sub(PRONOUN_REACH)..seed + 3).contains(&place)
         };
+        let is_linked = |place: usize| is_near(place) || self.index.are_linked(place, seed);
         for _ in 0..2 {
             let held: Vec<_> = self.terms.iter().map(|term| term.best(places.iter().copied())).collect();
             let gain = |place| {
@@ -192,17 +192,16 @@ impl Search<'_> {
             let covered: f64 = held.iter().sum();
             // Any long text has the missing word somewhere, and a model is apt to take that for support.
             let belongs = |place: usize, gain: f64| {
-                let brought = self
+                let new = self
                     .terms
                     .iter()
                     .zip(&held)
                     .filter(|(term, held)| !term.stop && **held == 0.0 && term.best([place]) > 0.0);
-                is_linked(place) || brought.count() > 1 && covered + gain >= COMPLETE
+                // A name is a small share of a long hypothesis, but may be all that a pronoun lacks.
+                let brings_name = place < seed && is_near(place) && new.clone().any(|(term, _)| term.proper);
+                brings_name || gain >= MIN_GAIN && (is_linked(place) || new.count() > 1 && covered + gain >= COMPLETE)
             };
-            let gains = self
-                .matching()
-                .map(|place| (gain(place), place))
-                .filter(|&(gain, place)| gain >= MIN_GAIN && belongs(place, gain));
+            let gains = self.matching().map(|place| (gain(place), place)).filter(|&(gain, place)| belongs(place, gain));
             let Some((_, place)) = gains.max_by(|a, b| (a.0 * nearness(a.1)).total_cmp(&(b.0 * nearness(b.1)))) else {
                 break;
             };
