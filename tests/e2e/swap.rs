@@ -67,8 +67,11 @@ fn a_bad_configuration_or_a_changed_library_leaves_the_old_set_serving() {
         refuses(expected);
     }
     sandbox.write("lexent.toml", config);
-    sandbox.write(library("faulty"), [fs::read(sandbox.path(library("faulty"))).unwrap(), vec![0]].concat());
+    // In place, as `cp` does it.
+    let path = sandbox.path(library("faulty"));
+    fs::write(&path, [fs::read(&path).unwrap(), vec![0]].concat()).unwrap();
     refuses(&[&library("faulty"), "restart"]);
+    server.call(pair("a", "a")).unwrap();
 }
 
 #[test]

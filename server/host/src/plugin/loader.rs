@@ -28,7 +28,7 @@ pub type Linked = (&'static str, EntryPoint);
 type Stamp = Option<(PathBuf, u64, Option<SystemTime>)>;
 
 /// What this process has loaded under each name. It cannot be unloaded, so it cannot be replaced.
-static LOADED: Mutex<BTreeMap<String, Stamp>> = Mutex::new(BTreeMap::new());
+static LOADED: Mutex<BTreeMap<String, (Stamp, Plugin)>> = Mutex::new(BTreeMap::new());
 
 pub(crate) struct Loader {
     folders: Vec<PathBuf>,
@@ -72,12 +72,15 @@ impl Loader {
             |path: &PathBuf| path.metadata().map(|file| (path.clone(), file.len(), file.modified().ok())).at(path);
         let (stamp, mut loaded) =
             (library.as_ref().map(stamp).transpose()?, LOADED.lock().unwrap_or_else(PoisonError::into_inner));
-        if loaded.get(name).is_some_and(|earlier| *earlier != stamp) {
-            let problem = "has changed since it was loaded; restart the server to use it".into();
-            return Err(Error::Library { path: library.unwrap_or_else(|| file_name(name).into()), problem });
-        }
-        let plugin = load(name, library.as_deref(), self.linked)?;
-        loaded.insert(name.clone(), stamp);
+        let plugin = match loaded.get(name) {
+            Some((earlier, plugin)) if *earlier == stamp => *plugin,
+            Some(_) => {
+                let problem = "has changed since it was loaded; restart the server to use it".into();
+                return Err(Error::Library { path: library.unwrap_or_else(|| file_name(name).into()), problem });
+            }
+            None => load(name, library.as_deref(), self.linked)?,
+        };
+        loaded.insert(name.clone(), (stamp, plugin));
         Ok(Provider::Library(plugin))
     }
 
@@ -109,7 +112,11 @@ fn file_name(name: &str) -> String {
 fn load(name: &str, library: Option<&Path>, linked: &[Linked]) -> Result<Plugin> {
     let loaded = match (library, linked.iter().find(|(linked, _)| *linked == name)) {
         (Some(path), _) if is_truncated_elf(path) => Err("is truncated".to_owned()),
-        (Some(path), _) => Plugin::load(path, &format!("lexent_{name}_plugin")),
+        (Some(path), _) => {
+            let load = |path: &Path| Plugin::load(path, &format!("lexent_{name}_plugin"));
+            // A library that finds others relative to itself only loads from its own folder.
+            private_copy(path).and_then(|copy| load(&copy).ok()).map_or_else(|| load(path), Ok)
+        }
         (None, Some(&(_, entry))) => Plugin::enter(entry),
         (None, None) => Err("is missing".to_owned()),
     };
@@ -117,6 +124,28 @@ fn load(name: &str, library: Option<&Path>, linked: &[Linked]) -> Result<Plugin>
         path: library.map_or_else(|| file_name(name).into(), Path::to_owned),
         problem: format!("{problem}; rebuild the plugin for this lexent, or remove the file"),
     })
+}
+
+/// Writing into a loaded library crashes its process, and `cp` does just that. So a user's library is loaded from
+/// a copy in memory. Those beside the program are only ever replaced with it.
+#[cfg(target_os = "linux")]
+fn private_copy(path: &Path) -> Option<PathBuf> {
+    use std::os::fd::IntoRawFd;
+
+    use rustix::fs::{MemfdFlags, memfd_create};
+
+    if path.parent() == crate::bundle::folder().as_deref() {
+        return None;
+    }
+    let mut copy = File::from(memfd_create(path.file_name()?, MemfdFlags::CLOEXEC).ok()?);
+    io::copy(&mut File::open(path).ok()?, &mut copy).ok()?;
+    // The system's loader knows a library by its path, so this number must never be used again.
+    Some(format!("/proc/self/fd/{}", copy.into_raw_fd()).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn private_copy(_: &Path) -> Option<PathBuf> {
+    None
 }
 
 /// The system's loader maps such a file without complaint, and then dies of SIGBUS. The table of
