@@ -3,10 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexSet;
 use lexent_sdk::proto::{PartOfSpeech, Relation};
 use lexent_sdk::store::{Table, Writer};
 use lexent_sdk::{Result, spelling};
+use string_interner::backend::StringBackend;
+use string_interner::{DefaultSymbol as Word, StringInterner, Symbol};
 
 #[derive(Clone, PartialEq, prost::Message)]
 pub(crate) struct List {
@@ -43,10 +44,10 @@ pub(crate) struct Heads {
 /// Words are numbered as they come. Millions of small strings would make a large thesaurus slow to build.
 #[derive(Default)]
 pub(crate) struct Entries {
-    words: IndexSet<Box<str>>,
-    /// Each has a head word's number, its class and its list.
-    senses: Vec<(u32, PartOfSpeech, u32)>,
-    lists: Vec<Vec<(u32, Relation)>>,
+    words: StringInterner<StringBackend>,
+    /// Each has the rank of its head word's key, once that is known, and then its list, head word and class.
+    senses: Vec<(u32, u32, Word, PartOfSpeech)>,
+    lists: Vec<Vec<(Word, Relation)>>,
     offensive: HashMap<usize, Vec<String>>,
 }
 
@@ -62,9 +63,8 @@ impl Entries {
         class: PartOfSpeech,
         words: impl IntoIterator<Item = (&'a str, Relation)>,
     ) {
-        let mut number =
-            |word: &str| self.words.get_index_of(word).unwrap_or_else(|| self.words.insert_full(word.into()).0) as u32;
-        self.senses.extend(heads.iter().map(|head| (number(head), class, self.lists.len() as u32)));
+        let mut number = |word: &str| self.words.get_or_intern(word);
+        self.senses.extend(heads.iter().map(|head| (0, self.lists.len() as u32, number(head), class)));
         self.lists.push(words.into_iter().map(|(word, relation)| (number(word), relation)).collect());
     }
 
@@ -74,17 +74,21 @@ impl Entries {
     }
 
     pub fn write(self, writer: &mut Writer) -> Result<()> {
-        let Self { words, senses, lists, mut offensive } = self;
-        let spelt = |word: u32| words[word as usize].to_string();
-        let own_keys = Vec::from_iter(words.iter().map(|word| spelling::key(word)));
-        let mut keys = IndexSet::<_>::from_iter(&own_keys);
-        keys.sort_unstable();
-        let ranks = Vec::from_iter(own_keys.iter().map(|key| keys.get_index_of(key).unwrap_or_default() as u32));
-        let mut senses = Vec::from_iter(senses.into_iter().map(|sense| (ranks[sense.0 as usize], sense)));
-        senses.sort_by_key(|&(rank, _)| rank);
+        let Self { words, mut senses, lists, mut offensive } = self;
+        let spelt = |word| words.resolve(word).unwrap_or_default().to_owned();
+        let mut keyed = Vec::from_iter(words.iter().map(|(word, text)| (spelling::key(text), word)));
+        keyed.sort_unstable();
+        let (mut keys, mut ranks) = (Vec::new(), vec![0; words.len()]);
+        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+            alike.iter().for_each(|(_, word)| ranks[word.to_usize()] = keys.len() as u32);
+            keys.push(&alike[0].0);
+        }
+
+        senses.iter_mut().for_each(|(rank, _, head, _)| *rank = ranks[head.to_usize()]);
+        senses.sort_unstable_by_key(|&(rank, list, head, _)| (rank, list, head));
 
         let heads = senses.chunk_by(|a, b| a.0 == b.0).map(|own| {
-            let sense = |&(_, (head, class, list)): &(_, (_, PartOfSpeech, _))| Sense {
+            let sense = |&(_, list, head, class): &(_, _, _, PartOfSpeech)| Sense {
                 head: spelt(head),
                 part_of_speech: class.into(),
                 list,
@@ -95,9 +99,9 @@ impl Entries {
 
         let is_associated =
             Vec::from_iter(lists.iter().map(|list| matches!(list[..], [(_, Relation::Associated), ..])));
-        let owned = senses.iter().map(|&(rank, (.., list))| (list as usize, rank));
+        let owned = senses.iter().map(|&(rank, list, ..)| (list as usize, rank));
         let owners: HashMap<_, _> = owned.filter(|&(list, _)| is_associated[list]).collect();
-        let ranks_in = |list: usize| lists[list].iter().map(|&(word, _)| ranks[word as usize]);
+        let ranks_in = |list: usize| lists[list].iter().map(|&(word, _)| ranks[word.to_usize()]);
         let links: HashSet<_> =
             owners.iter().flat_map(|(&list, &head)| ranks_in(list).map(move |word| (head, word))).collect();
         let stored = lists.iter().enumerate().map(|(place, list)| {
