@@ -130,7 +130,7 @@ fn every_parser_reads_its_sample_and_survives_damage_to_it() {
     let mut random = fastrand::Rng::with_seed(1);
     for parser in PARSERS {
         let sample = parser.sample(&fixture(""));
-        assert!(parser.accepts(&sample), "{}: {:?}", parser.group, parser.files);
+        assert!(parser.accepts(&sample), "{:?}", parser.files);
         for _ in 0..60 {
             let mut input = sample.clone();
             for _ in 0..random.usize(1..4) {

@@ -1,4 +1,4 @@
-//! Fuzzes the parsers of the group that `$GROUP` names. An input's first byte picks one of them.
+//! Fuzzes the parser whose place in `PARSERS` is `$PARSER`.
 #![no_main]
 
 #[path = "../e2e/support/parsers.rs"]
@@ -10,22 +10,19 @@ use std::{env, fs};
 
 use parsers::{PARSERS, Parser};
 
-static GROUP: LazyLock<Vec<&Parser>> = LazyLock::new(|| {
-    let name = env::var("GROUP").expect("GROUP names the parsers to fuzz");
-    PARSERS.iter().filter(|parser| parser.group == name).collect()
+static PARSER: LazyLock<&Parser> = LazyLock::new(|| {
+    let place = env::var("PARSER").ok().and_then(|place| place.parse::<usize>().ok());
+    &PARSERS[place.expect("PARSER is the number of a parser, from 0")]
 });
 
-/// Puts the samples into the corpus, before that is read.
+/// Puts the sample into the corpus, before that is read.
 fn seed() {
-    let corpus = env::args().skip(1).find(|argument| Path::new(argument).is_dir());
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
-    for (corpus, (place, parser)) in corpus.iter().cycle().zip(GROUP.iter().enumerate()) {
-        fs::write(format!("{corpus}/sample-{place}"), [vec![place as u8], parser.sample(&fixtures)].concat()).unwrap();
+    let sample = PARSER.sample(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures"));
+    if let Some(corpus) = env::args().skip(1).find(|argument| Path::new(argument).is_dir()) {
+        fs::write(format!("{corpus}/sample"), sample).unwrap();
     }
 }
 
-libfuzzer_sys::fuzz_target!(init: seed(), |data: &[u8]| {
-    if let [choice, input @ ..] = data {
-        GROUP[usize::from(*choice) % GROUP.len()].accepts(input);
-    }
+libfuzzer_sys::fuzz_target!(init: seed(), |input: &[u8]| {
+    PARSER.accepts(input);
 });

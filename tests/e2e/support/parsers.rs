@@ -12,15 +12,14 @@ use lexent_sdk::{Analyzer, Build, Open, Plugin, Settings};
 /// What stands between the files of one input.
 const SEPARATOR: &[u8] = b"\n<<<>>>\n";
 
-/// A format: its group, the files of a sample in `tests/fixtures`, and what reads them from a folder.
+/// A format: the files of a sample in `tests/fixtures`, and what reads them from a folder.
 pub struct Parser {
-    pub group: &'static str,
     pub files: &'static [&'static str],
     read: fn(&Path, &Path) -> bool,
 }
 
-const fn parser(group: &'static str, files: &'static [&'static str], read: fn(&Path, &Path) -> bool) -> Parser {
-    Parser { group, files, read }
+const fn parser(files: &'static [&'static str], read: fn(&Path, &Path) -> bool) -> Parser {
+    Parser { files, read }
 }
 
 const PRINCETON: [&str; 8] = [
@@ -47,40 +46,38 @@ type Simple = lexent_simple::Simple;
 
 /// Each reader gets the folder, and the first file in it.
 pub const PARSERS: &[Parser] = &[
-    parser("wordnet", &PRINCETON, |folder, _| build::<Wordnet>(&folder.join("wordnet"), &[])),
-    parser("wordnet", &MULTIWORDNET, |folder, _| {
-        build::<Wordnet>(&folder.join("multiwordnet"), &[("language", "italian")])
-    }),
-    parser("wordnet", &["lmf.xml"], |_, file| build::<Wordnet>(file, &[("language", "en")])),
-    parser("wordnet", &["formats/omw.tab"], |_, file| build::<Wordnet>(file, &[])),
-    parser("thesaurus", &["thesaurus.txt"], |_, file| build::<Thesaurus>(file, &[("format", "moby")])),
-    parser("thesaurus", &["formats/mythes.dat"], |_, file| build::<Thesaurus>(file, &[])),
-    parser("thesaurus", &["formats/solr.txt"], |_, file| build::<Thesaurus>(file, &[])),
-    parser("thesaurus", &["formats/synonyms.csv"], |_, file| build::<Thesaurus>(file, &[])),
-    parser("morphology", &["inflections.csv"], |_, file| build::<Morphology>(file, &[])),
-    parser("morphology", &["formats/unimorph.tsv"], |_, file| build::<Morphology>(file, &[])),
-    parser("morphology", &["formats/treebank.conllu"], |_, file| build::<Morphology>(file, &[])),
-    parser("morphology", &["formats/morph-it.json"], |_, file| build::<Morphology>(file, &[])),
-    parser("morphology", &["formats/grammar.toml"], |_, file| build::<Morphology>(file, &[])),
-    parser("simple", &SIMPLE, |folder, _| build::<Simple>(&folder.join("simple"), &[])),
-    parser("simple", &["formats/edges.csv"], |_, file| build::<Simple>(file, &[])),
-    parser("ngram", &["formats/web1t.txt"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
-    parser("ngram", &["formats/books.txt"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
-    parser("ngram", &["formats/counts.csv"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
-    parser("datasets", &["semeval/items.xml", "semeval/gold"], |folder, file| {
+    parser(&PRINCETON, |folder, _| build::<Wordnet>(&folder.join("wordnet"), &[])),
+    parser(&MULTIWORDNET, |folder, _| build::<Wordnet>(&folder.join("multiwordnet"), &[("language", "italian")])),
+    parser(&["lmf.xml"], |_, file| build::<Wordnet>(file, &[("language", "en")])),
+    parser(&["formats/omw.tab"], |_, file| build::<Wordnet>(file, &[])),
+    parser(&["thesaurus.txt"], |_, file| build::<Thesaurus>(file, &[("format", "moby")])),
+    parser(&["formats/mythes.dat"], |_, file| build::<Thesaurus>(file, &[])),
+    parser(&["formats/solr.txt"], |_, file| build::<Thesaurus>(file, &[])),
+    parser(&["formats/synonyms.csv"], |_, file| build::<Thesaurus>(file, &[])),
+    parser(&["inflections.csv"], |_, file| build::<Morphology>(file, &[])),
+    parser(&["formats/unimorph.tsv"], |_, file| build::<Morphology>(file, &[])),
+    parser(&["formats/treebank.conllu"], |_, file| build::<Morphology>(file, &[])),
+    parser(&["formats/morph-it.json"], |_, file| build::<Morphology>(file, &[])),
+    parser(&["formats/grammar.toml"], |_, file| build::<Morphology>(file, &[])),
+    parser(&SIMPLE, |folder, _| build::<Simple>(&folder.join("simple"), &[])),
+    parser(&["formats/edges.csv"], |_, file| build::<Simple>(file, &[])),
+    parser(&["formats/web1t.txt"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
+    parser(&["formats/books.txt"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
+    parser(&["formats/counts.csv"], |_, file| build::<Counts>(file, &[("sort_mebibytes", "1")])),
+    parser(&["semeval/items.xml", "semeval/gold"], |folder, file| {
         Dataset::read(file, Some(&folder.join("semeval/gold")), Letters::Ascii).is_ok()
     }),
-    parser("datasets", &["formats/answers.txt"], |_, file| Answers::read(file).is_ok() | multiword::read(file).is_ok()),
-    parser("datasets", &["formats/swords.json"], |_, file| Dataset::read(file, None, Letters::Unicode).is_ok()),
-    parser("datasets", &["formats/judgements.tsv"], |_, file| Dataset::read(file, None, Letters::Unicode).is_ok()),
-    parser("datasets", &["formats/whic.tsv"], |_, file| lexent_eval::entailment::words::read(file, "test").is_ok()),
-    parser("datasets", &["pairs.xml"], |_, file| lexent_eval::pairs::read(file).is_ok()),
-    parser("datasets", &["formats/pairs.csv"], |_, file| lexent_eval::pairs::read(file).is_ok()),
-    parser("datasets", &["formats/pairs.jsonl"], |_, file| lexent_eval::pairs::read(file).is_ok()),
-    parser("stored", &["stored/wordnet-1.lex"], |_, file| open::<Wordnet>(file, Settings::default())),
-    parser("stored", &["stored/thesaurus-1.lex"], |_, file| open::<Thesaurus>(file, Settings::default())),
-    parser("stored", &["stored/lsa-1.lex"], |_, file| open::<lexent_lsa::Space>(file, Settings::default())),
-    parser("text", &["formats/text.txt"], |_, file| {
+    parser(&["formats/answers.txt"], |_, file| Answers::read(file).is_ok() | multiword::read(file).is_ok()),
+    parser(&["formats/swords.json"], |_, file| Dataset::read(file, None, Letters::Unicode).is_ok()),
+    parser(&["formats/judgements.tsv"], |_, file| Dataset::read(file, None, Letters::Unicode).is_ok()),
+    parser(&["formats/whic.tsv"], |_, file| lexent_eval::entailment::words::read(file, "test").is_ok()),
+    parser(&["pairs.xml"], |_, file| lexent_eval::pairs::read(file).is_ok()),
+    parser(&["formats/pairs.csv"], |_, file| lexent_eval::pairs::read(file).is_ok()),
+    parser(&["formats/pairs.jsonl"], |_, file| lexent_eval::pairs::read(file).is_ok()),
+    parser(&["stored/wordnet-1.lex"], |_, file| open::<Wordnet>(file, Settings::default())),
+    parser(&["stored/thesaurus-1.lex"], |_, file| open::<Thesaurus>(file, Settings::default())),
+    parser(&["stored/lsa-1.lex"], |_, file| open::<lexent_lsa::Space>(file, Settings::default())),
+    parser(&["formats/text.txt"], |_, file| {
         fs::read_to_string(file).is_ok_and(|text| grammars().iter().all(|own| analyze(own, &text)))
     }),
 ];
@@ -131,6 +128,7 @@ fn open<P: Plugin>(path: &Path, settings: Settings) -> bool {
 
 /// Puts another word in place of each.
 fn analyze(analyzer: &(impl Analyzer + ?Sized), text: &str) -> bool {
+    analyzer.refer(text).unwrap();
     analyzer.tokenize(text).unwrap().tokens.iter().take(30).all(|token| {
         let word = &text[std::ops::Range::from(token.span.unwrap())];
         analyzer.analyze(word).unwrap().into_iter().all(|reading| {
