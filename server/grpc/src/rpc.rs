@@ -68,6 +68,9 @@ const INDEXED_BYTES_A_TOKEN: usize = 400;
 /// The most tokens of its sources that are read for one statement, in the usual case.
 const READ_FOR_A_CLAIM: usize = 800;
 
+/// How often an answer is read to resolve its pronouns, in the usual case.
+const READINGS_FOR_PRONOUNS: usize = 4;
+
 /// A size past its own limit counts for nothing, since that limit refuses the request in clearer words.
 fn within(size: usize, limit: usize) -> usize {
     if size > limit { 0 } else { size }
@@ -99,7 +102,8 @@ fn entailment(request: &EntailRequest) -> usize {
 
 fn check(request: &CheckRequest) -> usize {
     let answer = within(request.answer.len(), MAX_ANSWER_BYTES);
-    claims(answer.div_ceil(BYTES_A_SENTENCE), answer, request.passages.iter().map(|passage| passage.text.len()).sum())
+    let sources = request.passages.iter().map(|passage| passage.text.len()).sum();
+    claims(answer.div_ceil(BYTES_A_SENTENCE), answer, sources) + READINGS_FOR_PRONOUNS * answer / BYTES_A_TOKEN
 }
 
 /// `bytes` is the size of all the claims, each of which is read with several passages.
