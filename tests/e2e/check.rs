@@ -60,6 +60,8 @@ fn a_pronoun_of_the_answer_means_what_the_answer_named() {
         ("en", "Penguins nest on ice. They can fly far.", "Penguins can fly far.", Verdict::Contradicted),
         ("en", "The tower is tall. Its lifts are red.", "The tower's lifts are red.", Verdict::Unsupported),
         ("en", "The tower is tall. It is possible to climb.", "", Verdict::Unsupported),
+        ("en", "He was born on a farm. He liked red lamps.", "", Verdict::Unsupported),
+        ("en", "Apollo 8 was a mission. It had red lamps.", "Apollo 8 had red lamps.", Verdict::Unsupported),
         ("it", "Dante scrisse la Commedia. Nacque ad Arezzo.", "Dante nacque ad Arezzo.", Verdict::Contradicted),
     ];
     for (language, answer, read_as, verdict) in cases {

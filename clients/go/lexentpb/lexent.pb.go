@@ -2605,7 +2605,7 @@ type Claim struct {
 	Disputed bool `protobuf:"varint,8,opt,name=disputed,proto3" json:"disputed,omitempty"`
 	// Set if this sentence is too long for the model. The others are still checked.
 	Error *Error `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
-	// What was checked, if that is not `text`: the sentence with its pronouns replaced by what the answer named before.
+	// What was checked, if that is not `text`: the sentence with a pronoun replaced by what the answer named before.
 	ReadAs        string `protobuf:"bytes,10,opt,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

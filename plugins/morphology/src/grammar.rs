@@ -182,6 +182,8 @@ pub(crate) struct Reference {
     /// A subject shortly before one of these points at nothing: "it is necessary".
     pub impersonal: Words,
     pub determiners: Words,
+    /// Verbs after which a noun phrase only describes the subject.
+    pub copulas: Words,
     /// Words that join two noun phrases into a plural one.
     pub conjunctions: Words,
     /// Words that attach a noun phrase to the one before.

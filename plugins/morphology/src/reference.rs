@@ -9,9 +9,13 @@ use lexent_sdk::{Result, spelling};
 use crate::Morphology;
 use crate::classes::Classes;
 use crate::grammar::{Class, Grammar};
+use crate::tokenizer::numbers_item;
 
 /// How many words after a subject may show that it is impersonal.
 const PREDICATE: usize = 3;
+
+/// These come in pairs, of which a mention may hold only one.
+const MARKS: [char; 8] = ['*', '`', '[', ']', '"', '“', '”', '«'];
 
 struct Word {
     span: Range<usize>,
@@ -38,6 +42,10 @@ struct Sentence<'a> {
 pub(crate) fn find(morphology: &Morphology, text: &str) -> Result<ReferResponse> {
     let mut words = Vec::<Word>::new();
     for span in morphology.words(text)? {
+        // The number of a list's item is no part of what it says.
+        if words.is_empty() && numbers_item(&text[..span.start], &text[span.clone()], &text[span.end..]) {
+            continue;
+        }
         let (word, gap) = (&text[span.clone()], words.last().map(|last| &text[last.span.end..span.start]));
         words.push(Word {
             lower: spelling::lowercase(word),
@@ -108,6 +116,12 @@ impl Sentence<'_> {
         // "school record" in "his school record" names nothing alone.
         chunks.retain(|chunk| self.previous(chunk.places.start).is_none_or(|word| !rules.possessives.contains(word)));
         for chain in chunks.chunk_by(|a, b| joins(joiner(a, b))) {
+            // "Alabama is a state" names one thing, and a model would find the vaguer name the safer guess.
+            let start = chain[0].places.start;
+            let is_predicate = self.previous(start).is_some_and(|word| rules.copulas.contains(word));
+            if is_predicate && !mentions.is_empty() && rules.determiners.contains(&self.words[start].lower) {
+                continue;
+            }
             if let [first, second, ..] = chain {
                 let plural = match joiner(first, second) {
                     word if rules.conjunctions.contains(word) => Some(true),
@@ -126,14 +140,17 @@ impl Sentence<'_> {
     fn mention(&self, Chunk { places, plural }: &Chunk) -> Mention {
         let (first, end) = (&self.words[places.start], self.words[places.end - 1].span.end);
         let is_determiner = !first.is_name && self.grammar.reference.determiners.contains(&first.lower);
+        let is_preposition = |word: &str| {
+            self.grammar.function_words.contains(word)
+                && !self.expects(word, Class::Verb)
+                && !self.grammar.reversal.conjunctions.contains(word)
+        };
         let opening = if is_determiner { &first.lower } else { &self.text[first.span.clone()] };
         Mention {
             span: Some((first.span.start..end).into()),
-            text: [opening, &self.text[first.span.end..end]].concat(),
+            text: [opening, &self.text[first.span.end..end].replace(MARKS, "")].concat(),
             plural: *plural,
-            oblique: self
-                .previous(places.start)
-                .is_some_and(|word| self.expects(word, Class::Noun) || word == self.grammar.reference.genitive),
+            oblique: self.previous(places.start).is_some_and(is_preposition),
         }
     }
 
@@ -153,6 +170,9 @@ impl Sentence<'_> {
             let is_adverb =
                 start == place && (classes.is(Adverb) || classes.is(Function) || self.grammar.is_stop_word(lower));
             let is_noun = word.is_name || !is_adverb && (classes.is(Noun) || place == 0 && !classes.is_finite(false));
+            // As in "Apollo 8".
+            let numbers_name =
+                head.is_some() && self.text[self.words[place - 1].span.clone()].contains(char::is_uppercase);
             let is_verb = match head {
                 Some(head) => classes.is_finite(head.classes.number() == Some(true)),
                 None => start == place && self.is_expected_verb(place),
@@ -161,7 +181,7 @@ impl Sentence<'_> {
                 || !word.is_name && (is_verb || !is_noun && !classes.is(Adjective))
             {
                 (start, head) = (if is_determiner { place } else { place + 1 }, None);
-            } else if is_noun && lower.contains(char::is_alphabetic) {
+            } else if is_noun && (lower.contains(char::is_alphabetic) || numbers_name) {
                 chunks.pop_if(|shorter| shorter.places.start == start);
                 chunks.push(Chunk { places: start..place + 1, plural: classes.number().filter(|_| !word.is_name) });
                 head = Some(word).filter(|_| word.is_name || !classes.is(Adjective)).or(head);

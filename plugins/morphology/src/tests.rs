@@ -75,6 +75,15 @@ fn sentences_end_where_a_reader_ends_them() {
 }
 
 #[test]
+fn a_number_belongs_to_its_item_of_a_list() {
+    let text = "Steps:\n1. Count to 10. Wait.\n 2. Go";
+    assert_eq!(
+        parts(text, english().tokenize(text).unwrap().sentences),
+        ["Steps:", "1. Count to 10.", "Wait.", "2. Go"]
+    );
+}
+
+#[test]
 fn sentences_hold_all_of_any_text_and_every_token() {
     let english = english();
     let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() };

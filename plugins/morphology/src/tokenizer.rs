@@ -23,8 +23,9 @@ impl Morphology {
         for pair in words.windows(2) {
             let (word, gap) = (&text[pair[0].clone()], &text[pair[0].end..pair[1].start]);
             let in_markup = || markup_break(&text[..pair[0].end], gap, &text[pair[1].start..]);
-            breaks
-                .extend(sentence_break(&self.grammar, word, gap).or_else(in_markup).map(|offset| pair[0].end + offset));
+            let in_prose =
+                sentence_break(&self.grammar, word, gap).filter(|_| !numbers_item(&text[..pair[0].start], word, gap));
+            breaks.extend(in_prose.or_else(in_markup).map(|offset| pair[0].end + offset));
         }
         breaks.push(text.len());
         let sentences = breaks.windows(2).map(|pair| trim(text, pair[0]..pair[1])).filter(|span| !span.is_empty());
@@ -112,6 +113,12 @@ fn sentence_break(grammar: &Grammar, word: &str, gap: &str) -> Option<usize> {
         return None;
     }
     gap[terminator..].find(char::is_whitespace).map(|space| terminator + space)
+}
+
+/// Whether a word is the "2" of a line such as "2. Stir well".
+pub(crate) fn numbers_item(before: &str, word: &str, after: &str) -> bool {
+    let opens_line = || before.trim_end_matches(' ').chars().next_back().is_none_or(|last| last == '\n');
+    word.len() <= 2 && word.bytes().all(|byte| byte.is_ascii_digit()) && after.starts_with(". ") && opens_line()
 }
 
 /// Where a line ends a sentence with no full stop: after a heading, and before one or an item of a list.

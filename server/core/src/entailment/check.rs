@@ -19,7 +19,7 @@ const DISPUTED: f64 = 0.9;
 pub struct Claim {
     /// Where it stands.
     pub span: ByteSpan,
-    /// What is checked: the sentence, with its pronouns replaced by what the answer named before.
+    /// What is checked: the sentence, with a pronoun replaced by what the answer named before.
     pub statement: String,
     /// What the sources say of it, or why it could not be checked.
     pub finding: Result<Finding>,
@@ -55,13 +55,7 @@ pub fn check(resources: &Resources, method: &dyn Method, answer: &str, sources: 
     if spans.len() > MAX_CLAIMS {
         return Err(Error::TooManyClaims { claims: spans.len(), limit: MAX_CLAIMS });
     }
-    let mut statements = Vec::new();
-    for sentence in spans.iter().map(|span| span.of(answer)) {
-        statements.push(match &resources.pair_model {
-            Some(model) => reference::resolve(resources.analyzer(), &**model, &statements, sentence)?,
-            None => sentence.to_owned(),
-        });
-    }
+    let statements = reference::resolve(resources, &Vec::from_iter(spans.iter().map(|span| span.of(answer))))?;
     let found = search::search(
         resources,
         sources,

@@ -6,60 +6,74 @@
 
 use itertools::Itertools;
 
-use crate::Result;
-use crate::capability::{Analyzer, Anaphor, Mention, PairModel, References};
+use crate::capability::{Anaphor, Mention, PairModel, References};
 use crate::softmax::logit;
 use crate::substitution::casing;
+use crate::{Resources, Result};
 
 /// How many sentences back a pronoun may point.
 const REACH: usize = 2;
 
-/// The most pronouns of a sentence that are resolved, and the most noun phrases that are tried for one.
-const PRONOUNS: usize = 3;
+/// The most noun phrases that are tried for a pronoun.
 const ANTECEDENTS: usize = 6;
 
 /// What each step away from the last subject costs an antecedent, in log-odds.
 const DISTANCE: f64 = 1.0;
 
-/// Gives a sentence with its pronouns replaced by what the ones before it name. One that is in doubt stays.
-pub(super) fn resolve(
-    analyzer: &dyn Analyzer,
-    model: &dyn PairModel,
-    earlier: &[String],
-    sentence: &str,
-) -> Result<String> {
-    let (earlier, mut sentence, mut done) = (&earlier[earlier.len().saturating_sub(REACH)..], sentence.to_owned(), 0);
-    for _ in (0..PRONOUNS).filter(|_| !earlier.is_empty()) {
-        let References { mut mentions, anaphors } = analyzer.refer(&sentence)?;
-        let Some(anaphor) = anaphors.iter().find(|anaphor| anaphor.span.start >= done) else { break };
-        done = anaphor.span.end;
-        mentions.retain(|mention| mention.span.end <= anaphor.span.start);
-        let own = Vec::from_iter(mentions.iter().map(|mention| mention.text.clone()));
-        // A possessive belongs to its own sentence's subject, if there is one.
-        if !anaphor.suffix.is_empty() && mentions.iter().any(|mention| !mention.oblique) {
-            continue;
-        }
-        for text in earlier.iter().rev() {
-            mentions.extend(analyzer.refer(text)?.mentions);
-        }
-        let antecedents = antecedents(anaphor, mentions);
-        let mut variants = Vec::from_iter(antecedents.iter().map(|antecedent| named(&sentence, anaphor, antecedent)));
-        let best = likeliest(model, &[&earlier.join(" "), " ", &sentence].concat(), &variants)?;
-        // A sentence that names the thing itself needs no help.
-        if let Some(best) = best.filter(|&best| !own.contains(&antecedents[best])) {
-            let rest = sentence.len() - done;
-            sentence = variants.swap_remove(best);
-            done = sentence.len() - rest;
+/// Gives each sentence with its [`leading`] pronoun replaced by what the ones before it name. One that is in doubt stays.
+pub(super) fn resolve(resources: &Resources, sentences: &[&str]) -> Result<Vec<String>> {
+    let mut resolved = Vec::from_iter(sentences.iter().map(|&sentence| sentence.to_owned()));
+    // What the last sentence's pronoun meant, the next is likely to mean too.
+    let mut topic = None;
+    for place in (1..resolved.len()).filter(|_| resources.pair_model.is_some()) {
+        let earlier = &resolved[place.saturating_sub(REACH)..place];
+        if let Some((statement, antecedent)) = resolve_one(resources, earlier, topic.take(), sentences[place])? {
+            (resolved[place], topic) = (statement, Some(Mention { oblique: false, ..antecedent }));
         }
     }
-    Ok(sentence)
+    Ok(resolved)
+}
+
+fn resolve_one(
+    resources: &Resources,
+    earlier: &[String],
+    topic: Option<Mention>,
+    sentence: &str,
+) -> Result<Option<(String, Mention)>> {
+    let own = resources.analyzer().refer(sentence)?;
+    let Some(anaphor) = leading(&own) else { return Ok(None) };
+    let mut mentions = Vec::from_iter(topic);
+    for text in earlier.iter().rev() {
+        let references = resources.analyzer().refer(text)?;
+        // The subject has no name there either, as in an answer to "Who was he?".
+        let is_same = |other: &Anaphor| match anaphor.suffix.is_empty() {
+            true => other.span.of(text).to_lowercase() == anaphor.span.of(sentence).to_lowercase(),
+            false => other.plural == anaphor.plural,
+        };
+        if leading(&references).is_some_and(is_same) {
+            return Ok(None);
+        }
+        mentions.extend(references.mentions);
+    }
+    let mut antecedents = antecedents(anaphor, mentions);
+    let mut variants = Vec::from_iter(antecedents.iter().map(|antecedent| named(sentence, anaphor, &antecedent.text)));
+    let best = likeliest(resources.pair_model()?, &[&earlier.join(" "), " ", sentence].concat(), &variants)?;
+    Ok(best.map(|best| (variants.swap_remove(best), antecedents.swap_remove(best))))
+}
+
+/// The first pronoun of a sentence, unless a subject stands before it. Later ones mostly point within their
+/// sentence, and are resolved wrongly about as often as not.
+fn leading(References { mentions, anaphors }: &References) -> Option<&Anaphor> {
+    anaphors
+        .first()
+        .filter(|first| mentions.iter().all(|mention| mention.oblique || mention.span.start >= first.span.start))
 }
 
 /// Those that agree in number, the likeliest first.
-fn antecedents(anaphor: &Anaphor, mut mentions: Vec<Mention>) -> Vec<String> {
+fn antecedents(anaphor: &Anaphor, mut mentions: Vec<Mention>) -> Vec<Mention> {
     mentions.retain(|mention| mention.plural.is_none_or(|plural| plural == anaphor.plural));
     mentions.sort_by_key(|mention| mention.oblique);
-    mentions.into_iter().map(|mention| mention.text).unique().take(ANTECEDENTS).collect()
+    mentions.into_iter().unique_by(|mention| mention.text.clone()).take(ANTECEDENTS).collect()
 }
 
 fn named(sentence: &str, Anaphor { span, suffix, .. }: &Anaphor, antecedent: &str) -> String {

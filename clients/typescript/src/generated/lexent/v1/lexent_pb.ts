@@ -1387,7 +1387,7 @@ export type Claim = Message<"lexent.v1.Claim"> & {
   error?: Error | undefined;
 
   /**
-   * What was checked, if that is not `text`: the sentence with its pronouns replaced by what the answer named before.
+   * What was checked, if that is not `text`: the sentence with a pronoun replaced by what the answer named before.
    *
    * @generated from field: string read_as = 10;
    */
