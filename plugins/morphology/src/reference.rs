@@ -142,7 +142,7 @@ impl Sentence<'_> {
         let is_determiner = !first.is_name && self.grammar.reference.determiners.contains(&first.lower);
         let is_preposition = |word: &str| {
             self.grammar.function_words.contains(word)
-                && !self.expects(word, Class::Verb)
+                && !self.expects_verb(word)
                 && !self.grammar.reversal.conjunctions.contains(word)
         };
         let opening = if is_determiner { &first.lower } else { &self.text[first.span.clone()] };
@@ -166,9 +166,9 @@ impl Sentence<'_> {
             if is_determiner || !word.is_attached || follows_name || follows_number {
                 (start, head) = (place, None);
             }
-            // A sentence opens with its subject sooner than with a participle.
             let is_adverb =
                 start == place && (classes.is(Adverb) || classes.is(Function) || self.grammar.is_stop_word(lower));
+            // A sentence opens with its subject sooner than with a participle.
             let is_noun = word.is_name || !is_adverb && (classes.is(Noun) || place == 0 && !classes.is_finite(false));
             // As in "Apollo 8".
             let numbers_name =
@@ -193,7 +193,7 @@ impl Sentence<'_> {
     /// Whether the word before calls for a verb, and this can be that verb: "can cause", but not "has rings".
     fn is_expected_verb(&self, place: usize) -> bool {
         let classes = &self.words[place].classes;
-        let previous = self.previous(place).filter(|word| self.expects(word, Class::Verb) && classes.is(Verb));
+        let previous = self.previous(place).filter(|word| self.expects_verb(word) && classes.is(Verb));
         previous.is_some_and(|word| self.grammar.reference.pronouns.contains(word) || !classes.is_plural())
     }
 
@@ -201,7 +201,7 @@ impl Sentence<'_> {
         self.words[..place].last().filter(|_| self.words[place].is_attached).map(|word| &*word.lower)
     }
 
-    fn expects(&self, word: &str, class: Class) -> bool {
-        self.grammar.expected_after(word).contains(&class)
+    fn expects_verb(&self, word: &str) -> bool {
+        self.grammar.expected_after(word).contains(&Class::Verb)
     }
 }

@@ -41,12 +41,20 @@ pub(crate) struct Heads {
     pub senses: Vec<Sense>,
 }
 
+/// A [`Sense`] while it is collected.
+struct NumberedSense {
+    /// That of its head word's key, once all words are known.
+    rank: u32,
+    list: u32,
+    head: Word,
+    class: PartOfSpeech,
+}
+
 /// Words are numbered as they come. Millions of small strings would make a large thesaurus slow to build.
 #[derive(Default)]
 pub(crate) struct Entries {
     words: StringInterner<StringBackend>,
-    /// Each has the rank of its head word's key, once that is known, and then its list, head word and class.
-    senses: Vec<(u32, u32, Word, PartOfSpeech)>,
+    senses: Vec<NumberedSense>,
     lists: Vec<Vec<(Word, Relation)>>,
     offensive: HashMap<usize, Vec<String>>,
 }
@@ -64,7 +72,8 @@ impl Entries {
         words: impl IntoIterator<Item = (&'a str, Relation)>,
     ) {
         let mut number = |word: &str| self.words.get_or_intern(word);
-        self.senses.extend(heads.iter().map(|head| (0, self.lists.len() as u32, number(head), class)));
+        let list = self.lists.len() as u32;
+        self.senses.extend(heads.iter().map(|head| NumberedSense { rank: 0, list, head: number(head), class }));
         self.lists.push(words.into_iter().map(|(word, relation)| (number(word), relation)).collect());
     }
 
@@ -84,22 +93,22 @@ impl Entries {
             keys.push(&alike[0].0);
         }
 
-        senses.iter_mut().for_each(|(rank, _, head, _)| *rank = ranks[head.to_usize()]);
-        senses.sort_unstable_by_key(|&(rank, list, head, _)| (rank, list, head));
+        senses.iter_mut().for_each(|sense| sense.rank = ranks[sense.head.to_usize()]);
+        senses.sort_unstable_by_key(|sense| (sense.rank, sense.list, sense.head));
 
-        let heads = senses.chunk_by(|a, b| a.0 == b.0).map(|own| {
-            let sense = |&(_, list, head, class): &(_, _, _, PartOfSpeech)| Sense {
+        let heads = senses.chunk_by(|a, b| a.rank == b.rank).map(|own| {
+            let sense = |&NumberedSense { list, head, class, .. }: &_| Sense {
                 head: spelt(head),
                 part_of_speech: class.into(),
                 list,
             };
-            (keys[own[0].0 as usize], Heads { senses: own.iter().map(sense).collect() })
+            (keys[own[0].rank as usize], Heads { senses: own.iter().map(sense).collect() })
         });
         Table::write(writer, "heads", heads)?;
 
         let is_associated =
             Vec::from_iter(lists.iter().map(|list| matches!(list[..], [(_, Relation::Associated), ..])));
-        let owned = senses.iter().map(|&(rank, list, ..)| (list as usize, rank));
+        let owned = senses.iter().map(|sense| (sense.list as usize, sense.rank));
         let owners: HashMap<_, _> = owned.filter(|&(list, _)| is_associated[list]).collect();
         let ranks_in = |list: usize| lists[list].iter().map(|&(word, _)| ranks[word.to_usize()]);
         let links: HashSet<_> =

@@ -91,11 +91,8 @@ impl Analyzer for Instance {
     }
 
     fn refer(&self, sentence: &str) -> Result<References> {
-        let reply: proto::ReferResponse =
-            match self.connection.call(Kind::Refer(proto::ReferRequest { sentence: sentence.into() })) {
-                Err(lexent_sdk::Error::Unsupported(_)) => return Ok(References::default()),
-                reply => reply.map_err(|error| self.fault(error))?,
-            };
+        let request = Kind::Refer(proto::ReferRequest { sentence: sentence.into() });
+        let reply: proto::ReferResponse = self.call_optional(request)?.unwrap_or_default();
         Ok(References {
             mentions: self.each(
                 reply.mentions,

@@ -21,9 +21,8 @@ impl Lexicon for Instance {
     fn subsume(&self, narrow: &[&str], wide: &[&str], class: Option<PartOfSpeech>) -> Result<Vec<Subsumption>> {
         let part_of_speech = wire_part_of_speech(class).into();
         let request = Kind::Subsume(proto::SubsumeRequest { narrow: owned(narrow), wide: owned(wide), part_of_speech });
-        let reply: proto::SubsumeResponse = match self.connection.call(request) {
-            Err(lexent_sdk::Error::Unsupported(_)) => return self.subsume_directly(narrow, wide, class),
-            reply => reply.map_err(|error| self.fault(error))?,
+        let Some(reply) = self.call_optional::<proto::SubsumeResponse>(request)? else {
+            return self.subsume_directly(narrow, wide, class);
         };
         self.each(reply.subsumptions, "the place of a lemma that was not asked about", |found| {
             Some(Subsumption {

@@ -62,6 +62,14 @@ impl Instance {
         self.connection.call(request).map_err(|error| self.fault(error))
     }
 
+    /// Makes a call that a plugin need not answer.
+    fn call_optional<R: prost::Message + Default>(&self, request: Kind) -> Result<Option<R>> {
+        match self.connection.call(request) {
+            Err(lexent_sdk::Error::Unsupported(_)) => Ok(None),
+            reply => reply.map(Some).map_err(|error| self.fault(error)),
+        }
+    }
+
     fn fault(&self, problem: impl Display) -> Error {
         Error::Resource {
             resource: self.resource.to_string(),
