@@ -1,0 +1,1 @@
+//! Idle peers, slow bodies and a full queue.

@@ -1,0 +1,1 @@
+//! Requests that cost much for their size.

@@ -1,0 +1,1 @@
+//! No insult for a neutral word.

@@ -1,0 +1,1 @@
+//! Language packs, built in and of a user's own.

@@ -1,0 +1,1 @@
+//! What the specifications of gRPC ask of a server.

@@ -1,0 +1,1 @@
+//! What the released program stored opens with this one.
