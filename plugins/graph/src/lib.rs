@@ -63,6 +63,11 @@ struct Names {
 /// The name of the one relation between types.
 const IS_A: &str = "is-a";
 
+/// The sense id of a unit. Units are numbered from 0, which as an id means "none".
+pub fn sense_id(unit: u32) -> u64 {
+    u64::from(unit) + 1
+}
+
 /// An open graph.
 pub struct SemanticGraph {
     lemmas: Table<Memberships>,

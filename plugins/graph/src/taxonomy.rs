@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lexent_sdk::Result;
 use lexent_sdk::proto::{SubsumeRequest, Subsumption};
 
-use crate::{Link, SemanticGraph};
+use crate::{Link, SemanticGraph, sense_id};
 
 impl SemanticGraph {
     /// Whether an edge's relation says that one unit is a kind of the other.
@@ -34,6 +34,8 @@ impl SemanticGraph {
                         narrow_sense,
                         wide_sense,
                         steps,
+                        narrow_sense_id: sense_id(unit),
+                        wide_sense_id: sense_id(ancestor),
                     }));
                 }
             }

@@ -4,7 +4,7 @@
 mod ontology;
 mod tables;
 
-use lexent_graph::{Link, SemanticGraph};
+use lexent_graph::{Link, SemanticGraph, sense_id};
 use lexent_sdk::proto::{
     Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage,
 };
@@ -90,8 +90,14 @@ impl Lexicon for Simple {
             for (other, link) in self.0.neighbors(unit) {
                 let Some(relation) = self.relation(link) else { continue };
                 // Its units have no order, so every sense ranks first.
-                let neighbor =
-                    |lemma| Neighbor { lemma, relation: relation.into(), sense_rank: 1, ..Default::default() };
+                let neighbor = |lemma| Neighbor {
+                    lemma,
+                    relation: relation.into(),
+                    sense_rank: 1,
+                    sense_id: sense_id(unit),
+                    own_sense_id: sense_id(other),
+                    ..Default::default()
+                };
                 neighbors.extend(self.0.unit(other)?.lemmas.into_iter().map(neighbor));
             }
         }

@@ -101,6 +101,7 @@ impl Lexicon for Thesaurus {
                     relation,
                     sense_rank: if relation == i32::from(Relation::Associated) { 1 } else { sense_rank },
                     mutual,
+                    sense_id: if relation == i32::from(Relation::Associated) { 0 } else { u64::from(sense.list) + 1 },
                     ..Default::default()
                 },
             ));

@@ -1,5 +1,6 @@
 //! The wordnet as a lexicon: the lemmas one step from a lemma's synsets.
 
+use lexent_graph::sense_id;
 use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage};
 use lexent_sdk::{Error, Lexicon, Result, spelling};
 
@@ -57,6 +58,7 @@ impl Lexicon for Wordnet {
         let usages = senses.chunk_by(|a, b| a.part_of_speech == b.part_of_speech).map(|senses| Usage {
             part_of_speech: senses[0].part_of_speech,
             frequency: senses.iter().fold(0, |sum, sense| sum.saturating_add(sense.member.frequency)),
+            offensive: senses[0].member.offensive,
         });
         Ok(usages.collect())
     }
@@ -89,6 +91,9 @@ impl Lexicon for Wordnet {
                         mutual: false,
                         gloss: gloss.clone(),
                         offensive: member.offensive,
+                        sense_id: sense_id(sense.synset),
+                        own_sense_id: sense_id(number),
+                        ..Neighbor::default()
                     }));
                 }
             }
