@@ -4,7 +4,7 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use lexent_core::entailment::features::FeatureSet;
+use lexent_core::judge::features::FeatureSet;
 use lexent_host::{Config, Engine, Linked, Route};
 
 /// `cargo install` installs no libraries, so the first-party plugins are linked in as well.

@@ -4,26 +4,18 @@
 //! [`Resources`], and returns plain values.
 #![forbid(unsafe_code)]
 
+mod base;
 pub mod capability;
-pub mod corpus;
-pub mod entailment;
-mod error;
-pub mod expansion;
-mod feature;
+pub mod judge;
+pub mod learn;
+pub mod lexical;
 mod memo;
-pub mod paraphrase;
-mod phrases;
-mod resources;
-mod senses;
-mod softmax;
-mod span;
-pub mod substitution;
-pub mod tagging;
-mod vocabulary;
+pub mod rank;
+mod retrieve;
+pub mod tag;
+pub mod tasks;
+pub mod text;
 
-pub use error::{Error, Result};
-pub use feature::Feature;
+pub use base::{ByteSpan, Error, Feature, Result};
+pub use capability::{Profile, Resources};
 pub use memo::Memo;
-pub use phrases::Phrase;
-pub use resources::{Profile, Resources};
-pub use span::ByteSpan;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 
-use crate::entailment::Index;
-use crate::vocabulary::Entry;
+use crate::retrieve::Index;
+use crate::text::vocabulary::Entry;
 
 const WORDS: usize = 30_000;
 

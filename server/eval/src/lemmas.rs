@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use lexent_core::tagging::Tagger;
+use lexent_core::tag::Tagger;
 use lexent_host::Engine;
 use lexent_sdk::{Error, source};
 use serde::Serialize;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use lexent_core::substitution::Query;
+use lexent_core::tasks::substitute::Query;
 use lexent_host::{Engine, Route};
 use lexent_sdk::source;
 use serde::Serialize;

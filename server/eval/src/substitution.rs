@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use lexent_core::substitution::{ORDERS, Query, Substitute};
+use lexent_core::rank::ORDERS;
+use lexent_core::tasks::substitute::{Query, Substitute};
 use lexent_host::limits::MAX_SUBSTITUTES;
 use lexent_host::{Engine, Route};
 use serde::Serialize;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lexent_core::substitution::fused::{Example, Fused, Stage, Weights};
+use lexent_core::rank::fused::{Example, Fused, Stage, Weights};
 use lexent_host::Engine;
 
 use crate::dataset::Dataset;

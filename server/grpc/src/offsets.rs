@@ -1,7 +1,7 @@
 //! Between the caller's offset unit and the bytes that the engine counts.
 
 use lexent_core::capability::Edit;
-use lexent_core::{ByteSpan, substitution};
+use lexent_core::{ByteSpan, text};
 use tonic::Status;
 
 use crate::proto::{self, OffsetUnit, Span};
@@ -33,7 +33,7 @@ impl<'a> Ruler<'a> {
                 "`target` is missing; give the `start` and `end` of the word to replace, or `target_word`",
             )),
             (Some(span), "") => self.bytes("target", span),
-            (None, word) => substitution::locate(self.text, word).map_err(|error| status(error.into())),
+            (None, word) => text::locate(self.text, word).map_err(|error| status(error.into())),
             (Some(_), _) => Err(Status::invalid_argument("both `target` and `target_word` are set; give one of them")),
         }
     }

@@ -4,32 +4,25 @@
 //! The [`Engine`] is synchronous and thread-safe. The server, the command line, evaluation and
 //! training all go through it, and so share its limits.
 
-pub mod bulk;
-mod bundle;
 mod cancel;
 pub mod config;
-pub mod conformance;
-mod documents;
 mod engine;
 mod error;
 mod language;
-pub mod limits;
-mod methods;
-mod model;
 mod plugin;
-mod progress;
 mod resource;
-mod scheduler;
-mod selection;
+mod schedule;
 mod store;
-pub mod weights;
+mod trained;
 
 pub use cancel::Cancel;
 pub use config::Config;
-pub use engine::{Answer, Engine, Route};
+pub use engine::{Answer, Engine, Route, limits};
 pub use error::{Error, Result};
 pub use language::Language;
-pub use model::{Learnt, Model};
 pub use plugin::{Linked, host_plugin};
-pub use progress::Progress;
-pub use resource::Resource;
+pub use resource::{Resource, conformance};
+pub use schedule::bulk;
+pub use store::progress::Progress;
+pub use trained::model::{Learnt, Model};
+pub use trained::weights;

@@ -19,6 +19,6 @@ pub struct TermVector {
 
 /// Knows how often word sequences occur.
 pub trait Ngrams: Send + Sync {
-    /// Counts sequences of [`tokens`](crate::corpus::tokens), each with spaces between them.
+    /// Counts sequences of [`tokens`](crate::tag::corpus::tokens), each with spaces between them.
     fn counts(&self, ngrams: Vec<String>) -> Result<Vec<u64>>;
 }

@@ -8,6 +8,7 @@ mod graph;
 mod lexicon;
 mod model;
 mod plain;
+mod resources;
 
 pub use analyzer::{Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, References, Reversal, Token, Tokenized};
 pub use corpus::{Ngrams, TermVector, Vectors};
@@ -15,6 +16,7 @@ pub use graph::{Distances, Graph, Path, PathQuery, Step};
 pub use lexicon::{Lexicon, Neighbor, Relation, Subsumption, Usage};
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, PairModel, Probabilities, TokenCounts};
 pub(crate) use plain::PlainAnalyzer;
+pub use resources::{Profile, Resources};
 
 /// The name of one of this module's traits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

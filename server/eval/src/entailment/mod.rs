@@ -6,7 +6,8 @@ pub mod words;
 
 use lexent_core::Feature;
 use lexent_core::capability::Label;
-use lexent_core::entailment::{Example, Query};
+use lexent_core::judge::Example;
+use lexent_core::tasks::entail::Query;
 use lexent_host::{Engine, Learnt, Route};
 use serde::Serialize;
 

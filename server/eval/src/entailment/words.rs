@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lexent_core::ByteSpan;
-use lexent_core::entailment::word::Query;
+use lexent_core::tasks::entail_word::Query;
 use lexent_host::{Engine, Route};
 use lexent_sdk::source;
 use serde::Serialize;

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use lexent_core::capability::Label;
-use lexent_core::entailment::check::{Citation, Claim};
+use lexent_core::tasks::check::{Citation, Claim};
 use lexent_host::Answer;
 use tonic::Status;
 

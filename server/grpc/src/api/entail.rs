@@ -1,7 +1,8 @@
 use lexent_core::ByteSpan;
 use lexent_core::capability::Label;
-use lexent_core::entailment::features::FeatureSet;
-use lexent_core::entailment::{Query, Verdict, word};
+use lexent_core::judge::features::FeatureSet;
+use lexent_core::tasks::entail::{Query, Verdict};
+use lexent_core::tasks::entail_word as word;
 use lexent_host::{Answer, Route, limits};
 use tonic::Status;
 

@@ -1,4 +1,4 @@
-use lexent_core::expansion::{Expansion, Query, Term};
+use lexent_core::tasks::expand::{Expansion, Query, Term};
 use lexent_host::Answer;
 use tonic::Status;
 

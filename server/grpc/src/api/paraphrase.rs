@@ -1,4 +1,4 @@
-use lexent_core::paraphrase::{Level, Query, Variant};
+use lexent_core::tasks::paraphrase::{Level, Query, Variant};
 use lexent_host::{Answer, limits};
 use prost::Message;
 use tonic::Status;

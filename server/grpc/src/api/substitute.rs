@@ -1,5 +1,5 @@
 use lexent_core::capability::PartOfSpeech;
-use lexent_core::substitution::{Query, Substitute};
+use lexent_core::tasks::substitute::{Query, Substitute};
 use lexent_host::{Answer, limits};
 use tonic::Status;
 

@@ -13,7 +13,8 @@ use serde::{Deserialize, Deserializer};
 
 pub use self::service::{Http, Keys, Limits, Log, Security};
 pub use self::source::Source;
-use crate::{Error, Result, bundle};
+use crate::store::bundle;
+use crate::{Error, Result};
 
 const PRESETS: &str = include_str!("../../builtin/presets.toml");
 

@@ -1,28 +1,30 @@
 //! The one way in: takes a request to its language and method.
 
+pub mod limits;
 mod training;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use lexent_core::capability::{self, Capability, PathQuery};
-use lexent_core::entailment::check::{self, Claim};
-use lexent_core::entailment::features::FeatureSet;
-use lexent_core::entailment::{self, Verdict, word};
-use lexent_core::expansion::{self, Term};
-use lexent_core::paraphrase::{self, Variant};
-use lexent_core::substitution::fused::Fused;
-use lexent_core::substitution::{self, Query, Substitution};
-use lexent_core::tagging::Tagger;
+use lexent_core::judge::features::FeatureSet;
+use lexent_core::rank::fused::Fused;
+use lexent_core::tag::Tagger;
+use lexent_core::tasks::check::{self, Claim};
+use lexent_core::tasks::entail::{self, Verdict};
+use lexent_core::tasks::entail_word as word;
+use lexent_core::tasks::expand::{self as expansion, Term};
+use lexent_core::tasks::paraphrase::{self, Variant};
+use lexent_core::tasks::substitute::{self, Query, Substitution};
 use lexent_core::{Profile, Resources};
 
 use crate::config::ResourceConfig;
+use crate::language::selection::Selection;
 use crate::plugin::Loader;
 use crate::resource::{Lasting, Shared};
-use crate::scheduler::Scheduler;
-use crate::selection::Selection;
+use crate::schedule::scheduler::Scheduler;
 use crate::store::{Policy, Store};
-use crate::{Cancel, Config, Error, Language, Linked, Result, limits};
+use crate::{Cancel, Config, Error, Language, Linked, Result};
 
 /// By default, a batch has this many tokens for each thread. More would gain little, and keep others waiting.
 const TOKENS_A_THREAD: usize = 256;
@@ -148,7 +150,7 @@ impl Engine {
         let selection = self.select(route)?;
         let method = selection.language.substitution_method(route.method)?;
         limits::check_query(query)?;
-        self.run(route, &selection, method.profile(), |resources| substitution::substitute(resources, method, query))
+        self.run(route, &selection, method.profile(), |resources| substitute::substitute(resources, method, query))
     }
 
     /// Expands a search query, with the help of the language's masked model if it has one and may use it.
@@ -172,11 +174,11 @@ impl Engine {
     }
 
     /// Judges whether a text implies a hypothesis.
-    pub fn entail(&self, route: Route, query: &entailment::Query) -> Result<Answer<Verdict>> {
+    pub fn entail(&self, route: Route, query: &entail::Query) -> Result<Answer<Verdict>> {
         let selection = self.select(route)?;
         let method = selection.entailment_method(route.method, route.features)?;
         limits::check_pair(query)?;
-        self.run(route, &selection, method.profile(), |resources| entailment::entail(resources, method, query))
+        self.run(route, &selection, method.profile(), |resources| entail::entail(resources, method, query))
     }
 
     /// Judges whether a sentence entails itself with one word replaced, and the reverse.

@@ -1,13 +1,15 @@
 //! What evaluation and training ask of the engine, beside answers.
 
-use lexent_core::entailment::classifier::Classifier;
-use lexent_core::entailment::features::FeatureSet;
-use lexent_core::substitution::fused::{Evidence, Fused};
-use lexent_core::substitution::{Query, Target};
-use lexent_core::{Feature, Profile, Resources, entailment};
+use lexent_core::judge::classifier::Classifier;
+use lexent_core::judge::features::FeatureSet;
+use lexent_core::lexical::Target;
+use lexent_core::rank::fused::{Evidence, Fused};
+use lexent_core::tasks::entail;
+use lexent_core::tasks::substitute::Query;
+use lexent_core::{Feature, Profile, Resources};
 
 use super::{Engine, Route};
-use crate::methods::Judge;
+use crate::language::methods::Judge;
 use crate::{Language, Learnt, Model, Result, limits};
 
 impl Engine {
@@ -47,13 +49,11 @@ impl Engine {
     }
 
     /// Gives the features that a method measures of a pair.
-    pub fn measure(&self, route: Route, learnt: &Learnt, query: &entailment::Query) -> Result<Vec<Feature>> {
+    pub fn measure(&self, route: Route, learnt: &Learnt, query: &entail::Query) -> Result<Vec<Feature>> {
         limits::check_pair(query)?;
         let method = learnt.method();
         Ok(self
-            .run(route, &self.select(route)?, method.profile(), |resources| {
-                entailment::measure(resources, method, query)
-            })?
+            .run(route, &self.select(route)?, method.profile(), |resources| entail::measure(resources, method, query))?
             .value)
     }
 

@@ -48,7 +48,7 @@ impl Loader {
         // An absolute path keeps the system's loader from searching elsewhere.
         let mut folders =
             config.plugin_dirs.iter().map(|folder| folder.canonicalize().at(folder)).collect::<Result<Vec<_>>>()?;
-        folders.extend(crate::bundle::folder());
+        folders.extend(crate::store::bundle::folder());
         Ok(Self { folders, linked, working_folder: config.folder.join(".") })
     }
 
@@ -134,7 +134,7 @@ fn private_copy(path: &Path) -> Option<PathBuf> {
 
     use rustix::fs::{MemfdFlags, memfd_create};
 
-    if path.parent() == crate::bundle::folder().as_deref() {
+    if path.parent() == crate::store::bundle::folder().as_deref() {
         return None;
     }
     let mut copy = File::from(memfd_create(path.file_name()?, MemfdFlags::CLOEXEC).ok()?);

@@ -26,7 +26,7 @@ pub(crate) use self::loader::Loader;
 pub use self::loader::{Linked, host_plugin};
 pub(crate) use self::provider::{Connection, Provider};
 use crate::Cancel;
-use crate::scheduler::Scheduler;
+use crate::schedule::scheduler::Scheduler;
 
 /// An open resource, as one request uses it.
 #[derive(Clone)]

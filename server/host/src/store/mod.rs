@@ -3,11 +3,13 @@
 //! A built file is named by the content of its sources, and gets that name only when it is whole.
 //! So a changed source is built again, and no server ever sees a mapped file change.
 
+pub(crate) mod bundle;
 pub(crate) mod digest;
 mod download;
 mod hub;
 mod manifest;
 mod package;
+pub(crate) mod progress;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -17,7 +19,7 @@ use self::hub::Repository;
 use self::manifest::{MANIFEST, Package};
 use crate::config::Source;
 use crate::error::At;
-use crate::{Error, Result, bundle};
+use crate::{Error, Result};
 
 /// What a plugin is to be given.
 #[derive(Clone, Copy)]

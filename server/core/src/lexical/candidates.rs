@@ -1,0 +1,144 @@
+//! The lemmas that may replace one reading of a target, merged from every lexicon.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::Target;
+use crate::capability::{Lexicon, Neighbor, Reading, Relation};
+use crate::tasks::substitute::Scored;
+use crate::text::vocabulary;
+use crate::{Feature, Resources, Result};
+
+/// The relations that keep a meaning, or nearly.
+pub(crate) const NEAR: [Relation; 3] = [Relation::Synonym, Relation::Hypernym, Relation::Similar];
+
+/// A lemma that may replace the target.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Candidate {
+    pub lemma: String,
+    /// The ways to spell it in the target's form, the usual one first.
+    pub spellings: Vec<String>,
+    /// Every link to it from the target.
+    pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
+}
+
+impl Candidate {
+    pub fn has(&self, relation: Relation) -> bool {
+        self.links.iter().any(|link| link.relation == relation)
+    }
+
+    /// Whether it is fit to offer: no antonym, no name for a common word, and not the target again.
+    pub fn is_eligible(&self, target: &Target) -> bool {
+        let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word))
+            || self.has(Relation::Synonym)
+                && target.readings.iter().any(|entry| is_respelling(&entry.reading.lemma, &self.lemma));
+        !is_target && !self.is_antonym() && !target.excludes_as_name(&self.lemma)
+    }
+
+    /// Gives it a score, if it has the target's form at all.
+    pub fn scored(self, score: f64, features: Vec<Feature>) -> Option<Scored> {
+        Some(Scored {
+            spelling: self.spellings.into_iter().next()?,
+            lemma: self.lemma,
+            score,
+            features,
+            links: self.links,
+            proposed: self.proposed,
+        })
+    }
+
+    /// Whether the lexicons oppose it to the target sooner than they equate the two.
+    fn is_antonym(&self) -> bool {
+        self.sense_rank(&[Relation::Antonym])
+            .is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
+    }
+
+    /// The rank of the target's commonest sense that has one of these links to it.
+    pub fn sense_rank(&self, relations: &[Relation]) -> Option<u32> {
+        self.links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.sense_rank).min()
+    }
+}
+
+/// Whether two words of the same sense differ by no more than British and American spellings do.
+pub(crate) fn is_respelling(a: &str, b: &str) -> bool {
+    let is_close =
+        a.len().min(b.len()) >= 4 && a.len().abs_diff(b.len()) <= 1 && a.bytes().take(2).eq(b.bytes().take(2));
+    is_close && strsim::osa_distance(a, b) <= 1
+}
+
+/// The candidates by their lemma in lower case, in the order in which they were found.
+pub(crate) type Pool = IndexMap<String, Candidate>;
+
+/// The candidates of Giuliano, Gliozzo and Strapparava (2007): every synonym of every sense. A
+/// thesaurus of associations is far wider than theirs, so its words need a wordnet's link as well.
+pub(crate) fn synonyms(resources: &Resources, target: &Target, reading: &Reading) -> Result<Pool> {
+    gather(resources, target, reading, |candidate| {
+        let is_near = candidate.has(Relation::Hypernym) || candidate.has(Relation::Similar);
+        (candidate.has(Relation::Synonym) || is_near && candidate.has(Relation::Associated))
+            && candidate.is_eligible(target)
+    })
+}
+
+/// Gathers the lexicons' neighbours of a reading that are `wanted`, or else the caller's candidates,
+/// and inflects them.
+pub(crate) fn gather(
+    resources: &Resources,
+    target: &Target,
+    reading: &Reading,
+    wanted: impl Fn(&Candidate) -> bool,
+) -> Result<Pool> {
+    let supplied = target.query.candidates;
+    let mut pool = Pool::new();
+    for lemma in supplied {
+        enter(&mut pool, lemma.trim());
+    }
+    for neighbor in neighbors(resources, reading, target.query.explain)? {
+        if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
+            enter(&mut pool, &neighbor.lemma).links.push(neighbor);
+        }
+    }
+
+    pool.retain(|_, candidate| !supplied.is_empty() || wanted(candidate));
+
+    let lemmas: Vec<_> = pool.values().map(|candidate| candidate.lemma.as_str()).collect();
+    let mut spellings = resources.analyzer().inflect(&lemmas, reading)?;
+    if !supplied.is_empty() {
+        // None of the caller's candidates is lost, and one that already has the form keeps it.
+        let analyses = vocabulary::look_up(resources, &lemmas)?.into_iter().map(vocabulary::credible);
+        for ((spellings, entries), lemma) in spellings.iter_mut().zip(analyses).zip(&lemmas) {
+            let has_form = |form: &str| {
+                let mut readings = entries.iter().map(|entry| &entry.reading);
+                readings.any(|own| own.part_of_speech == reading.part_of_speech && own.form == form)
+            };
+            if spellings.is_empty() || has_form(&reading.form) && !has_form("") {
+                *spellings = vec![lemma.to_string()];
+            }
+        }
+    }
+    pool.values_mut().zip(spellings).for_each(|(candidate, spellings)| candidate.spellings = spellings);
+    Ok(pool)
+}
+
+/// A lexicon that lacks "colour" is asked for "color", if another one knows them to be the same.
+pub(crate) fn neighbors(resources: &Resources, reading: &Reading, glosses: bool) -> Result<Vec<Neighbor>> {
+    let relate = |lexicon: &Arc<dyn Lexicon>, lemma: &str| lexicon.relate(lemma, reading.part_of_speech, glosses);
+    let mut found =
+        resources.lexicons.iter().map(|lexicon| relate(lexicon, &reading.lemma)).collect::<Result<Vec<_>>>()?;
+    let mut synonyms =
+        found.iter().flatten().filter(|link| link.relation == Relation::Synonym && link.lemma != reading.lemma);
+    if let Some(other) = synonyms.find(|link| is_respelling(&link.lemma, &reading.lemma)).map(|link| link.lemma.clone())
+    {
+        for (lexicon, links) in resources.lexicons.iter().zip(&mut found).filter(|(_, links)| links.is_empty()) {
+            *links = relate(lexicon, &other)?;
+        }
+    }
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// The pool's candidate for a lemma, which is added if it is new.
+pub(crate) fn enter<'a>(pool: &'a mut Pool, lemma: &str) -> &'a mut Candidate {
+    pool.entry(lemma.to_lowercase()).or_insert_with(|| Candidate { lemma: lemma.to_owned(), ..Candidate::default() })
+}

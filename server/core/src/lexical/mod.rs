@@ -1,0 +1,9 @@
+//! A target word with its senses, the candidates that may replace it, and the edits that put them in.
+
+pub(crate) mod candidates;
+pub(crate) mod context;
+pub(crate) mod realize;
+pub(crate) mod senses;
+mod target;
+
+pub use target::Target;

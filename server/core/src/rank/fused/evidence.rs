@@ -1,0 +1,167 @@
+//! Gathers a target's candidates, and measures them.
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use ndarray::{Array2, Axis, concatenate};
+use unicode_script::ScriptExtension;
+
+use super::features::{Clues, FIRST, SECOND, Trial};
+use super::reading::{self, Proposal};
+use crate::capability::{Filler, PartOfSpeech, Reading};
+use crate::lexical::Target;
+use crate::lexical::candidates::{self, Candidate, NEAR, Pool};
+use crate::text::vocabulary::{self, Entry, Standing};
+use crate::{Resources, Result};
+
+/// How many words the model proposes.
+const PROPOSALS: usize = 120;
+
+/// A target's candidates, with all that a scorer sees of them.
+#[derive(Debug, Clone)]
+pub struct Evidence {
+    pub(super) reading: Reading,
+    /// Each has one spelling.
+    pub(super) candidates: Vec<Candidate>,
+    /// A row for each candidate, and a column for each feature of a [`Stage`](super::Stage).
+    pub features: Array2<f64>,
+}
+
+impl Evidence {
+    /// Makes the first pass. A target that nothing can replace has no candidates.
+    pub fn gather(resources: &Resources, target: &Target) -> Result<Self> {
+        // The pass that tells which reading is right also has to score that reading's candidates,
+        // so it is asked about those of every reading.
+        let readings =
+            target.readings.iter().filter(|entry| entry.reading.part_of_speech != Some(PartOfSpeech::Function));
+        let readings: Vec<_> = readings.collect();
+        let pools = readings.iter().map(|entry| candidates::gather(resources, target, &entry.reading, |_| true));
+        let mut pools = pools.collect::<Result<Vec<_>>>()?;
+        let spellings = pools.iter().flat_map(Pool::values).flat_map(|candidate| &candidate.spellings);
+        let fillers: IndexSet<_> = [target.context.word()].into_iter().chain(spellings.map(String::as_str)).collect();
+        let filling = resources.masked_model()?.fill(&target.context.gap(), PROPOSALS, &Vec::from_iter(fillers))?;
+
+        let mut proposals = Proposal::read(resources, filling.proposals)?;
+        let Some(chosen) = reading::choose(target, &readings, &filling.fillers[0], &proposals) else {
+            return Ok(Self {
+                reading: Reading::default(),
+                candidates: Vec::new(),
+                features: Array2::zeros((0, FIRST.len())),
+            });
+        };
+        let (reading, mut pool) = (&readings[chosen].reading, pools.swap_remove(chosen));
+        let mut fillers: HashMap<_, _> =
+            filling.fillers.into_iter().map(|filler| (filler.text.clone(), filler)).collect();
+        if target.query.candidates.is_empty() {
+            // A multilingual model also thinks of translations.
+            let scripts = ScriptExtension::for_str(target.context.word());
+            let in_script = |own: &Proposal| !scripts.intersection(own.filler.text.as_str().into()).is_empty();
+            proposals.retain(|own| scripts.is_empty() || in_script(own));
+            add_proposals(&mut pool, &mut fillers, proposals, reading);
+            pool.retain(|_, candidate| candidate.is_eligible(target));
+            drop_extensions(&mut pool);
+        }
+        Self::measure(resources, target, reading, pool, &fillers)
+    }
+
+    /// The lemma and the spelling of each candidate.
+    pub fn words(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.candidates.iter().map(|candidate| (&*candidate.lemma, &*candidate.spellings[0]))
+    }
+
+    /// Moves some candidates out, and leaves empty ones in their rows.
+    pub(super) fn take(&mut self, rows: &[usize]) -> Self {
+        let candidates = rows.iter().map(|&row| std::mem::take(&mut self.candidates[row])).collect();
+        Self { reading: self.reading.clone(), candidates, features: self.features.select(Axis(0), rows) }
+    }
+
+    /// Makes the second pass, and adds its features.
+    pub(super) fn refined(self, resources: &Resources, target: &Target) -> Result<Self> {
+        let spellings: Vec<_> = self.words().map(|(_, spelling)| spelling).collect();
+        let cosines = resources.masked_model()?.resemble(&target.context.gap(), &spellings)?;
+        let trial = Trial::new(&self.candidates, cosines.into());
+        let more =
+            Array2::from_shape_fn((spellings.len(), SECOND.len()), |(row, column)| SECOND[column].1(&trial, row));
+        Ok(Self { features: concatenate![Axis(1), self.features, more], ..self })
+    }
+
+    fn measure(
+        resources: &Resources,
+        target: &Target,
+        reading: &Reading,
+        pool: Pool,
+        fillers: &HashMap<String, Filler>,
+    ) -> Result<Self> {
+        let analyses =
+            vocabulary::look_up(resources, &Vec::from_iter(pool.values().map(|candidate| &*candidate.lemma)))?;
+        let mut kept = Vec::new();
+        for (candidate, entries) in pool.into_values().zip(analyses) {
+            let entry = vocabulary::credible(entries)
+                .into_iter()
+                .find(|entry| entry.reading.part_of_speech == reading.part_of_speech && entry.reading.form.is_empty());
+            // A thesaurus mixes word classes, so a word known only in another class is left out.
+            let fits = entry.is_some() || !target.query.candidates.is_empty();
+            if let Some(filler) = best_spelling(&candidate, fillers).filter(|_| fits) {
+                kept.push((Candidate { spellings: vec![filler.text.clone()], ..candidate }, filler, entry));
+            }
+        }
+
+        let (lemmas, spellings): (Vec<_>, Vec<_>) =
+            kept.iter().map(|(candidate, filler, _)| (&*candidate.lemma, &*filler.text)).unzip();
+        let model = resources.masked_model()?;
+        let form_cosines = model.compare(target.context.word(), &spellings)?;
+        let is_uninflected = reading.lemma == target.context.word() && lemmas == spellings;
+        let lemma_cosines =
+            if is_uninflected { form_cosines.clone() } else { model.compare(&reading.lemma, &lemmas)? };
+
+        let mut features = Array2::zeros((kept.len(), FIRST.len()));
+        for (row, (candidate, filler, entry)) in kept.iter().enumerate() {
+            let (form_cosine, lemma_cosine) = (form_cosines[row], lemma_cosines[row]);
+            let clues = Clues { target: reading, candidate, filler, entry: entry.as_ref(), form_cosine, lemma_cosine };
+            features.row_mut(row).iter_mut().zip(&FIRST).for_each(|(value, (_, measure))| *value = measure(&clues));
+        }
+        Ok(Self {
+            reading: reading.clone(),
+            candidates: kept.into_iter().map(|(candidate, ..)| candidate).collect(),
+            features,
+        })
+    }
+}
+
+/// Adds the proposals that are known words in the target's form.
+fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposals: Vec<Proposal>, reading: &Reading) {
+    // With no analyzer, lexicons vouch for dictionary forms alone. Where the target is none, any token must do.
+    let takes_any = reading.part_of_speech.is_none() && pool.is_empty();
+    // An auxiliary fits nearly any gap of a verb, and replaces none.
+    for Proposal { filler, entries } in
+        proposals.into_iter().filter(|proposal| !reading::is_function_word(&proposal.entries))
+    {
+        let is_word = |entry: &&Entry| entry.standing == Standing::Attested || takes_any;
+        let parallel = entries.iter().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
+        let Some(entry) = parallel.rev().max_by_key(|entry| entry.frequency) else { continue };
+        let candidate = candidates::enter(pool, &entry.reading.lemma);
+        candidate.proposed = true;
+        if candidate.spellings.is_empty() {
+            let is_name = candidate.lemma.starts_with(char::is_uppercase);
+            let text = if is_name { filler.text.clone() } else { filler.text.to_lowercase() };
+            candidate.spellings.push(text.clone());
+            fillers.insert(text.clone(), Filler { text, ..filler });
+        }
+    }
+}
+
+/// Drops the phrases that are another candidate with words added, as "buy off" is, unless a lexicon gives
+/// them the target's sense. They would score well for that candidate's sake.
+fn drop_extensions(pool: &mut Pool) {
+    let extends = |phrase: &str| phrase.contains(' ') && phrase.split(' ').any(|word| pool.contains_key(word));
+    let kept: Vec<_> =
+        pool.iter().map(|(key, candidate)| !extends(key) || candidate.sense_rank(&NEAR).is_some()).collect();
+    let mut kept = kept.into_iter();
+    pool.retain(|_, _| kept.next() == Some(true));
+}
+
+/// Where a form has several spellings, such as "was" and "were", the gap picks one.
+fn best_spelling<'a>(candidate: &Candidate, fillers: &'a HashMap<String, Filler>) -> Option<&'a Filler> {
+    let spellings = candidate.spellings.iter().filter_map(|spelling| fillers.get(spelling));
+    spellings.min_by(|a, b| a.tokens.cmp(&b.tokens).then(b.log_probability.total_cmp(&a.log_probability)))
+}

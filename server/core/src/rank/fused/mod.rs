@@ -1,0 +1,90 @@
+//! The `fused` method: the lexicons' neighbours and a masked model's proposals, ranked together by
+//! small trained scorers.
+//!
+//! The first pass of the model scores every candidate in the gap. The second tries the best of them
+//! in the sentence, and costs about as much.
+
+mod evidence;
+mod features;
+mod reading;
+mod weights;
+
+pub use self::evidence::Evidence;
+pub use self::features::Stage;
+pub use self::weights::Weights;
+use super::{Method, Ranking, Scored, Target};
+use crate::capability::Capability;
+pub use crate::learn::softmax::Example;
+use crate::{Feature, Profile, Resources, Result};
+
+/// How many candidates the second pass tries.
+const SHORTLIST: usize = 60;
+
+/// The `fused` method.
+#[derive(Debug, Clone)]
+pub struct Fused {
+    /// The scorer after the first pass.
+    pub first: Weights,
+    /// The scorer after the second.
+    pub second: Weights,
+}
+
+impl Fused {
+    /// Its name, and the resources that it reads.
+    pub const PROFILE: Profile = Profile {
+        name: "fused",
+        needs: &[Capability::MaskedModel],
+        uses: &[Capability::Analyzer, Capability::Lexicon],
+    };
+
+    /// Takes the best candidates by the first scorer out of `evidence`, and measures them again.
+    pub fn shortlist(&self, resources: &Resources, target: &Target, evidence: &mut Evidence) -> Result<Evidence> {
+        let shares = self.first.shares(&evidence.features);
+        let mut order = Vec::from_iter(0..shares.len());
+        order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
+        let rest = order.split_off(SHORTLIST.max(target.query.candidates.len()).min(order.len()));
+        let best = evidence.take(&order);
+        *evidence = evidence.take(&rest);
+        best.refined(resources, target)
+    }
+}
+
+impl Method for Fused {
+    fn profile(&self) -> Profile {
+        Self::PROFILE
+    }
+
+    fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
+        let mut evidence = Evidence::gather(resources, target)?;
+        let reading = evidence.reading.clone();
+        if target.query.one_pass || evidence.candidates.is_empty() {
+            return Ok(Ranking { reading, candidates: scored(evidence, &self.first, target, 1.0) });
+        }
+
+        // The shortlist shares out anew what the first scorer gave it, and the rest stays behind it.
+        let mut shares = self.first.shares(&evidence.features).to_vec();
+        shares.sort_by(|a, b| b.total_cmp(a));
+        let best = self.shortlist(resources, target, &mut evidence)?;
+        let (of_best, of_rest) = shares.split_at(best.candidates.len());
+        let mut candidates = scored(best, &self.second, target, of_best.iter().sum::<f64>().min(1.0));
+        let lowest = candidates.iter().map(|candidate| candidate.score).fold(1.0, f64::min);
+        let damping = of_rest.first().map_or(1.0, |highest| (lowest / highest).min(1.0));
+        candidates.extend(scored(evidence, &self.first, target, damping * of_rest.iter().sum::<f64>()));
+        Ok(Ranking { reading, candidates })
+    }
+}
+
+/// Shares `total` out among the candidates.
+fn scored(
+    Evidence { candidates, features, .. }: Evidence,
+    weights: &Weights,
+    target: &Target,
+    total: f64,
+) -> Vec<Scored> {
+    let explain = |row: usize| {
+        let terms = weights.named().zip(features.row(row)).filter(|_| target.query.explain);
+        terms.map(|((name, weight), &value)| Feature { name, value, contribution: Some(weight * value) }).collect()
+    };
+    let shares = candidates.into_iter().zip(weights.shares(&features)).enumerate();
+    shares.filter_map(|(row, (candidate, share))| candidate.scored(total * share, explain(row))).collect()
+}

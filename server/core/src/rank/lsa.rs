@@ -1,0 +1,48 @@
+//! The `lsa` method: the domain proximity of Giuliano, Gliozzo and Strapparava (2007).
+
+use ndarray::Array1;
+
+use super::{Method, Ranking, Target, candidates};
+use crate::capability::{Capability, TermVector};
+use crate::tag::Tagger;
+use crate::tag::corpus;
+use crate::{Feature, Profile, Resources, Result};
+
+/// Ranks synonyms by their cosine to the context in a latent semantic space.
+#[derive(Debug, Clone, Copy)]
+pub struct DomainProximity;
+
+impl Method for DomainProximity {
+    fn profile(&self) -> Profile {
+        Profile { name: "lsa", needs: &[Capability::Lexicon, Capability::Vectors], uses: &[Capability::Analyzer] }
+    }
+
+    fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
+        let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::default()) };
+        let pool = candidates::synonyms(resources, target, reading)?;
+
+        let context = &target.context;
+        let tokens = context.tokenized.tokens_in(context.span_to_read());
+        let readings = Tagger::new(resources).read(context.text, tokens)?;
+        let lemmas =
+            corpus::lemmas(tokens.iter().zip(&readings).filter(|(token, _)| !token.span.overlaps(context.target)));
+        let terms: Vec<_> = lemmas.iter().chain(pool.keys()).map(String::as_str).collect();
+        let mut vectors = resources.vectors()?.vectors(&terms)?;
+        let own = vectors.split_off(lemmas.len());
+        // The paper's first equation: the context as a document, times IDF, times the domain matrix.
+        let document =
+            vectors.into_iter().flatten().map(|TermVector { domains, idf }| domains * idf).reduce(|a, b| a + b);
+
+        let scored = pool.into_values().zip(own).filter_map(|(candidate, vector)| {
+            // A word that the space lacks, such as a phrase, comes last.
+            let cosine = vector
+                .map_or(-1.0, |vector| document.as_ref().map_or(0.0, |document| cosine(document, &vector.domains)));
+            candidate.scored((1.0 + cosine) / 2.0, vec![Feature::new("cosine", cosine)])
+        });
+        Ok(Ranking { reading: reading.clone(), candidates: scored.collect() })
+    }
+}
+
+fn cosine(a: &Array1<f32>, b: &Array1<f32>) -> f64 {
+    f64::from(a.dot(b) / (a.dot(a) * b.dot(b)).sqrt().max(f32::MIN_POSITIVE)).clamp(-1.0, 1.0)
+}

@@ -1,0 +1,8 @@
+//! One module for each thing that a caller can ask. No task imports another.
+
+pub mod check;
+pub mod entail;
+pub mod entail_word;
+pub mod expand;
+pub mod paraphrase;
+pub mod substitute;

@@ -1,0 +1,205 @@
+//! A language: a named set of resources, and the methods that they allow.
+
+pub(crate) mod methods;
+pub(crate) mod selection;
+
+use std::convert::Infallible;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use lexent_core::capability::{Capability, Lexicon};
+use lexent_core::judge::features::FeatureSet;
+use lexent_core::{Memo, rank};
+use quick_cache::sync::Cache;
+
+use crate::config::{LanguageConfig, ResourceConfig};
+use crate::language::methods::{Judge, Methods};
+use crate::language::selection::Selection;
+use crate::resource::Shared;
+use crate::store::{Policy, digest};
+use crate::{Error, Resource, Result};
+
+/// A configured language.
+pub struct Language {
+    name: String,
+    resources: Vec<Resource>,
+    pub(crate) methods: Methods,
+    default_substitution: &'static str,
+    default_entailment: Judge,
+    shared: Arc<Shared>,
+    /// Held while resources are opened, so that a burst of first requests opens each once.
+    opening: Mutex<()>,
+    /// By which resources analyse words.
+    memos: Cache<Vec<Arc<str>>, Arc<Memo>>,
+}
+
+impl Language {
+    /// What it takes to analyse running text.
+    pub(crate) const ANALYSIS: &[Capability] = &[Capability::Analyzer, Capability::Lexicon];
+
+    pub(crate) fn new(name: &str, config: &LanguageConfig, shared: &Arc<Shared>) -> Result<Self> {
+        let enabled = config.resources.iter().filter(|(_, resource)| !resource.disabled);
+        let resources = enabled.map(|(resource, config)| Resource::describe(name, resource, config, shared));
+        let resources = resources.collect::<Result<Vec<_>>>()?;
+        check_resources(name, &resources)?;
+        let methods = Methods::new(name, config, &resources)?;
+        let mut language = Self {
+            name: name.to_owned(),
+            default_substitution: methods.substitution[0].profile().name,
+            default_entailment: Judge::Fused,
+            methods,
+            resources,
+            shared: Arc::clone(shared),
+            opening: Mutex::new(()),
+            memos: Cache::new(4),
+        };
+
+        // With no method named, the default is the first that the resources allow.
+        let misnamed = |error| Error::Config(format!("language `{name}` has a bad default method: {error}"));
+        if let Some(name) = config.substitution_method.as_deref().or(language.substitution_methods().first().copied()) {
+            language.default_substitution = language.substitution_method(name).map_err(misnamed)?.profile().name;
+        }
+        language.default_entailment = match &config.entailment_method {
+            Some(name) => Judge::named(name).map_err(misnamed)?,
+            None => {
+                let is_builtin =
+                    |judge: &Judge| matches!(judge, Judge::Classifier(learner) if !language.methods.has_own(*learner));
+                let able = Judge::ALL.into_iter().filter(|&judge| Selection::usual(&language).can_run(judge));
+                able.min_by_key(is_builtin).unwrap_or(Judge::Fused)
+            }
+        };
+        Ok(language)
+    }
+
+    /// The name that requests use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where its knowledge comes from.
+    pub fn resources(&self) -> &[Resource] {
+        &self.resources
+    }
+
+    /// The substitution methods that its resources allow, the default first.
+    pub fn substitution_methods(&self) -> Vec<&'static str> {
+        let profiles = self.methods.substitution.iter().map(|method| method.profile());
+        let mut names = Vec::from_iter(
+            profiles.filter(|profile| Selection::usual(self).allows(profile)).map(|profile| profile.name),
+        );
+        names.sort_by_key(|name| *name != self.default_substitution);
+        names
+    }
+
+    /// The entailment methods that its resources allow, the default first.
+    pub fn entailment_methods(&self) -> Vec<&'static str> {
+        let mut judges = Vec::from_iter(Judge::ALL.into_iter().filter(|&judge| Selection::usual(self).can_run(judge)));
+        judges.sort_by_key(|judge| *judge != self.default_entailment);
+        judges.into_iter().map(|judge| judge.profile().name).collect()
+    }
+
+    /// A short name for all that its answers depend on: its resources' data and settings, and its trained files.
+    pub fn version(&self) -> String {
+        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.methods.identity);
+        digest::of_parts(self.resources.iter().map(Resource::identity).chain([methods]))[..12].to_owned()
+    }
+
+    /// Whether all of its usual resources could answer now.
+    pub fn is_healthy(&self) -> bool {
+        self.resources.iter().filter(|resource| !resource.is_healthy() && !resource.is_on_request()).count() == 0
+    }
+
+    /// What requests with this analyzer and these lexicons share.
+    pub(crate) fn memo(&self, names: Vec<Arc<str>>) -> Arc<Memo> {
+        let Ok(memo) = self.memos.get_or_insert_with(&names, || Ok::<_, Infallible>(Arc::default()));
+        memo
+    }
+
+    pub(crate) fn substitution_method(&self, name: &str) -> Result<&dyn rank::Method> {
+        self.methods.substitution(if name.is_empty() { self.default_substitution } else { name })
+    }
+
+    /// The entailment method of a name, or the default for an empty one. Only a classifier takes `features`.
+    pub(crate) fn judge(&self, name: &str, features: Option<FeatureSet>) -> Result<Judge> {
+        match if name.is_empty() { self.default_entailment } else { Judge::named(name)? } {
+            judge @ (Judge::Fused | Judge::Neural) if features.is_some() => Err(Error::Request(format!(
+                "`{}` takes no set of features; use `svm` or `kstar`",
+                judge.profile().name
+            ))),
+            judge => Ok(judge),
+        }
+    }
+
+    /// The open lexicon of a name.
+    pub(crate) fn lexicon(&self, name: &str) -> Result<&dyn Lexicon> {
+        let found =
+            self.resources.iter().find(|resource| resource.name() == name && resource.offers(Capability::Lexicon));
+        Ok(found
+            .and_then(Resource::instance)
+            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?)
+    }
+
+    /// Builds the file of a resource that is not configured, with this language's analysis.
+    pub(crate) fn export(&self, config: &ResourceConfig, output: &Path, policy: Policy) -> Result<()> {
+        let resource = Resource::describe(&self.name, &config.plugin, config, &self.shared)?;
+        self.open(|own| resource.reads_text() && own.offers_any(Self::ANALYSIS), policy)?;
+        resource.export(self, output)
+    }
+
+    /// Opens the wanted resources, after downloading and building what they lack.
+    pub(crate) fn open(&self, wanted: impl Fn(&Resource) -> bool, policy: Policy) -> Result<()> {
+        let reads_text = self.resources.iter().any(|resource| resource.reads_text() && wanted(resource));
+        let is_needed = |resource: &&Resource| wanted(resource) || reads_text && resource.offers_any(Self::ANALYSIS);
+        let mut closed: Vec<_> =
+            self.resources.iter().filter(|resource| resource.instance().is_none()).filter(is_needed).collect();
+        if closed.is_empty() {
+            return Ok(());
+        }
+        // What is built from running text comes after what analyses it.
+        closed.sort_by_key(|resource| resource.reads_text());
+        let _opening = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
+        let absent = still_closed(closed, policy)?;
+        if absent.is_empty() {
+            return Ok(());
+        }
+        // A server's request must not wait for the lock while another process downloads.
+        let recipes: Vec<_> = absent.iter().map(|resource| resource.recipe()).collect();
+        self.shared.store.check_supply(&self.name, &recipes, policy)?;
+
+        // Another process may have done the work in the meantime.
+        let store = self.shared.store.lock()?;
+        let absent = still_closed(absent, policy)?;
+        store.fetch(&self.name, &absent.iter().map(|resource| resource.recipe()).collect::<Vec<_>>(), policy)?;
+        absent.iter().try_for_each(|resource| resource.build(self, &store, policy))
+    }
+}
+
+/// Opens the resources whose data is in place, and returns the others.
+fn still_closed<'a>(resources: Vec<&'a Resource>, policy: Policy) -> Result<Vec<&'a Resource>> {
+    // A model's tokenizer takes some tenths of a second to load, so they are opened side by side.
+    std::thread::scope(|scope| {
+        let tries = Vec::from_iter(
+            resources
+                .into_iter()
+                .map(|resource| scope.spawn(move || Ok((!resource.try_open(policy)?).then_some(resource)))),
+        );
+        tries
+            .into_iter()
+            .filter_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).transpose())
+            .collect()
+    })
+}
+
+/// Refuses a set in which a resource would be silently ignored.
+fn check_resources(language: &str, resources: &[Resource]) -> Result<()> {
+    if resources.is_empty() {
+        return Err(Error::Config(format!(
+            "language `{language}` has no resources; give it a `preset`, or `resources`"
+        )));
+    }
+    selection::rivals(resources.iter().filter(|resource| !resource.is_on_request())).map_or(Ok(()), |(capability, [one, other])| {
+        Err(Error::Config(format!(
+            "language `{language}` can use one {capability}, but has `{one}` and `{other}`; give one of them `without = [\"{capability}\"]`, `on_request = true` or `disabled = true`"
+        )))
+    })
+}

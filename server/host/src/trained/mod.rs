@@ -1,0 +1,4 @@
+//! The parameter files that `lexent train` writes.
+
+pub(crate) mod model;
+pub mod weights;

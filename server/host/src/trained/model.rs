@@ -1,0 +1,177 @@
+//! The file of a trained entailment method, which `lexent train entailment` writes.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+use itertools::Itertools;
+use lexent_core::Feature;
+use lexent_core::capability::Capability;
+use lexent_core::judge::classifier::Classifier;
+use lexent_core::judge::fused::Fused;
+use lexent_core::judge::{Example, Method};
+use serde::{Deserialize, Serialize};
+
+use crate::error::At;
+use crate::{Error, Resource, Result};
+
+const FORMAT: u32 = 1;
+
+macro_rules! builtin {
+    ($($language:literal: [$($name:literal),+]),+) => {
+        &[$($(($language, $name, include_str!(concat!("../../builtin/models/", $language, "-", $name, ".json")))),+),+]
+    };
+}
+
+/// The language, the name and the file of each model that ships.
+const BUILTIN: &[(&str, &str, &str)] = builtin!(
+    "en": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"],
+    "en-small": ["fused"],
+    "it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
+);
+
+/// A trained method, with the resources behind its features.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Model {
+    format: u32,
+    /// By capability.
+    resources: BTreeMap<String, Origin>,
+    #[serde(flatten)]
+    pub(crate) learnt: Learnt,
+}
+
+/// A method that learns from labelled pairs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged, expecting = "it has neither the parameters of `svm` or `kstar`, nor a calibration of `fused`")]
+pub enum Learnt {
+    /// `svm` or `kstar`.
+    Classifier(Classifier),
+    /// `fused`.
+    Fused(Fused),
+}
+
+impl Learnt {
+    /// It as a method.
+    pub fn method(&self) -> &dyn Method {
+        match self {
+            Self::Classifier(classifier) => classifier,
+            Self::Fused(fused) => fused,
+        }
+    }
+
+    /// The same method, fitted to examples that it has measured.
+    pub fn refit(&self, examples: &[Example]) -> Self {
+        match self {
+            Self::Classifier(own) => Self::Classifier(Classifier::fit(own.learner(), own.feature_set, examples)),
+            Self::Fused(fused) => Self::Fused(fused.refit(examples)),
+        }
+    }
+
+    /// The probability of entailment, from what it has measured.
+    pub fn probability(&self, features: &[Feature]) -> f64 {
+        match self {
+            Self::Classifier(classifier) => classifier.probability(features),
+            Self::Fused(fused) => fused.probability(features),
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        match self {
+            Self::Classifier(classifier) => classifier.is_sound(),
+            Self::Fused(fused) => fused.is_sound(),
+        }
+    }
+}
+
+/// What tells one resource from another.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Origin {
+    plugin: String,
+    /// A digest of its sources.
+    content: String,
+}
+
+impl Origin {
+    fn of(resource: &Resource) -> Result<Self> {
+        Ok(Self { plugin: resource.plugin().to_owned(), content: resource.content()?.to_owned() })
+    }
+}
+
+impl Model {
+    /// Records which of a language's resources a method was trained with.
+    pub(crate) fn new(learnt: Learnt, resources: &[&Resource]) -> Result<Self> {
+        let mut origins = BTreeMap::new();
+        let lemmatizes = matches!(learnt, Learnt::Classifier(_)).then_some(&Capability::Analyzer);
+        for capability in learnt.method().profile().needs.iter().chain(lemmatizes) {
+            if let Some(resource) = resources.iter().find(|resource| resource.offers(*capability)) {
+                origins.insert(capability.to_string(), Origin::of(resource)?);
+            }
+        }
+        Ok(Self { format: FORMAT, resources: origins, learnt })
+    }
+
+    /// The models of a method that ship for a built-in language.
+    pub(crate) fn builtin(language: &str, method: &str) -> impl Iterator<Item = Self> {
+        let files = BUILTIN.iter().filter(move |(own, name, _)| *own == language && name.starts_with(method));
+        files.map(|(.., text)| Self::parse(text).expect("the built-in models fit the features"))
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::parse(&lexent_sdk::source::read(path)?).map_err(|problem| {
+            Error::Config(format!("{}: {problem}; write it again with `lexent train entailment`", path.display()))
+        })
+    }
+
+    /// Writes the file, whole or not at all.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string(self).expect("a model has only strings and numbers");
+        let mut file = AtomicWriteFile::open(path).at(path)?;
+        writeln!(file, r#"{{"checksum":"{}",{}"#, checksum(&json[1..]), &json[1..])
+            .and_then(|()| file.commit())
+            .at(path)
+    }
+
+    pub(crate) fn learnt_from(&self, resource: &Resource) -> bool {
+        Origin::of(resource).is_ok_and(|own| self.resources.values().any(|origin| *origin == own))
+    }
+
+    /// Says why the model cannot serve with these resources, if it cannot. Another analyzer gives much
+    /// the same lemmas, but another graph or pair model gives numbers on another scale.
+    pub(crate) fn objection(&self, resources: &[&Resource]) -> Result<Option<String>> {
+        for (capability, origin) in &self.resources {
+            let found =
+                resources.iter().find(|resource| resource.capabilities().any(|own| own.to_string() == *capability));
+            match found {
+                None => return Ok(Some(format!("its features need a resource that offers {capability}"))),
+                // The content of a model that is not pulled yet may be unknown.
+                Some(own)
+                    if *capability != Capability::Analyzer.to_string()
+                        && !own.content()?.is_empty()
+                        && Origin::of(own)? != *origin =>
+                {
+                    let sources = own.config.sources.iter().join(", ");
+                    return Ok(Some(format!("it learnt from another {capability} than `{}` ({sources})", own.name())));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let model: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let (first, rest) = text.split_once(',').unwrap_or_default();
+        match model.format {
+            FORMAT if !first.contains(&checksum(rest)) => Err("it does not match its checksum".into()),
+            FORMAT if model.learnt.is_sound() => Ok(model),
+            FORMAT => Err("its parameters do not fit its features".into()),
+            format => Err(format!("it has format {format}, but this release reads {FORMAT}")),
+        }
+    }
+}
+
+/// Of all after the file's first field, which holds it. White space does not count, so other line ends do no harm.
+pub(crate) fn checksum(rest: &str) -> String {
+    format!("{:08x}", crc32fast::hash(String::from_iter(rest.split_whitespace()).as_bytes()))
+}
