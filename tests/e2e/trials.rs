@@ -143,7 +143,7 @@ fn an_isolated_plugin_that_is_killed_again_and_again_fails_no_other_resource() {
 fn a_pull_a_build_or_a_training_that_is_killed_leaves_the_earlier_file_whole() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
     sandbox.write("corpus.txt", filler(3_000).replace(". ", ".\n"));
-    let pairs = fixture("../../server/host/builtin/training/en-pairs.tsv");
+    let pairs = fixture("../../packs/en/training/pairs.tsv");
     let jobs: [(&[&str], &str); 3] = [
         (&["pull"], "home/resources"),
         (&["build", "ngram", "corpus.txt", "--output", "built/ngrams.lex"], "built"),

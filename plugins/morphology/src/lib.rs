@@ -30,7 +30,7 @@ use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source}
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
 const GRAMMARS: [(&str, &str); 2] =
-    [("en", include_str!("../grammars/en.toml")), ("it", include_str!("../grammars/it.toml"))];
+    [("en", include_str!("../../../packs/en/grammar.toml")), ("it", include_str!("../../../packs/it/grammar.toml"))];
 
 /// An open analyzer.
 pub struct Morphology {

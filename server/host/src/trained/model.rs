@@ -20,7 +20,7 @@ const FORMAT: u32 = 1;
 
 macro_rules! builtin {
     ($($language:literal: [$($name:literal),+]),+) => {
-        &[$($(($language, $name, include_str!(concat!("../../builtin/models/", $language, "-", $name, ".json")))),+),+]
+        &[$($(($language, $name, include_str!(concat!("../../../../packs/", $language, "/entailment/", $name, ".json")))),+),+]
     };
 }
 

@@ -34,9 +34,9 @@ struct End {
 /// so serve any other language too.
 pub fn builtin(language: &str) -> Fused {
     parse(match language {
-        "en" => include_str!("../../builtin/fused-en.toml"),
-        "en-small" => include_str!("../../builtin/fused-en-small.toml"),
-        _ => include_str!("../../builtin/fused-it.toml"),
+        "en" => include_str!("../../../../packs/en/substitution.toml"),
+        "en-small" => include_str!("../../../../packs/en-small/substitution.toml"),
+        _ => include_str!("../../../../packs/it/substitution.toml"),
     })
     .expect("the built-in weights are well-formed")
 }
