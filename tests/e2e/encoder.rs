@@ -3,11 +3,11 @@
 use std::fs;
 
 use lexent_encoder::Encoder;
-use lexent_sdk::proto::Pair;
-use lexent_sdk::{Open, Plugin, Settings};
+use lexent_sdk::proto::{Input, Place, Reads, Span, StatesRead, Variant, place, variant};
+use lexent_sdk::{Model, Open, Plugin, Settings};
 
 use crate::support::model::{self, Head};
-use crate::support::{Run, Sandbox, builtin_home};
+use crate::support::{Run, Sandbox, assert_mentions, builtin_home};
 
 fn open_builtin(head: &str) -> Encoder {
     let config = lexent_host::Config::load(None, &[]).unwrap();
@@ -32,13 +32,12 @@ fn probability(sandbox: &Sandbox, settings: &[&str]) -> f64 {
 #[test]
 fn the_masked_model_agrees_with_transformers() {
     let encoder = open_builtin("masked");
-    let model = encoder.masked().unwrap();
     let cases = [
         ("The cat sat on the ", " all day.", [(16433, 0.2536), (1929, 0.1555), (3267, 0.0519)]),
         ("Zoë paid €40 for the ", ", and left.", [(4076, 0.0370), (2106, 0.0315), (4437, 0.0309)]),
     ];
     for (before, after, expected) in cases {
-        let scores = model.predict(before, after).unwrap();
+        let scores = encoder.predict(before, after).unwrap();
         for (token, probability) in expected {
             assert!((scores[token].exp() - probability).abs() < 0.002, "token {token} has {}", scores[token].exp());
         }
@@ -55,19 +54,118 @@ fn the_pair_model_agrees_with_transformers_alone_and_in_a_batch() {
         (&crates.join(" "), "Some crate holds more than 300 pears.", [0.9975, 0.0015]),
     ];
     let encoder = open_builtin("pair");
-    let model = encoder.pair_model().unwrap();
-    let pairs = cases.map(|(text, hypothesis, _)| Pair { text: text.into(), hypothesis: hypothesis.into() });
-    for ((pair, together), (.., expected)) in pairs.iter().zip(model.classify(&pairs).unwrap()).zip(cases) {
-        assert_eq!(model.classify(std::slice::from_ref(pair)).unwrap(), [together]);
+    let reads = Some(Reads { labels: true, ..Reads::default() });
+    let pairs = cases.map(|(text, hypothesis, _)| Input {
+        text: text.into(),
+        second: Some(hypothesis.into()),
+        reads: reads.clone(),
+        ..Input::default()
+    });
+    for ((pair, output), (.., expected)) in pairs.iter().zip(encoder.run(&pairs).unwrap()).zip(cases) {
+        let together = output.labels.unwrap();
+        assert_eq!(encoder.run(std::slice::from_ref(pair)).unwrap(), [output]);
         let errors = [together.entailment - expected[0], together.neutral - expected[1]];
         assert!(errors.iter().all(|error| error.abs() < 0.002), "{together:?} is not {expected:?}");
     }
 }
 
+fn reading(layer: u32, places: &[place::Kind]) -> Option<Reads> {
+    let places = places.iter().map(|&kind| Place { kind: Some(kind) }).collect();
+    Some(Reads { states: vec![StatesRead { layer, places }], ..Reads::default() })
+}
+
+fn span_of(word: &str, text: &str) -> Span {
+    let start = text.find(word).unwrap();
+    (start..start + word.len()).into()
+}
+
+fn replacement(word: &str) -> Variant {
+    Variant { kind: Some(variant::Kind::Replacement(word.into())) }
+}
+
+fn states(encoder: &Encoder, input: Input) -> Vec<f32> {
+    encoder.run(&[input]).unwrap().remove(0).states.remove(0).values
+}
+
+#[track_caller]
+fn assert_close(a: &[f32], b: &[f32]) {
+    let error = a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(a.len() == b.len() && a.iter().any(|&value| value != 0.0) && error < 0.02, "they differ by {error}");
+}
+
+#[test]
+fn the_first_variant_has_the_states_of_a_whole_pass() {
+    let (encoder, text) = (open_builtin("masked"), "Zoë’s naïve 😀 marmot slept soundly.");
+    let [before, slot, after] = ["naïve", "marmot", "soundly"].map(|word| span_of(word, text));
+    for layer in [0, 3, 12] {
+        let input = |word| Input {
+            text: text.into(),
+            reads: reading(layer, &[place::Kind::Text(before), word, place::Kind::Text(after)]),
+            ..Input::default()
+        };
+        let variants = vec![replacement("marmot"), replacement("old dog")];
+        let branched = Input { slot: Some(slot), variants, ..input(place::Kind::Slot(0)) };
+        assert_close(&states(&encoder, branched), &states(&encoder, input(place::Kind::Text(slot))));
+    }
+}
+
+#[test]
+fn a_span_of_the_second_text_gives_the_tokens_of_its_own_word() {
+    let (encoder, text, second) = (open_builtin("pair"), "The ferry left.", "Zoë saw a ferry.");
+    let read = |place| {
+        let input = Input { text: text.into(), second: Some(second.into()), ..Input::default() };
+        states(&encoder, Input { reads: reading(0, &[place]), ..input })
+    };
+    let ferry = read(place::Kind::Text(span_of("ferry", text)));
+    assert_close(&read(place::Kind::Second(span_of("ferry", second))), &ferry);
+    assert_ne!(read(place::Kind::Second(span_of("saw", second))), ferry);
+}
+
+#[test]
+fn outputs_depend_neither_on_the_batch_nor_on_other_variants() {
+    let (encoder, text) = (open_builtin("masked"), "A dog barked.");
+    let input = |layer, others: &[Variant]| Input {
+        text: text.into(),
+        slot: Some(span_of("dog", text)),
+        variants: [&[replacement("dog")], others, &[replacement("hound")]].concat(),
+        reads: reading(layer, &[place::Kind::Slot(others.len() as u32 + 1)]),
+        second: None,
+    };
+    // So many variants are spread over several sequences.
+    let inputs = [input(2, &[]), input(0, &[]), input(2, &vec![replacement("big old cat"); 200]), input(1, &[])];
+    let together = encoder.run(&inputs).unwrap();
+    for (input, output) in inputs.iter().zip(&together) {
+        assert_eq!(&encoder.run(std::slice::from_ref(input)).unwrap()[0], output);
+    }
+    assert_close(&together[0].states[0].values, &together[2].states[0].values);
+}
+
+#[test]
+fn an_input_that_cannot_be_run_is_refused_with_the_reason() {
+    let encoder = open_builtin("masked");
+    let sound = Input { text: "é".into(), reads: reading(1, &[]), ..Input::default() };
+    let cases = [
+        (Input { text: "字😀 ".repeat(500_000), ..sound.clone() }, "the window is 510"),
+        (Input { reads: reading(13, &[]), ..sound.clone() }, "the model has 12"),
+        (Input { reads: reading(1, &[place::Kind::Slot(0)]), ..sound.clone() }, "variants"),
+        (Input { slot: Some((0..1).into()), variants: vec![replacement("a")], ..sound.clone() }, "outside the text"),
+        (Input { second: Some("a".into()), ..sound.clone() }, "no second text"),
+    ];
+    for (input, reason) in cases {
+        assert_mentions(&encoder.run(&[input]).unwrap_err().to_string(), &[reason]);
+    }
+}
+
+#[test]
+fn a_model_plugin_for_the_earlier_requests_is_told_how_to_upgrade() {
+    let sandbox = Sandbox::faulty_with(&["-DENTRY=lexent_faulty_plugin", "-DVERSION=1", "-DOUTDATED"], "");
+    sandbox.lexent(&["entail", "a", "a"]).fails(&["`faulty`", "lexent 0.1", "`Info` and `Run`", "docs/plugins.md"]);
+}
+
 #[test]
 fn a_separator_in_the_text_is_spelt_out() {
     let encoder = open_builtin("pair");
-    let count = |text| encoder.pair_model().unwrap().count_tokens(text).unwrap();
+    let count = |text| encoder.count_tokens(text).unwrap();
     assert!(count("a[SEP]b") > count("a.b"));
 }
 

@@ -8,8 +8,8 @@ use std::error::Error;
 use std::io::stdin;
 
 use lexent_encoder::Encoder;
-use lexent_sdk::proto::Pair;
-use lexent_sdk::{Build, Open, PairModel, Plugin, Settings};
+use lexent_sdk::proto::{Input, Reads};
+use lexent_sdk::{Build, Model, Open, Plugin, Settings};
 use serde_json::json;
 
 /// Tokens less likely than this are left out of the output.
@@ -35,9 +35,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (first, second): (String, String) = serde_json::from_str(&line?)?;
 
         let probabilities: Vec<f32> = match head.as_str() {
-            "masked" => encoder.masked()?.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
+            "masked" => encoder.predict(&first, &second)?.into_iter().map(f32::exp).collect(),
             _ => {
-                let answer = encoder.classify(&[Pair { text: first, hypothesis: second }])?[0];
+                let reads = Some(Reads { labels: true, ..Reads::default() });
+                let input = Input { text: first, second: Some(second), reads, ..Input::default() };
+                let answer = encoder.run(&[input])?[0].labels.unwrap_or_default();
                 vec![answer.entailment, answer.neutral, answer.contradiction]
             }
         };

@@ -1,58 +1,59 @@
 //! The `encoder` plugin: masked and pair models of the BERT family, run on the CPU.
 //!
-//! A checkpoint is packed once into a file that is mapped when served. `model` runs it with the
-//! routines of `kernels`; `masked` and `pair` put a head on top and answer requests.
+//! A checkpoint is packed once into a file that is mapped when served. `layout` turns an input into sequences of
+//! tokens, and `model` runs those with the routines of `kernels`. `masked` and `pair` are the heads on top, and
+//! `runner` leads a batch of inputs through these steps.
 
 mod checkpoint;
 mod kernels;
+mod layout;
 mod masked;
 mod model;
 mod pair;
 mod pool;
+mod runner;
 mod tokenizer;
+mod vocabulary;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 use kernels::Kernel;
-use lexent_sdk::proto::{self, Capability, DescribeResponse, Filling, Gap, Probabilities};
+use lexent_sdk::proto::{Capability, DescribeResponse, InfoResponse, Input, Output};
 use lexent_sdk::store::Format;
-use lexent_sdk::{Build, Error, MaskedModel, Open, PairModel, Plugin, Result, Settings};
-pub use masked::Masked;
+use lexent_sdk::{Build, Error, Model, Open, Plugin, Result, Settings};
 use model::{Shape, Weights};
-pub use pair::Pair;
+use runner::Runner;
 
 const FORMAT: Format = Format { name: "encoder", version: 2 };
 
 /// An open model. Its tokenizer alone takes hundreds of megabytes, so it may be loaded on first use.
 pub struct Encoder {
     weights: Weights,
-    head: Head,
+    role: Role,
     labels: Vec<pair::Label>,
-    masked: OnceLock<Result<Masked>>,
-    pair: OnceLock<Result<Pair>>,
+    runner: OnceLock<Result<Runner>>,
 }
 
 impl Encoder {
-    /// The model as one that fills gaps.
-    pub fn masked(&self) -> Result<&Masked> {
-        self.masked.get_or_init(|| Masked::open(&self.weights)).as_ref().map_err(Error::clone)
+    /// The log-probability of every token of a masked model between two texts, to compare with other runtimes.
+    pub fn predict(&self, before: &str, after: &str) -> Result<Vec<f32>> {
+        self.runner()?.predict(before, after)
     }
 
-    /// The model as one that labels pairs of texts.
-    pub fn pair(&self) -> Result<&Pair> {
-        self.pair.get_or_init(|| Pair::open(&self.weights, &self.labels)).as_ref().map_err(Error::clone)
+    fn runner(&self) -> Result<&Runner> {
+        self.runner.get_or_init(|| Runner::open(&self.weights, self.role, &self.labels)).as_ref().map_err(Error::clone)
     }
 }
 
-/// What sits on top of the encoder's layers.
+/// What a model is used for, which decides the head on top of its layers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Head {
+enum Role {
     Masked,
     Pair,
 }
 
-impl Head {
+impl Role {
     fn labels(self, shape: &Shape, settings: &Settings) -> Result<Vec<pair::Label>> {
         match self {
             Self::Masked => Ok(Vec::new()),
@@ -61,17 +62,17 @@ impl Head {
     }
 
     fn from_settings(settings: &Settings) -> Result<Self> {
-        let head = settings.choice("head", &[("masked", Self::Masked), ("pair", Self::Pair)])?;
-        head.ok_or_else(|| Error::Invalid("set `head` to `masked` for substitution, or `pair` for entailment".into()))
+        let role = settings.choice("head", &[("masked", Self::Masked), ("pair", Self::Pair)])?;
+        role.ok_or_else(|| Error::Invalid("set `head` to `masked` for substitution, or `pair` for entailment".into()))
     }
 }
 
 impl Plugin for Encoder {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
         settings.allow(&["head", "kernel", "labels"])?;
-        let (capability, head) = match Head::from_settings(settings)? {
-            Head::Masked => (Capability::MaskedModel, "masked"),
-            Head::Pair => (Capability::PairModel, "pair"),
+        let (capability, head) = match Role::from_settings(settings)? {
+            Role::Masked => (Capability::MaskedModel, "masked"),
+            Role::Pair => (Capability::PairModel, "pair"),
         };
         Ok(DescribeResponse {
             capabilities: vec![capability.into()],
@@ -82,66 +83,56 @@ impl Plugin for Encoder {
     }
 
     fn inspect(settings: &Settings, folder: &Path) -> Result<()> {
-        let head = Head::from_settings(settings)?;
-        checkpoint::shape(folder)?.map_or(Ok(()), |shape| head.labels(&shape, settings).map(drop))
+        let role = Role::from_settings(settings)?;
+        checkpoint::shape(folder)?.map_or(Ok(()), |shape| role.labels(&shape, settings).map(drop))
     }
 
     fn build(build: &Build) -> Result<()> {
         let [folder] = build.sources.as_slice() else {
             return Err(Error::Invalid("a model has one source: `hub:OWNER/NAME`, or a folder".into()));
         };
-        let (head, kernel) = (Head::from_settings(&build.settings)?, Kernel::from_settings(&build.settings)?);
-        checkpoint::pack(folder, head, kernel, &build.output)
+        let (role, kernel) = (Role::from_settings(&build.settings)?, Kernel::from_settings(&build.settings)?);
+        checkpoint::pack(folder, role, kernel, &build.output)
     }
 
     fn open(open: &Open) -> Result<Self> {
         pool::start(open.threads)?;
         let weights = Weights::new(open.store(FORMAT)?, Kernel::from_settings(&open.settings)?)?;
-        let head = Head::from_settings(&open.settings)?;
-        let labels = head.labels(&weights.shape, &open.settings)?;
-        let encoder = Self { weights, head, labels, masked: OnceLock::new(), pair: OnceLock::new() };
-        match head {
-            _ if open.lazy => {}
-            Head::Masked => encoder.masked().map(drop)?,
-            Head::Pair => encoder.pair().map(drop)?,
+        let role = Role::from_settings(&open.settings)?;
+        let labels = role.labels(&weights.shape, &open.settings)?;
+        let encoder = Self { weights, role, labels, runner: OnceLock::new() };
+        if !open.lazy {
+            encoder.runner()?;
         }
         Ok(encoder)
     }
 
-    fn masked_model(&self) -> Option<&dyn MaskedModel> {
-        (self.head == Head::Masked).then_some(self)
+    fn masked_model(&self) -> Option<&dyn Model> {
+        (self.role == Role::Masked).then_some(self)
     }
 
-    fn pair_model(&self) -> Option<&dyn PairModel> {
-        (self.head == Head::Pair).then_some(self)
-    }
-}
-
-impl MaskedModel for Encoder {
-    fn fill(&self, gaps: &[Gap]) -> Result<Vec<Filling>> {
-        self.masked()?.fill(gaps)
-    }
-
-    fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>> {
-        self.masked()?.compare(word, others)
-    }
-
-    fn resemble(&self, trials: &[proto::Trial]) -> Result<Vec<proto::Resemblance>> {
-        self.masked()?.resemble(trials)
+    fn pair_model(&self) -> Option<&dyn Model> {
+        (self.role == Role::Pair).then_some(self)
     }
 }
 
-impl PairModel for Encoder {
-    fn window(&self) -> Result<usize> {
-        self.pair()?.window()
+impl Model for Encoder {
+    fn info(&self) -> Result<InfoResponse> {
+        Ok(InfoResponse {
+            checkpoint: self.weights.fingerprint()?,
+            window: self.runner()?.window as u32,
+            layers: self.weights.shape.layers as u32,
+            hidden_size: self.weights.shape.hidden as u32,
+            branches: self.role == Role::Masked,
+        })
     }
 
     fn count_tokens(&self, text: &str) -> Result<usize> {
-        self.pair()?.count_tokens(text)
+        self.runner()?.tokenizer.count(text)
     }
 
-    fn classify(&self, pairs: &[proto::Pair]) -> Result<Vec<Probabilities>> {
-        self.pair()?.classify(pairs)
+    fn run(&self, inputs: &[Input]) -> Result<Vec<Output>> {
+        self.runner()?.run(inputs)
     }
 }
 

@@ -1,23 +1,18 @@
-//! The pair model: how a text bears on a hypothesis.
+//! The head of a pair model, which gives the probabilities of the entailment labels.
 
-use lexent_sdk::proto::{self, Probabilities};
-use lexent_sdk::{Error, PairModel, Result};
+use lexent_sdk::proto::Probabilities;
+use lexent_sdk::{Error, Result};
+use ndarray::Array2;
 
 use crate::kernels::rows;
-use crate::model::{Activation, Linear, Model, Sequence, Shape, Weights};
-use crate::pool;
-use crate::tokenizer::Tokenizer;
+use crate::model::{Activation, Linear, Shape, Weights};
 
-/// A model that labels pairs of texts.
-pub struct Pair {
-    tokenizer: Tokenizer,
-    model: Model,
+pub(crate) struct PairHead {
     transform: Linear,
     pooling: Activation,
     output: Linear,
     /// The meaning of each output. Checkpoints order them differently.
     labels: Vec<Label>,
-    window: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,31 +51,28 @@ impl Label {
     }
 }
 
-impl Pair {
-    pub(crate) fn open(weights: &Weights, labels: &[Label]) -> Result<Self> {
-        let Shape { hidden, window, pooling, .. } = weights.shape;
-        let tokenizer = Tokenizer::open(weights)?;
+impl PairHead {
+    pub fn open(weights: &Weights, labels: &[Label]) -> Result<Self> {
+        let Shape { hidden, pooling, .. } = weights.shape;
         Ok(Self {
-            model: Model::open(weights)?,
             transform: weights.linear("head.transform", hidden, hidden)?,
             pooling,
             output: weights.linear("head.output", labels.len(), hidden)?,
             labels: labels.to_vec(),
-            window: window - tokenizer.frame(&[], Some(&[]))?.tokens.len(),
-            tokenizer,
         })
     }
 
-    fn sequence(&self, pair: &proto::Pair) -> Result<Sequence> {
-        let (text, hypothesis) = (self.tokenizer.encode(&pair.text)?, self.tokenizer.encode(&pair.hypothesis)?);
-        let length = text.len() + hypothesis.len();
-        if length > self.window {
-            return Err(Error::Invalid(format!("a pair has {length} tokens, but the window is {}", self.window)));
-        }
-        self.tokenizer.frame(&text, Some(&hypothesis))
+    /// Labels some pairs. `states` has a row for each: the last state of its first token.
+    pub fn classify(&self, states: &Array2<f32>) -> Vec<Probabilities> {
+        let pooling = match self.pooling {
+            Activation::Gelu => rows::gelu,
+            Activation::Tanh => rows::tanh,
+        };
+        let (mut logits, _) = self.output.apply(&self.transform.activate(states, pooling)).into_raw_vec_and_offset();
+        logits.chunks_mut(self.labels.len()).map(|logits| self.probabilities(logits)).collect()
     }
 
-    fn name(&self, logits: &mut [f32]) -> Probabilities {
+    fn probabilities(&self, logits: &mut [f32]) -> Probabilities {
         rows::softmax(logits);
         let share = |wanted| {
             self.labels.iter().zip(&*logits).filter(|(label, _)| **label == wanted).fold(0.0, |sum, (_, p)| sum + p)
@@ -90,28 +82,5 @@ impl Pair {
             neutral: share(Label::Neutral),
             contradiction: share(Label::Contradiction),
         }
-    }
-}
-
-impl PairModel for Pair {
-    fn window(&self) -> Result<usize> {
-        Ok(self.window)
-    }
-
-    fn count_tokens(&self, text: &str) -> Result<usize> {
-        Ok(self.tokenizer.encode(text)?.len())
-    }
-
-    fn classify(&self, pairs: &[proto::Pair]) -> Result<Vec<Probabilities>> {
-        let sequences = pairs.iter().map(|pair| self.sequence(pair)).collect::<Result<Vec<_>>>()?;
-        let pooling = match self.pooling {
-            Activation::Gelu => rows::gelu,
-            Activation::Tanh => rows::tanh,
-        };
-        let logits = pool::run(|| {
-            self.model.forward(&sequences).map(|states| self.output.apply(&self.transform.activate(&states, pooling)))
-        })?;
-        let (mut logits, _) = logits.into_raw_vec_and_offset();
-        Ok(logits.chunks_mut(self.labels.len()).map(|logits| self.name(logits)).collect())
     }
 }

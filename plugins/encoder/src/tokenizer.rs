@@ -2,11 +2,31 @@
 //! of the model's special tokens.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use lexent_sdk::{Error, Result};
 use tokenizers::{Encoding, Token};
 
-use crate::model::{self, Sequence, Shape, Weights};
+use crate::model::{self, Shape, Weights};
+
+/// The most bytes that the tokenizer gets at once. It needs a hundred times as much memory, and some of its steps are
+/// slower than linear.
+const CHUNK_BYTES: usize = 4096;
+
+/// The tokens of a text.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub ids: Vec<u32>,
+    /// The bytes of the text that each token stands for.
+    pub spans: Vec<Range<usize>>,
+}
+
+/// One text or a pair, with the model's special tokens around them.
+pub(crate) struct Framed {
+    pub tokens: Vec<model::Token>,
+    /// The row at which each of the two texts starts.
+    pub starts: [usize; 2],
+}
 
 pub(crate) struct Tokenizer {
     inner: tokenizers::Tokenizer,
@@ -43,16 +63,39 @@ impl Tokenizer {
 
     /// The tokens of a text, with no special ones around them.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
-        let encoding = self.inner.encode_fast(text, false).map_err(|_| Error::fault("the tokenizer failed"))?;
-        let mut tokens = Vec::with_capacity(encoding.len());
-        for &token in encoding.get_ids() {
-            // A Unigram vocabulary has "[SEP]" among its ordinary pieces, so that is spelt out.
-            match self.special.contains(&token) && Some(token) != self.unknown {
-                true => tokens.extend(self.spell_out(token)),
-                false => tokens.push(token),
+        Ok(self.encode_up_to(text, usize::MAX, false)?.ids)
+    }
+
+    /// The number of tokens in a text of any length.
+    pub fn count(&self, text: &str) -> Result<usize> {
+        chunks(text).map(|chunk| Ok(self.encode(&text[chunk])?.len())).sum()
+    }
+
+    /// Encodes a text, and may stop early once it has more than `limit` tokens. Finding the spans takes time, so they
+    /// are empty unless `with_spans` is set.
+    pub fn encode_up_to(&self, text: &str, limit: usize, with_spans: bool) -> Result<Encoded> {
+        let mut encoded = Encoded::default();
+        for chunk in chunks(text) {
+            let encoding = match with_spans {
+                true => self.inner.encode(&text[chunk.clone()], false),
+                false => self.inner.encode_fast(&text[chunk.clone()], false),
+            };
+            let encoding = encoding.map_err(|_| Error::fault("the tokenizer failed"))?;
+            for (&token, &(start, end)) in encoding.get_ids().iter().zip(encoding.get_offsets()) {
+                // A Unigram vocabulary has "[SEP]" among its ordinary pieces, so that is spelt out.
+                match self.special.contains(&token) && Some(token) != self.unknown {
+                    true => encoded.ids.extend(self.spell_out(token)),
+                    false => encoded.ids.push(token),
+                }
+                if with_spans {
+                    encoded.spans.resize(encoded.ids.len(), chunk.start + start..chunk.start + end);
+                }
+            }
+            if encoded.ids.len() > limit {
+                break;
             }
         }
-        Ok(tokens)
+        Ok(encoded)
     }
 
     fn spell_out(&self, token: u32) -> Vec<u32> {
@@ -61,7 +104,7 @@ impl Tokenizer {
     }
 
     /// Puts the model's special tokens around one text or a pair.
-    pub fn frame(&self, first: &[u32], second: Option<&[u32]>) -> Result<Sequence> {
+    pub fn frame(&self, first: &[u32], second: Option<&[u32]>) -> Result<Framed> {
         let encoding = |tokens: &[u32], segment| {
             Encoding::from_tokens(tokens.iter().map(|&id| Token::new(id, String::new(), (0, 0))).collect(), segment)
         };
@@ -69,12 +112,48 @@ impl Tokenizer {
         let framed = framed.map_err(Error::fault)?;
         let rows = framed.get_ids().iter().zip(framed.get_type_ids()).enumerate();
         let tokens = rows.map(|(position, (&id, &segment))| model::Token { id, segment, position, branch: 0 });
-        Ok(Sequence { tokens: tokens.collect(), read: 0..1 })
+
+        let is_added = framed.get_special_tokens_mask();
+        let mut text_rows = (0..is_added.len()).filter(|&row| is_added[row] == 0);
+        let first_row = text_rows.clone().next().unwrap_or(0);
+        Ok(Framed { tokens: tokens.collect(), starts: [first_row, text_rows.nth(first.len()).unwrap_or(0)] })
     }
 
     /// Every ordinary token, with the text that it stands for.
     pub fn pieces(&self) -> impl Iterator<Item = (u32, String)> {
         let ordinary = (0..self.inner.get_vocab_size(false) as u32).filter(|token| !self.special.contains(token));
         ordinary.filter_map(|token| Some((token, self.inner.decode(&[token], false).ok()?)))
+    }
+}
+
+/// Splits a text into chunks. Where it can, a chunk ends before a space, since no token crosses that point.
+fn chunks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let rest = &text[start..];
+        let mut length = rest.floor_char_boundary(CHUNK_BYTES);
+        if length < rest.len() {
+            length = rest[..length].rfind(' ').filter(|&space| space >= CHUNK_BYTES / 2).unwrap_or(length);
+        }
+        start += length;
+        (length > 0).then_some(start - length..start)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 32, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn chunks_are_short_and_add_up_to_the_text(unit in "[a é字😀]{0,9}", times in 0..3000_usize) {
+            let text = unit.repeat(times);
+            prop_assert!(chunks(&text).all(|chunk| (1..=CHUNK_BYTES).contains(&chunk.len())));
+            prop_assert_eq!(String::from_iter(chunks(&text).map(|chunk| &text[chunk])), text);
+        }
     }
 }

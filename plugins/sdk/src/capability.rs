@@ -4,9 +4,9 @@
 //! the trait takes one item.
 
 use crate::proto::{
-    AgreeRequest, DistancesRequest, DistancesResponse, Edit, Filling, Gap, Neighbor, Pair, PartOfSpeech, PathRequest,
-    PathResponse, Probabilities, Reading, ReferResponse, RelateRequest, Resemblance, SubsumeRequest, Subsumption,
-    TermVector, TokenizeResponse, Trial, Usage,
+    AgreeRequest, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor, Output, PartOfSpeech,
+    PathRequest, PathResponse, Reading, ReferResponse, RelateRequest, SubsumeRequest, Subsumption, TermVector,
+    TokenizeResponse, Usage,
 };
 use crate::{Error, Result};
 
@@ -70,26 +70,14 @@ pub trait Ngrams {
     fn count(&self, ngram: &str) -> Result<u64>;
 }
 
-/// Knows which words fit a gap.
-pub trait MaskedModel {
-    /// Proposes and scores fillers of each gap.
-    fn fill(&self, gaps: &[Gap]) -> Result<Vec<Filling>>;
-
-    /// Gives the cosine between a word and each of the others.
-    fn compare(&self, word: &str, others: &[String]) -> Result<Vec<f32>>;
-
-    /// Tries other words in the place of one, for each trial.
-    fn resemble(&self, trials: &[Trial]) -> Result<Vec<Resemblance>>;
-}
-
-/// Knows how a text bears on a hypothesis.
-pub trait PairModel {
-    /// The most tokens that a text and a hypothesis may have together.
-    fn window(&self) -> Result<usize>;
+/// A transformer encoder, in the role of a masked model or a pair model.
+pub trait Model {
+    /// Gives the model's identity and sizes.
+    fn info(&self) -> Result<InfoResponse>;
 
     /// Counts the model's tokens in a text.
     fn count_tokens(&self, text: &str) -> Result<usize>;
 
-    /// Gives the label probabilities of each pair.
-    fn classify(&self, pairs: &[Pair]) -> Result<Vec<Probabilities>>;
+    /// Runs the model on each input, and answers its reads.
+    fn run(&self, inputs: &[Input]) -> Result<Vec<Output>>;
 }

@@ -6,9 +6,9 @@ use prost::Message;
 
 use crate::proto::request::Kind;
 use crate::proto::{
-    AgreeResponse, Analysis, AnalyzeResponse, ClassifyResponse, CompareResponse, CountTokensResponse, CountsResponse,
-    Entry, FillResponse, GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse,
-    Request, ResembleResponse, SubsumeResponse, VectorsResponse,
+    AgreeResponse, Analysis, AnalyzeResponse, CountTokensResponse, CountsResponse, Entry, GlossesResponse,
+    InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request, RunResponse, SubsumeResponse,
+    VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -30,8 +30,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
     let graph = || resource.and_then(P::graph).ok_or_else(unsupported);
     let vectors = || resource.and_then(P::vectors).ok_or_else(unsupported);
     let ngrams = || resource.and_then(P::ngrams).ok_or_else(unsupported);
-    let masked_model = || resource.and_then(P::masked_model).ok_or_else(unsupported);
-    let pair_model = || resource.and_then(P::pair_model).ok_or_else(unsupported);
+    let model = || resource.and_then(|own| own.masked_model().or(own.pair_model())).ok_or_else(unsupported);
 
     Ok(match decode::<Request>(request)?.kind.ok_or_else(unsupported)? {
         Kind::Describe(request) => P::describe(&Settings(request.settings))?.encode_to_vec(),
@@ -81,21 +80,13 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             let ngrams = ngrams()?;
             CountsResponse { counts: each(&request.ngrams, |ngram| ngrams.count(ngram))? }.encode_to_vec()
         }
-        Kind::Fill(request) => FillResponse { fillings: masked_model()?.fill(&request.gaps)? }.encode_to_vec(),
-        Kind::Compare(request) => {
-            CompareResponse { cosines: masked_model()?.compare(&request.word, &request.others)? }.encode_to_vec()
-        }
-        Kind::Resemble(request) => {
-            ResembleResponse { resemblances: masked_model()?.resemble(&request.trials)? }.encode_to_vec()
-        }
+        Kind::Info(_) => model()?.info()?.encode_to_vec(),
         Kind::CountTokens(request) => {
-            let model = pair_model()?;
+            let model = model()?;
             let counts = each(&request.texts, |text| Ok(model.count_tokens(text)? as u32))?;
-            CountTokensResponse { counts, window: model.window()? as u32 }.encode_to_vec()
+            CountTokensResponse { counts }.encode_to_vec()
         }
-        Kind::Classify(request) => {
-            ClassifyResponse { probabilities: pair_model()?.classify(&request.pairs)? }.encode_to_vec()
-        }
+        Kind::Run(request) => RunResponse { outputs: model()?.run(&request.inputs)? }.encode_to_vec(),
     })
 }
 

@@ -74,6 +74,6 @@ pub mod proto {
     }
 }
 
-pub use capability::{Analyzer, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Vectors};
+pub use capability::{Analyzer, Graph, Lexicon, Model, Model as MaskedModel, Model as PairModel, Ngrams, Vectors};
 pub use error::{Error, Result, nearest, quieten_panics};
 pub use plugin::{Build, Open, Plugin, Settings};

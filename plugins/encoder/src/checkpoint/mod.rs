@@ -14,7 +14,7 @@ use self::tensors::Tensors;
 use crate::kernels::{Kernel, attention, float, int16, rows};
 use crate::model::Shape;
 use crate::tokenizer::Tokenizer;
-use crate::{FORMAT, Head};
+use crate::{FORMAT, Role};
 
 /// The files of a checkpoint.
 pub(crate) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
@@ -25,7 +25,7 @@ pub(crate) fn shape(folder: &Path) -> Result<Option<Shape>> {
     config.map(|path| Ok(Config::read(&path)?.shape())).transpose()
 }
 
-pub(crate) fn pack(folder: &Path, head: Head, kernel: Kernel, output: &Path) -> Result<()> {
+pub(crate) fn pack(folder: &Path, role: Role, kernel: Kernel, output: &Path) -> Result<()> {
     let [config, tokenizer, tensors] = FILES.map(|name| folder.join(name));
     let config = Config::read(&config)?;
     let tensors = Tensors::open(&tensors, config.family.prefix())?;
@@ -37,16 +37,16 @@ pub(crate) fn pack(folder: &Path, head: Head, kernel: Kernel, output: &Path) -> 
     for layer in 0..shape.layers {
         packer.layer(config.family, layer)?;
     }
-    match head {
-        Head::Masked => packer.masked_head(config.family)?,
-        Head::Pair => packer.pair_head(config.family)?,
+    match role {
+        Role::Masked => packer.masked_head(config.family)?,
+        Role::Pair => packer.pair_head(config.family)?,
     }
 
     let json = source::read(&tokenizer)?;
     let parsed = Tokenizer::parse(json.as_bytes(), &shape).map_err(|problem| Error::in_file(&tokenizer, problem))?;
     packer.writer.section("tokenizer", json.as_bytes())?;
-    if head == Head::Masked {
-        crate::masked::pack_words(&parsed, &mut packer.writer)?;
+    if role == Role::Masked {
+        crate::vocabulary::pack(&parsed, &mut packer.writer)?;
     }
     packer.writer.finish()
 }

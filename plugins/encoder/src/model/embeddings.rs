@@ -11,6 +11,8 @@ use super::{Norm, Sequence, Shape, Token, Weights};
 pub(crate) struct Embeddings {
     hidden: usize,
     words: Words,
+    /// The mean of the token embeddings, which only a masked model stores.
+    mean: Option<Section<f32>>,
     positions: Option<Section<f32>>,
     segments: Option<Section<f32>>,
     norm: Norm,
@@ -31,14 +33,23 @@ impl Embeddings {
         Ok(Self {
             hidden: *hidden,
             words,
+            mean: store.has("words.mean").then(|| weights.values("words.mean", *hidden)).transpose()?,
             positions: store.has("positions").then(|| weights.values("positions", window * hidden)).transpose()?,
             segments: store.has("segments").then(|| store.section("segments")).transpose()?,
             norm: weights.norm("embeddings.norm")?,
         })
     }
 
-    /// The embedding of a token, out of context.
-    pub fn word(&self, token: u32) -> Result<Array1<f32>> {
+    /// The embedding of a token, without the part that all tokens share.
+    pub fn centred(&self, token: u32) -> Result<Array1<f32>> {
+        let mut embedding = self.word(token)?;
+        if let Some(mean) = &self.mean {
+            embedding -= &aview1(mean);
+        }
+        Ok(embedding)
+    }
+
+    fn word(&self, token: u32) -> Result<Array1<f32>> {
         let row = token as usize * self.hidden..(token as usize + 1) * self.hidden;
         match &self.words {
             Words::Half(words) => Ok(words.read(row)?.to_f32_vec().into()),
@@ -46,7 +57,7 @@ impl Embeddings {
         }
     }
 
-    pub(super) fn embed(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
+    pub(super) fn embed(&self, sequences: &[&Sequence]) -> Result<Array2<f32>> {
         let tokens = sequences.iter().flat_map(|sequence| &sequence.tokens);
         let mut states = Array2::zeros((tokens.clone().count(), self.hidden));
         for (mut state, &Token { id, segment, position, .. }) in states.rows_mut().into_iter().zip(tokens) {

@@ -11,9 +11,12 @@ use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use self::attention::Attention;
-pub(crate) use self::embeddings::Embeddings;
+use self::embeddings::Embeddings;
 pub(crate) use self::weights::{Linear, Norm, Weights};
 use crate::kernels::rows;
+
+/// The most tokens that go through the layers together. It bounds the memory of a pass at about 100 MB.
+const MAX_ROWS_PER_PASS: usize = 2048;
 
 /// The sizes of a packed model.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -52,8 +55,28 @@ pub(crate) enum Activation {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sequence {
     pub tokens: Vec<Token>,
-    /// The tokens whose final states are wanted.
-    pub read: Range<usize>,
+    pub taps: Vec<Tap>,
+}
+
+/// A state to read from a sequence: the mean of some tokens' states at one layer.
+#[derive(Debug, Clone)]
+pub(crate) struct Tap {
+    /// Zero for the token embeddings, and else the number of layers that have been applied.
+    pub layer: usize,
+    pub rows: Range<usize>,
+}
+
+impl Sequence {
+    /// How many layers must be computed to serve the taps.
+    pub fn depth(&self) -> usize {
+        self.taps.iter().filter(|tap| !tap.rows.is_empty()).map(|tap| tap.layer).max().unwrap_or(0)
+    }
+
+    /// The shortest range that holds all rows that are read at a layer.
+    fn rows_read_at(&self, layer: usize) -> Range<usize> {
+        let taps = self.taps.iter().filter(|tap| tap.layer == layer && !tap.rows.is_empty());
+        taps.map(|tap| tap.rows.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+    }
 }
 
 /// One row of the input.
@@ -88,46 +111,104 @@ struct Extent<'a> {
     first_query: usize,
 }
 
-pub(crate) struct Model {
-    pub embeddings: Embeddings,
-    layers: Vec<Layer>,
+impl<'a> Extent<'a> {
+    /// Lays sequences out one after another. `computed` gives the tokens of a sequence that act as queries.
+    fn of(sequences: &[&'a Sequence], computed: impl Fn(&Sequence) -> Range<usize>) -> Vec<Self> {
+        let (mut extents, mut tokens, mut queries) = (Vec::new(), 0..0, 0..0);
+        for &sequence in sequences {
+            let computed = computed(sequence);
+            tokens = tokens.end..tokens.end + sequence.tokens.len();
+            queries = queries.end..queries.end + computed.len();
+            let first_query = computed.start;
+            extents.push(Self { sequence, tokens: tokens.clone(), queries: queries.clone(), first_query });
+        }
+        extents
+    }
+
+    /// The rows of its queries among the keys and values.
+    fn query_tokens(&self) -> Range<usize> {
+        let first = self.tokens.start + self.first_query;
+        first..first + self.queries.len()
+    }
 }
 
-impl Model {
+/// The embeddings and layers of a model, without its head.
+pub(crate) struct Transformer {
+    embeddings: Embeddings,
+    layers: Vec<Layer>,
+    hidden: usize,
+}
+
+impl Transformer {
     pub fn open(weights: &Weights) -> Result<Self> {
         let layers = (0..weights.shape.layers).map(|index| Layer::open(weights, index)).collect::<Result<_>>()?;
-        Ok(Self { embeddings: Embeddings::open(weights)?, layers })
+        Ok(Self { embeddings: Embeddings::open(weights)?, layers, hidden: weights.shape.hidden })
     }
 
-    /// Gives the final states of the tokens that the sequences ask for, in their order.
-    pub fn forward(&self, sequences: &[Sequence]) -> Result<Array2<f32>> {
-        self.forward_through(sequences, self.layers.len())
-    }
+    /// Gives a matrix for each sequence, with a row for each of its taps.
+    pub fn read(&self, sequences: &[Sequence]) -> Result<Vec<Array2<f32>>> {
+        let mut tapped = sequences.iter().map(|sequence| self.read_embeddings(sequence)).collect::<Result<Vec<_>>>()?;
 
-    /// The same through the first layers alone.
-    pub fn forward_through(&self, sequences: &[Sequence], depth: usize) -> Result<Array2<f32>> {
-        let (mut every_token, mut read_tokens, mut read_rows) = (Vec::new(), Vec::new(), Vec::new());
-        let mut start = 0;
-        for sequence in sequences {
-            let tokens = start..start + sequence.tokens.len();
-            let queries = read_rows.len()..read_rows.len() + sequence.read.len();
-            read_rows.extend(sequence.read.clone().map(|place| start + place));
-            start = tokens.end;
-            every_token.push(Extent { sequence, tokens: tokens.clone(), queries: tokens.clone(), first_query: 0 });
-            read_tokens.push(Extent { sequence, tokens, queries, first_query: sequence.read.start });
+        // Sequences of one depth share a pass, as far as they fit into it.
+        let mut waiting = Vec::from_iter(sequences.iter().zip(&mut tapped));
+        waiting.retain(|(sequence, _)| sequence.depth() > 0);
+        waiting.sort_by_key(|(sequence, _)| sequence.depth());
+        let mut waiting = waiting.into_iter().peekable();
+        while let Some(first) = waiting.next() {
+            let (depth, mut rows) = (first.0.depth(), first.0.tokens.len());
+            let mut batch = vec![first];
+            while let Some(next) =
+                waiting.next_if(|(next, _)| next.depth() == depth && rows + next.tokens.len() <= MAX_ROWS_PER_PASS)
+            {
+                rows += next.0.tokens.len();
+                batch.push(next);
+            }
+            self.forward(&mut batch, depth)?;
         }
-
-        let (last, layers) = self.layers[..depth].split_last().expect("a model has layers");
-        let mut states = self.embeddings.embed(sequences)?;
-        for layer in layers {
-            states = layer.forward(&states, &states, &every_token);
-        }
-        // Nothing reads the other rows of the last layer.
-        Ok(last.forward(&states.select(Axis(0), &read_rows), &states, &read_tokens))
+        Ok(tapped)
     }
 
-    pub fn depth(&self) -> usize {
-        self.layers.len()
+    /// Makes the matrix of a sequence's taps, and fills the rows of those at layer 0.
+    fn read_embeddings(&self, sequence: &Sequence) -> Result<Array2<f32>> {
+        let mut tapped = Array2::zeros((sequence.taps.len(), self.hidden));
+        for (tap, mut state) in sequence.taps.iter().zip(tapped.rows_mut()) {
+            if tap.layer == 0 && !tap.rows.is_empty() {
+                for token in &sequence.tokens[tap.rows.clone()] {
+                    state += &self.embeddings.centred(token.id)?;
+                }
+                state /= tap.rows.len() as f32;
+            }
+        }
+        Ok(tapped)
+    }
+
+    /// Runs some sequences through the first `depth` layers as one matrix, and fills the rows of their taps.
+    fn forward(&self, batch: &mut [(&Sequence, &mut Array2<f32>)], depth: usize) -> Result<()> {
+        let sequences = Vec::from_iter(batch.iter().map(|(sequence, _)| *sequence));
+        let mut states = self.embeddings.embed(&sequences)?;
+        for (number, layer) in (1..).zip(&self.layers[..depth]) {
+            let extents;
+            if number < depth {
+                extents = Extent::of(&sequences, |sequence| 0..sequence.tokens.len());
+                states = layer.forward(&states, &states, &extents);
+            } else {
+                // No later layer needs the other rows, so only those that are read are computed.
+                extents = Extent::of(&sequences, |sequence| sequence.rows_read_at(depth));
+                let rows = Vec::from_iter(extents.iter().flat_map(Extent::query_tokens));
+                states = layer.forward(&states.select(Axis(0), &rows), &states, &extents);
+            }
+
+            for ((sequence, tapped), extent) in batch.iter_mut().zip(&extents) {
+                for (tap, mut state) in sequence.taps.iter().zip(tapped.rows_mut()) {
+                    if tap.layer == number && !tap.rows.is_empty() {
+                        let first = extent.queries.start + tap.rows.start - extent.first_query;
+                        (first..first + tap.rows.len()).for_each(|row| state += &states.row(row));
+                        state /= tap.rows.len() as f32;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use lexent_sdk::store::{Section, Store};
 use lexent_sdk::{Error, Result};
 use ndarray::{Array2, ArrayView2};
+use sha2::{Digest, Sha256};
 
 use super::Shape;
 use crate::kernels::{Finish, Kernel, float, int16, rows};
@@ -20,6 +21,16 @@ impl Weights {
     pub fn new(store: Store, kernel: Kernel) -> Result<Self> {
         let shape = store.section::<u8>("shape")?;
         Ok(Self { store, shape: serde_json::from_slice(&shape).map_err(|_| shape.damaged())?, kernel })
+    }
+
+    /// Identifies the checkpoint in the way that `InfoResponse.checkpoint` prescribes.
+    pub fn fingerprint(&self) -> Result<String> {
+        let mut hasher = Sha256::new();
+        for layer in 0..self.shape.layers {
+            let norm = self.norm(&format!("{layer}.norm"))?;
+            norm.scale.iter().chain(norm.bias.iter()).for_each(|value| hasher.update(value.to_le_bytes()));
+        }
+        Ok(hex::encode(hasher.finalize()))
     }
 
     pub fn values<T: Pod>(&self, name: &str, len: usize) -> Result<Section<T>> {

@@ -6,7 +6,7 @@ mod analyzer;
 mod corpus;
 mod graph;
 mod lexicon;
-mod model;
+pub mod model;
 mod plain;
 mod resources;
 
@@ -14,7 +14,7 @@ pub use analyzer::{Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, Refe
 pub use corpus::{Ngrams, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};
 pub use lexicon::{Lexicon, Neighbor, Relation, Subsumption, Usage};
-pub use model::{Filler, Filling, Gap, Label, MaskedModel, PairModel, Probabilities, TokenCounts};
+pub use model::{Filler, Filling, Gap, Label, MaskedModel, Model, PairModel, Probabilities, TokenCounts};
 pub(crate) use plain::PlainAnalyzer;
 pub use resources::{Profile, Resources};
 

@@ -15,9 +15,10 @@ mod provider;
 mod supervisor;
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lexent_core::capability::Capability;
+use lexent_core::capability::model::ModelInfo;
 use lexent_core::{Error, Resources, Result};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
@@ -36,6 +37,8 @@ pub(crate) struct Instance {
     pub plugin: Arc<str>,
     pub scheduler: Arc<Scheduler>,
     pub cancel: Cancel,
+    /// What a model said of itself, once it has been asked.
+    pub model_info: Arc<OnceLock<ModelInfo>>,
 }
 
 impl Instance {

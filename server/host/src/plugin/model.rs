@@ -1,92 +1,63 @@
+//! A model plugin as a [`Model`]: schedules its inputs, and checks that each output answers its reads.
+
 use std::sync::Arc;
 
-use lexent_core::Result;
-use lexent_core::capability::{Filler, Filling, Gap, MaskedModel, PairModel, Probabilities, TokenCounts};
+use lexent_core::capability::model::{Input, ModelInfo, Output, Place, Prediction, Reads, Variant};
+use lexent_core::capability::{MaskedModel, Model, PairModel, Probabilities, TokenCounts};
+use lexent_core::{ByteSpan, Result};
 use lexent_sdk::proto::request::Kind;
-use lexent_sdk::proto::{self};
+use lexent_sdk::proto::{self, place, variant};
+use ndarray::Array2;
 
 use super::{Instance, owned};
 
 const NOT_FINITE: &str = "a score that is not a finite number";
 
-/// A longer list of words is tried in parts, between which other requests get their turn.
-const WORDS_A_TRIAL: usize = 128;
+const OUTDATED: &str = "it does not answer `Info`, so it was written for lexent 0.1; implement `Info` and `Run` in \
+                        place of `Fill`, `Compare`, `Resemble` and `Classify`, as docs/plugins.md shows under \"Models\"";
 
-impl MaskedModel for Instance {
-    fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
-        let Gap { before, word, after } = gap.clone();
-        let gaps = [proto::Gap { before, word, after, proposals: proposals as u32, fillers: owned(fillers) }];
-        let cost = |gap: &proto::Gap| tokens([&gap.before, &gap.word, &gap.after]);
-        let call =
-            |gaps| Ok(self.call_for_all::<proto::FillResponse>(Kind::Fill(proto::FillRequest { gaps }))?.fillings);
-        let reply = self.scheduled(&gaps, cost, call)?.remove(0);
-        let filler = |proto::Filler { text, log_probability, log_probability_at_word, tokens }| {
-            Some(Filler {
-                text,
-                log_probability: finite(log_probability)?,
-                log_probability_at_word: finite(log_probability_at_word)?,
-                tokens: tokens as usize,
-            })
-        };
-        Ok(Filling {
-            proposals: self.each(reply.proposals, NOT_FINITE, filler)?,
-            fillers: self.batch(fillers.len(), reply.fillers, NOT_FINITE, filler)?,
-        })
+impl MaskedModel for Instance {}
+
+impl PairModel for Instance {}
+
+impl Model for Instance {
+    fn info(&self) -> Result<&ModelInfo> {
+        if let Some(info) = self.model_info.get() {
+            return Ok(info);
+        }
+        let reply: proto::InfoResponse =
+            self.call_optional(Kind::Info(proto::InfoRequest {}))?.ok_or_else(|| self.fault(OUTDATED))?;
+        if reply.checkpoint.is_empty() || [reply.window, reply.layers, reply.hidden_size].contains(&0) {
+            return Err(self.fault("its `Info` lacks the checkpoint or a size"));
+        }
+        Ok(self.model_info.get_or_init(|| ModelInfo {
+            checkpoint: reply.checkpoint,
+            window: reply.window as usize,
+            layers: reply.layers as usize,
+            hidden_size: reply.hidden_size as usize,
+            branches: reply.branches,
+        }))
     }
 
-    fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>> {
-        let reply: proto::CompareResponse =
-            self.call(Kind::Compare(proto::CompareRequest { word: word.to_owned(), others: owned(others) }))?;
-        self.batch(others.len(), reply.cosines, NOT_FINITE, finite)
-    }
-
-    fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>> {
-        let Gap { before, word, after } = gap.clone();
-        let trial = |others| proto::Trial {
-            before: before.clone(),
-            after: after.clone(),
-            word: word.clone(),
-            others: owned(others),
-        };
-        let trials = Vec::from_iter(others.chunks(WORDS_A_TRIAL).map(trial));
-        // It goes through half of the layers.
-        let cost = |trial: &proto::Trial| tokens([&trial.before, &trial.after].into_iter().chain(&trial.others)) / 2;
-        let call = |trials| {
-            Ok(self
-                .call_for_all::<proto::ResembleResponse>(Kind::Resemble(proto::ResembleRequest { trials }))?
-                .resemblances)
-        };
-        let cosines = self.scheduled(&trials, cost, call)?.into_iter().flat_map(|resemblance| resemblance.cosines);
-        self.batch(others.len(), cosines.collect(), NOT_FINITE, finite)
-    }
-}
-
-impl PairModel for Instance {
     fn count_tokens(&self, texts: &[&str]) -> Result<TokenCounts> {
+        let window = self.info()?.window;
         let reply: proto::CountTokensResponse =
             self.call(Kind::CountTokens(proto::CountTokensRequest { texts: owned(texts) }))?;
         let counts = self.batch(texts.len(), reply.counts, "a bad count", |count| count.try_into().ok())?;
-        Ok(TokenCounts { counts, window: reply.window as usize })
+        Ok(TokenCounts { counts, window })
     }
 
-    fn classify(&self, pairs: &[(&str, &str)]) -> Result<Vec<Probabilities>> {
-        let wire = pairs
-            .iter()
-            .map(|&(text, hypothesis)| proto::Pair { text: text.to_owned(), hypothesis: hypothesis.to_owned() });
-        let call = |pairs| {
-            Ok(self
-                .call_for_all::<proto::ClassifyResponse>(Kind::Classify(proto::ClassifyRequest { pairs }))?
-                .probabilities)
+    fn run(&self, inputs: &[Input]) -> Result<Vec<Output>> {
+        let info = self.info()?;
+        let request = |inputs: &[Input]| Kind::Run(proto::RunRequest { inputs: inputs.iter().map(encode).collect() });
+        let outputs = if inputs.iter().all(|input| input.reads.depth(info) == 0) {
+            // Looking up embeddings takes no pass, so it does not wait for other requests' passes.
+            self.batch(inputs.len(), self.call::<proto::RunResponse>(request(inputs))?.outputs, "", Some)?
+        } else {
+            let call = |inputs: Vec<Input>| Ok(self.call_for_all::<proto::RunResponse>(request(&inputs))?.outputs);
+            self.scheduled(inputs, |input| cost(input, info), call)?
         };
-        let answers = self.scheduled(&Vec::from_iter(wire), |pair| tokens([&pair.text, &pair.hypothesis]), call)?;
-        self.each(answers, "probabilities that are not numbers that sum to 1", |wire| {
-            let shares = [wire.entailment, wire.neutral, wire.contradiction].map(f64::from);
-            let sum: f64 = shares.iter().sum();
-            // Dividing in double precision takes out the rounding of single precision.
-            let [entailment, neutral, contradiction] = shares.map(|share| share / sum);
-            let sound = (sum - 1.0).abs() < 1e-3 && shares.iter().all(|&share| share >= 0.0);
-            sound.then_some(Probabilities { entailment, neutral, contradiction })
-        })
+        inputs.iter().zip(outputs).map(|(input, output)| self.decode(input, output, info)).collect()
     }
 }
 
@@ -101,13 +72,146 @@ impl Instance {
         let call = |inputs: Vec<I>| self.batch(inputs.len(), call(inputs)?, "", Some);
         self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.cancel, inputs, tokens, call)
     }
+
+    /// Converts an output, and refuses one that does not answer the reads of its input.
+    fn decode(&self, input: &Input, output: proto::Output, info: &ModelInfo) -> Result<Output> {
+        let Reads { labels, fillers, states, similarity_layer } = &input.reads;
+        let variants = input.variants.len();
+        let labels = labels.then(|| {
+            let labels = output.labels.and_then(probabilities);
+            labels.ok_or_else(|| self.fault("it gave probabilities that are not numbers that sum to 1"))
+        });
+
+        let prediction = |proto::Filler { text, log_probabilities, tokens }| {
+            let log_probabilities: Vec<_> = log_probabilities.into_iter().map(finite).collect::<Option<_>>()?;
+            let is_complete = log_probabilities.len() == variants;
+            is_complete.then_some(Prediction { text, log_probabilities, tokens: tokens as usize })
+        };
+        const BAD_FILLER: &str = "a filler without a finite number for each variant";
+        let words = fillers.as_ref().map_or(0, |read| read.words.len());
+
+        let matrices = self.batch(states.len(), output.states, "", Some)?.into_iter().zip(states);
+        let matrices = self.each(matrices.collect(), "states of the wrong size, or not finite", |(states, read)| {
+            let is_finite = states.values.iter().all(|value| value.is_finite());
+            Array2::from_shape_vec((read.places.len(), info.hidden_size), states.values).ok().filter(|_| is_finite)
+        });
+
+        let similarities = similarity_layer.map_or(0, |_| variants.saturating_sub(1));
+        Ok(Output {
+            labels: labels.transpose()?,
+            proposals: self.each(output.proposals, BAD_FILLER, prediction)?,
+            fillers: self.batch(words, output.fillers, BAD_FILLER, prediction)?,
+            states: matrices?,
+            similarities: self.batch(similarities, output.similarities, NOT_FINITE, finite)?,
+        })
+    }
 }
 
-/// Roughly how many tokens some texts have. Counting them would cost a call.
-fn tokens<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
-    texts.into_iter().map(|text| 1 + text.len() / 5).sum()
+fn encode(input: &Input) -> proto::Input {
+    let span = |span: ByteSpan| proto::Span::from(span.start..span.end);
+    let variant = |variant: &Variant| proto::Variant {
+        kind: Some(match variant {
+            Variant::Mask => variant::Kind::Mask(variant::Mask {}),
+            Variant::Original => variant::Kind::Original(variant::Original {}),
+            Variant::Replacement(text) => variant::Kind::Replacement(text.clone()),
+        }),
+    };
+    let place = |place: &Place| proto::Place {
+        kind: Some(match *place {
+            Place::Text(own) => place::Kind::Text(span(own)),
+            Place::Second(own) => place::Kind::Second(span(own)),
+            Place::Slot(variant) => place::Kind::Slot(variant as u32),
+        }),
+    };
+
+    let Reads { labels, fillers, states, similarity_layer } = &input.reads;
+    let fillers = fillers.as_ref().map(|read| proto::FillersRead {
+        proposals: read.proposals.iter().map(|&count| count as u32).collect(),
+        words: read.words.clone(),
+    });
+    let states = states
+        .iter()
+        .map(|read| proto::StatesRead { layer: read.layer as u32, places: read.places.iter().map(place).collect() });
+    let similarity_layer = similarity_layer.map(|layer| layer as u32);
+    proto::Input {
+        text: input.text.clone(),
+        second: input.second.clone(),
+        slot: (!input.variants.is_empty()).then(|| span(input.slot)),
+        variants: input.variants.iter().map(variant).collect(),
+        reads: Some(proto::Reads { labels: *labels, fillers, states: states.collect(), similarity_layer }),
+    }
+}
+
+fn probabilities(wire: proto::Probabilities) -> Option<Probabilities> {
+    let shares = [wire.entailment, wire.neutral, wire.contradiction].map(f64::from);
+    let sum: f64 = shares.iter().sum();
+    // Dividing in double precision takes out the rounding of single precision.
+    let [entailment, neutral, contradiction] = shares.map(|share| share / sum);
+    let is_sound = (sum - 1.0).abs() < 1e-3 && shares.iter().all(|&share| share >= 0.0);
+    is_sound.then_some(Probabilities { entailment, neutral, contradiction })
 }
 
 fn finite(score: f32) -> Option<f64> {
     score.is_finite().then_some(score.into())
+}
+
+/// The work of an input, in tokens that go through all of the model's layers.
+fn cost(input: &Input, model: &ModelInfo) -> usize {
+    /// Each text has about one special token around it.
+    fn framed(text: &str) -> usize {
+        1 + estimate_tokens(text)
+    }
+    let context = (framed(&input.text) + input.second.as_deref().map_or(0, framed)).min(model.window);
+    let slots = input.variants.iter().map(|variant| match variant {
+        Variant::Mask => 1,
+        Variant::Original => estimate_tokens(input.slot.of(&input.text)),
+        Variant::Replacement(text) => estimate_tokens(text).max(1),
+    });
+    let passes = if model.branches { 1 } else { input.variants.len().max(1) };
+    ((passes * context + slots.sum::<usize>()) * input.reads.depth(model)).div_ceil(model.layers)
+}
+
+/// Estimates how many tokens a text has, since counting them would tokenize it twice.
+///
+/// It assumes a vocabulary made for English, which splits other scripts into little more than their bytes. So it is
+/// close for such a model, and too high for a multilingual one.
+fn estimate_tokens(text: &str) -> usize {
+    /// A word of up to this many letters is mostly one token. A longer run of letters is split into short pieces.
+    const WORD_LETTERS: usize = 8;
+    const PIECE_BYTES: usize = 2;
+
+    let kind = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_digit(), byte.is_ascii(), *byte == b' ');
+    let tokens_of_run = |run: &[u8]| match run[0] {
+        b'a'..=b'z' => 1 + run.len().saturating_sub(WORD_LETTERS) / PIECE_BYTES,
+        b'0'..=b'9' => run.len().div_ceil(PIECE_BYTES),
+        // The first space is part of the next word's token.
+        b' ' => run.len() - 1,
+        0x80.. => (run.len() * 3).div_ceil(4),
+        _ => run.len(),
+    };
+    text.as_bytes().chunk_by(|a, b| kind(a) == kind(b)).map(tokens_of_run).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The counts are those of RoBERTa's tokenizer.
+    #[test]
+    fn the_estimate_is_within_a_factor_of_two_in_any_script() {
+        let cases = [
+            ("The ferry left the harbour before dawn, and nobody saw it go.", 14),
+            ("Il traghetto è partito prima dell'alba.", 16),
+            ("渡轮在黎明前离开了港口。", 28),
+            ("Паром ушёл до рассвета.", 26),
+            ("😀🦀🧭🪁🫧🦩", 17),
+            ("80417 3956021748 5.09e-17", 12),
+            ("qzxvkjwpfhgqzmxbvkwjqpzx", 18),
+            ("}{|~^;]`}<|", 10),
+        ];
+        for (text, count) in cases {
+            let ratio = estimate_tokens(text) as f64 / f64::from(count);
+            assert!((0.5..2.0).contains(&ratio), "{text}: {ratio}");
+        }
+    }
 }

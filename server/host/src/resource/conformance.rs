@@ -3,8 +3,9 @@
 use std::fmt::Debug;
 use std::io::{Read, Write};
 
+use lexent_core::capability::model::{Input, Output, Place, Reads, StatesRead};
 use lexent_core::capability::{
-    Analyzer, Capability, Gap, Graph, Lexicon, MaskedModel, Ngrams, PairModel, PathQuery, Vectors,
+    Analyzer, Capability, Gap, Graph, Lexicon, MaskedModel, Model, Ngrams, PairModel, PathQuery, TokenCounts, Vectors,
 };
 use lexent_sdk::proto::DescribeRequest;
 use lexent_sdk::proto::request::Kind;
@@ -124,11 +125,19 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
         }
         Capability::MaskedModel => joined(instance.compare(WORDS[0], words)?, words, |word| {
             let gap = Gap { before: "A ".into(), word: word.to_owned(), after: ".".into() };
-            Ok((instance.fill(&gap, 5, &WORDS[..2])?, instance.resemble(&gap, &WORDS[..2])?))
+            Ok((instance.fill(&gap, 5, &WORDS[..2])?, instance.resemble(&gap, &WORDS[..2])?, states(instance, word)?))
         }),
         Capability::PairModel => {
             let pairs = Vec::from_iter(words.iter().map(|&word| (word, WORDS[0])));
-            joined(instance.classify(&pairs)?, words, |word| instance.count_tokens(&[word]))
+            joined(instance.classify(&pairs)?, words, |word| states(instance, word))
         }
     }
+}
+
+/// Asks what a model of either role must answer: a word's size, and its states at the lowest and highest layer.
+fn states(model: &dyn Model, word: &str) -> lexent_core::Result<(TokenCounts, Vec<Output>)> {
+    let read = |layer| StatesRead { layer, places: vec![Place::Text((0..word.len()).into())] };
+    let reads = Reads { states: vec![read(0), read(model.info()?.layers)], ..Reads::default() };
+    let input = Input { text: format!("{word} is here."), reads, ..Input::default() };
+    Ok((model.count_tokens(&[word])?, model.run(&[input])?))
 }

@@ -273,7 +273,14 @@ impl Resource {
             }
         };
         let (resource, plugin) = (self.name.as_str().into(), self.config.plugin.as_str().into());
-        self.instance.get_or_init(|| Instance { connection, resource, plugin, scheduler, cancel: Cancel::default() });
+        self.instance.get_or_init(|| Instance {
+            connection,
+            resource,
+            plugin,
+            scheduler,
+            cancel: Cancel::default(),
+            model_info: Arc::default(),
+        });
         Ok(())
     }
 

@@ -1,0 +1,123 @@
+//! The masked role: which words fit a gap, and how similar words are.
+
+use ndarray::{Array1, Axis};
+
+use super::{FillersRead, Input, Model, Place, Prediction, Reads, StatesRead, Variant};
+use crate::Result;
+
+/// The most words, and the most bytes of them, that one input tries in a gap. Other requests get their turn between
+/// two inputs, and a cancelled request stops there.
+const MAX_WORDS_PER_INPUT: usize = 128;
+const MAX_BYTES_PER_INPUT: usize = 2048;
+
+/// A masked language model.
+pub trait MaskedModel: Model {
+    /// Proposes words for a gap and scores the given ones, in one pass.
+    fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
+        self.fill_with_state(gap, proposals, fillers, None)
+    }
+
+    /// Like [`fill`](Self::fill). The same pass also gives the state of the gap's own word at `layer`.
+    fn fill_with_state(&self, gap: &Gap, proposals: usize, fillers: &[&str], layer: Option<usize>) -> Result<Filling> {
+        let words = fillers.iter().map(|&word| word.to_owned()).collect();
+        let mut input = gap.masked_and_shown(layer);
+        input.reads.fillers = Some(FillersRead { proposals: vec![proposals, proposals / 2], words });
+        let output = self.run(&[input])?.remove(0);
+        Ok(Filling {
+            proposals: output.proposals.into_iter().map(Filler::from).collect(),
+            fillers: output.fillers.into_iter().map(Filler::from).collect(),
+            state: output.states.into_iter().next().map(|states| states.index_axis_move(Axis(0), 0)),
+        })
+    }
+
+    /// Gives the cosine between the embedding of a word and that of each of the others. This needs no pass.
+    fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>> {
+        let gap = Gap { before: String::new(), word: word.to_owned(), after: String::new() };
+        Ok(self.run(&[gap.similarities(others, 0)])?.remove(0).similarities)
+    }
+
+    /// Tries other words in a gap, and gives the cosine between the state of each and that of the gap's own word.
+    ///
+    /// It reads the middle layer. Later layers keep less of a word's meaning, and would double the cost.
+    fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>> {
+        let layer = self.info()?.layers.div_ceil(2);
+        let (mut inputs, mut rest) = (Vec::new(), others);
+        while !rest.is_empty() {
+            let (now, later) = rest.split_at(words_that_fit(rest));
+            inputs.push(gap.similarities(now, layer));
+            rest = later;
+        }
+        Ok(self.run(&inputs)?.into_iter().flat_map(|output| output.similarities).collect())
+    }
+}
+
+/// How many of the first words go into one input. That is at least one.
+fn words_that_fit(words: &[&str]) -> usize {
+    let mut bytes = 0;
+    let fitting = words.iter().take(MAX_WORDS_PER_INPUT).take_while(|word| {
+        bytes += word.len();
+        bytes <= MAX_BYTES_PER_INPUT
+    });
+    fitting.count().max(1)
+}
+
+/// A word in its context, to be masked or replaced.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gap {
+    /// The text on its left.
+    pub before: String,
+    /// The word or phrase.
+    pub word: String,
+    /// The text on its right.
+    pub after: String,
+}
+
+impl Gap {
+    /// The input with the word masked and then shown. With a layer, it reads the state of the shown word there.
+    pub(crate) fn masked_and_shown(&self, layer: Option<usize>) -> Input {
+        let states = Vec::from_iter(layer.map(|layer| StatesRead { layer, places: vec![Place::Slot(1)] }));
+        self.input(vec![Variant::Mask, Variant::Original], Reads { states, ..Reads::default() })
+    }
+
+    fn similarities(&self, others: &[&str], layer: usize) -> Input {
+        let words = [self.word.as_str()].into_iter().chain(others.iter().copied());
+        let variants = words.map(|word| Variant::Replacement(word.to_owned())).collect();
+        self.input(variants, Reads { similarity_layer: Some(layer), ..Reads::default() })
+    }
+
+    fn input(&self, variants: Vec<Variant>, reads: Reads) -> Input {
+        let Self { before, word, after } = self;
+        let slot = (before.len()..before.len() + word.len()).into();
+        Input { text: format!("{before}{word}{after}"), second: None, slot, variants, reads }
+    }
+}
+
+/// The words that fit a gap.
+#[derive(Debug, Clone, Default)]
+pub struct Filling {
+    /// The model's own proposals, the likeliest first.
+    pub proposals: Vec<Filler>,
+    /// The words that were asked about.
+    pub fillers: Vec<Filler>,
+    /// The state of the gap's own word, if that was asked for.
+    pub state: Option<Array1<f32>>,
+}
+
+/// A word in a gap.
+#[derive(Debug, Clone)]
+pub struct Filler {
+    /// The word.
+    pub text: String,
+    /// Its log-probability where the gap is masked. A word of several tokens has that of the first.
+    pub log_probability: f64,
+    /// Its log-probability where the model sees the gap's own word, which favours similar words.
+    pub log_probability_at_word: f64,
+    /// How many of the model's tokens it takes.
+    pub tokens: usize,
+}
+
+impl From<Prediction> for Filler {
+    fn from(Prediction { text, log_probabilities, tokens }: Prediction) -> Self {
+        Self { text, log_probability: log_probabilities[0], log_probability_at_word: log_probabilities[1], tokens }
+    }
+}

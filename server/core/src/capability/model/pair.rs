@@ -1,0 +1,75 @@
+//! The pair role: whether a text entails a hypothesis.
+
+use super::{Input, Model, Reads};
+use crate::Result;
+
+/// A model that was trained to label pairs of texts.
+pub trait PairModel: Model {
+    /// Gives the label probabilities of each text with its hypothesis. Every pair must fit the window.
+    fn classify(&self, pairs: &[(&str, &str)]) -> Result<Vec<Probabilities>> {
+        let input = |&(text, hypothesis): &(&str, &str)| Input {
+            text: text.to_owned(),
+            second: Some(hypothesis.to_owned()),
+            reads: Reads { labels: true, ..Reads::default() },
+            ..Input::default()
+        };
+        let outputs = self.run(&Vec::from_iter(pairs.iter().map(input)))?;
+        Ok(outputs.into_iter().filter_map(|output| output.labels).collect())
+    }
+}
+
+/// How a text bears on a hypothesis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Label {
+    /// It implies it.
+    Entailment,
+    /// It leaves it open.
+    Neutral,
+    /// It implies that it is false.
+    Contradiction,
+}
+
+/// The probability of each [`Label`]. They sum to 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Probabilities {
+    /// Of [`Label::Entailment`].
+    pub entailment: f64,
+    /// Of [`Label::Neutral`].
+    pub neutral: f64,
+    /// Of [`Label::Contradiction`].
+    pub contradiction: f64,
+}
+
+impl Probabilities {
+    /// The likeliest label.
+    pub fn label(self) -> Label {
+        if self.entailment > self.neutral.max(self.contradiction) {
+            Label::Entailment
+        } else if self.contradiction > self.neutral {
+            Label::Contradiction
+        } else {
+            Label::Neutral
+        }
+    }
+
+    /// Entailment if that is likelier than not, and else the likelier of the other labels.
+    pub fn verdict(self) -> Label {
+        if self.entailment > 0.5 { Label::Entailment } else { Self { entailment: 0.0, ..self }.label() }
+    }
+
+    /// These with another probability of entailment. The other two keep their proportion.
+    pub fn with_entailment(self, entailment: f64) -> Self {
+        let contradiction =
+            (1.0 - entailment) * self.contradiction / (self.neutral + self.contradiction).max(f64::MIN_POSITIVE);
+        Self { entailment, neutral: (1.0 - entailment - contradiction).max(0.0), contradiction }
+    }
+
+    /// The probability of a label.
+    pub fn of(self, label: Label) -> f64 {
+        match label {
+            Label::Entailment => self.entailment,
+            Label::Neutral => self.neutral,
+            Label::Contradiction => self.contradiction,
+        }
+    }
+}
