@@ -1,6 +1,10 @@
-//! The commands that ask for answers.
+//! The commands that send requests, one at a time or with `--batch`.
 
 use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -51,12 +55,55 @@ fn a_batch_keeps_its_order_and_goes_on_after_a_bad_line() {
     assert_eq!((from_file.status.code(), &from_file.stdout), (Some(1), &from_input.stdout));
 
     let responses = String::from_utf8(from_file.stdout).unwrap();
-    let outcomes: Vec<_> = (responses.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()))
-        .map(|line| line["error"]["code"].as_str().or(line["substitutes"][0]["text"].as_str()).unwrap().to_owned())
-        .collect();
+    let code_or_best = |line: &str| {
+        let response: Value = serde_json::from_str(line).unwrap();
+        response["error"]["code"].as_str().or(response["substitutes"][0]["text"].as_str()).unwrap().to_owned()
+    };
+    let outcomes = Vec::from_iter(responses.lines().map(code_or_best));
     let invalid = "INVALID_ARGUMENT";
     assert_eq!(outcomes, ["afraid", invalid, invalid, invalid, invalid, "scared"]);
     assert_mentions(&responses, &["txet", "UTF-8"]);
+}
+
+#[test]
+fn a_batch_on_a_pipe_answers_each_line_as_soon_as_it_ends_in_lf_crlf_or_cr() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.lexent(&["substitute", "--batch", "-"]);
+    let mut batch = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut requests, output) = (batch.stdin.take().unwrap(), BufReader::new(batch.stdout.take().unwrap()));
+    let (sender, responses) = mpsc::channel();
+    std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
+
+    // The second request starts with the LF of the first one's CRLF.
+    for (before, line_end) in [("", "\r"), ("\n", "\r"), ("", "\n"), ("", "\r\n")] {
+        write!(requests, r#"{before}{{"text": "scared", "targetWord": "scared"}}{line_end}"#).unwrap();
+        // The limit only keeps a failing test from hanging.
+        assert_mentions(&responses.recv_timeout(Duration::from_secs(120)).unwrap(), &["afraid"]);
+    }
+    drop(requests);
+    assert!(batch.wait().unwrap().success());
+    assert_eq!(responses.iter().count(), 0);
+}
+
+#[test]
+fn a_batch_line_over_the_limit_fails_alone() {
+    let sandbox = Sandbox::new();
+    let long = "x".repeat(8 * lexent_host::limits::MAX_TEXT_BYTES + 1);
+    sandbox.write("batch.jsonl", format!("{long}\r{{\"text\": \"scared\", \"targetWord\": \"scared\"}}"));
+    let output = sandbox.lexent(&["substitute", "--batch", "batch.jsonl"]).output().unwrap();
+    let responses = String::from_utf8(output.stdout).unwrap();
+    let [first, second] = Vec::from_iter(responses.lines())[..] else { panic!("{responses}") };
+    assert_mentions(first, &[&format!("has {} bytes, but the limit", long.len())]);
+    assert_mentions(second, &["afraid"]);
+}
+
+#[test]
+fn synonyms_reads_every_line_of_a_pipe() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.lexent(&["synonyms", "/dev/stdin", "--no-model"]);
+    let mut run = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    run.stdin.take().unwrap().write_all(b"lamp\r\"an old\r\nlantern").unwrap();
+    assert_eq!(String::from_utf8(run.wait_with_output().unwrap().stdout).unwrap(), "lamp, lantern\n");
 }
 
 #[test]

@@ -1,75 +1,181 @@
-//! Rows of JSON lines. The other fields are copied as they are written, so no number is rounded.
+//! The rows of a file of JSON lines.
+//!
+//! A row is written by replacing parts of its line, and is never serialized again. So its numbers, escapes, spacing and
+//! repeated keys stay as they are written.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::ops::Range;
 
-use anyhow::{Context, Result};
-use indexmap::IndexMap;
+use anyhow::{Result, anyhow, bail};
 use lexent_grpc::proto::{LabelledSpan, ParaphraseRequest, Variant};
-use lexent_sdk::source;
-use serde_json::value::{RawValue, to_raw_value};
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
 
-use super::{ADDED, Row, Rows};
+use super::input::Input;
+use super::row::{ERROR_COLUMN, Row, VARIANT_COLUMN};
+use crate::batch::lines::{Line, Lines, TooLong};
 
-type Object = IndexMap<String, Box<RawValue>>;
+/// The longest line. Several dozen rows are in memory at once.
+const MAX_LINE_BYTES: usize = 64 << 20;
 
-struct Line<'a> {
-    /// Its fields, or its text if it is no object.
-    object: Result<Object, String>,
-    field: &'a str,
+/// The field that holds a line which is not a JSON object.
+const LINE_FIELD: &str = "lexent_line";
+
+/// The fields of an object. Of two with the same key the last counts, as in most JSON readers.
+type Object<'a> = HashMap<String, &'a RawValue>;
+
+pub(super) struct JsonLines<'a> {
+    input: &'a Input,
+    text_field: &'a str,
     spans_field: Option<&'a str>,
 }
 
-pub(super) fn open<'a>(path: &'a Path, field: &'a str, spans_field: Option<&'a str>) -> Result<Rows<'a>> {
-    let (mut input, mut line) = (source::open(path)?, Vec::new());
-    let mut next = move || {
-        while source::read_line(&mut input, &mut line).with_context(|| format!("cannot read {}", path.display()))? {
-            if !line.trim_ascii().is_empty() {
-                let object =
-                    serde_json::from_slice(&line).map_err(|_| String::from_utf8_lossy(line.trim_ascii()).into_owned());
-                return Ok(Some(Box::new(Line { object, field, spans_field }) as Box<dyn Row>));
+impl<'a> JsonLines<'a> {
+    /// Checks every line first, so that no line can end a run halfway.
+    pub fn open(input: &'a Input, text_field: &'a str, spans_field: Option<&'a str>) -> Result<Self> {
+        if input.text.trim_ascii_start().starts_with(b"[") {
+            bail!("{} is a JSON array; write one object on each line, as `jq -c '.[]'` does", input.name);
+        }
+        let file = Self { input, text_field, spans_field };
+        for row in file.rows() {
+            let row = row?;
+            if row.object().is_some_and(|object| object.contains_key(VARIANT_COLUMN)) {
+                bail!(
+                    "{}, line {}: the row was already augmented; remove its field `{VARIANT_COLUMN}` first",
+                    input.name,
+                    row.line_number
+                );
             }
         }
-        Ok(None)
-    };
-    Ok((Vec::new(), Box::new(std::iter::from_fn(move || next().transpose()))))
-}
-
-fn field<T: serde::de::DeserializeOwned>(object: &Object, name: &str) -> Option<T> {
-    serde_json::from_str(object.get(name)?.get()).ok()
-}
-
-impl Row for Line<'_> {
-    fn request(&self) -> Result<ParaphraseRequest, String> {
-        let object = self.object.as_ref().map_err(|_| "the line is not a JSON object in UTF-8")?;
-        let text = field(object, self.field).ok_or_else(|| format!("the row has no text in `{}`", self.field))?;
-        let Some(name) = self.spans_field else { return Ok(ParaphraseRequest { text, ..Default::default() }) };
-        let span = |span: &Object| {
-            Some(LabelledSpan { start: field(span, "start")?, end: field(span, "end")?, ..Default::default() })
-        };
-        let spans = field::<Vec<Object>>(object, name).and_then(|spans| spans.iter().map(span).collect());
-        let spans = spans.ok_or_else(|| format!("`{name}` is not a list of objects with `start` and `end`"))?;
-        Ok(ParaphraseRequest { text, spans, ..Default::default() })
+        Ok(file)
     }
 
-    fn write(&self, variant: Option<(usize, &Variant)>, error: &str, output: &mut Vec<u8>) -> Result<()> {
-        let mut row = match &self.object {
-            Ok(object) => object.clone(),
-            Err(line) => [("lexent_line".to_owned(), to_raw_value(line)?)].into(),
-        };
-        if let Some((_, variant)) = variant {
-            row[self.field] = to_raw_value(&variant.text)?;
-            let mut spans: Vec<Object> = self.spans_field.and_then(|name| field(&row, name)).unwrap_or_default();
-            for (span, moved) in spans.iter_mut().zip(&variant.spans) {
-                (span["start"], span["end"]) = (to_raw_value(&moved.start)?, to_raw_value(&moved.end)?);
-            }
-            row.extend(self.spans_field.map(str::to_owned).zip(Some(to_raw_value(&spans)?)));
+    pub fn rows(&self) -> impl Iterator<Item = Result<JsonRow<'_>>> + Send {
+        Lines::new(&self.input.text[..], MAX_LINE_BYTES).map(|line| {
+            let Line { number, content } = line?;
+            let line = content.map_err(|TooLong { bytes }| {
+                let name = &self.input.name;
+                anyhow!("{name}, line {number}: it has {bytes} bytes, but the limit is {MAX_LINE_BYTES}; shorten it")
+            })?;
+            Ok(JsonRow { file: self, line_number: number, json: mask_invalid_utf8(&line), line })
+        })
+    }
+}
+
+pub(super) struct JsonRow<'a> {
+    file: &'a JsonLines<'a>,
+    line_number: u64,
+    line: Vec<u8>,
+    /// The line as valid UTF-8, with the same offsets. This is what is parsed.
+    json: String,
+}
+
+/// An item of the field that `--spans` names.
+#[derive(Deserialize)]
+struct RawSpan<'a> {
+    #[serde(borrow)]
+    start: &'a RawValue,
+    #[serde(borrow)]
+    end: &'a RawValue,
+}
+
+impl JsonRow<'_> {
+    fn object(&self) -> Option<Object<'_>> {
+        serde_json::from_str(&self.json).ok()
+    }
+
+    /// Where a value that was parsed from this row stands in its line.
+    fn range_of(&self, value: &RawValue) -> Range<usize> {
+        let start = value.get().as_ptr().addr() - self.json.as_ptr().addr();
+        start..start + value.get().len()
+    }
+
+    /// The row's spans, or `None` if the field that should hold them does not.
+    fn spans<'o>(&self, object: &Object<'o>) -> Option<Vec<RawSpan<'o>>> {
+        let Some(name) = self.file.spans_field else { return Some(Vec::new()) };
+        serde_json::from_str(object.get(name)?.get()).ok()
+    }
+
+    /// Appends the line with some of its values replaced, and with further fields at its end.
+    fn write(&self, mut replacements: Vec<(Range<usize>, String)>, added: &str, output: &mut Vec<u8>) {
+        let closing_brace = self.line.trim_ascii_end().len() - 1;
+        let is_empty_object = self.line[..closing_brace].trim_ascii() == b"{";
+        let comma = if is_empty_object { "" } else { "," };
+        replacements.push((closing_brace..closing_brace, format!("{comma}{added}")));
+        replacements.sort_by_key(|(range, _)| range.start);
+
+        let mut copied = 0;
+        for (range, replacement) in replacements {
+            output.extend(&self.line[copied..range.start]);
+            output.extend(replacement.as_bytes());
+            copied = range.end;
         }
-        row.insert(ADDED[0].to_owned(), to_raw_value(&variant.map_or(0, |(number, _)| number))?);
-        if !error.is_empty() {
-            row.insert(ADDED[1].to_owned(), to_raw_value(error)?);
-        }
-        serde_json::to_writer(&mut *output, &row)?;
+        output.extend(&self.line[copied..]);
         output.push(b'\n');
-        Ok(())
     }
+}
+
+impl Row for JsonRow<'_> {
+    fn request(&self) -> Result<Option<ParaphraseRequest>, String> {
+        let JsonLines { text_field, spans_field, .. } = *self.file;
+        let object = self.object().ok_or("the line is not a JSON object in UTF-8")?;
+        let no_text = || format!("the row has no text in `{text_field}`");
+        let raw_text = &self.line[self.range_of(object.get(text_field).ok_or_else(no_text)?)];
+        let raw_text = str::from_utf8(raw_text).map_err(|_| "the text is not UTF-8; save the file as UTF-8")?;
+        let text = serde_json::from_str(raw_text).map_err(|_| no_text())?;
+
+        let parse = |RawSpan { start, end }: &RawSpan| {
+            Some(LabelledSpan { start: start.get().parse().ok()?, end: end.get().parse().ok()?, ..Default::default() })
+        };
+        let spans = self.spans(&object).and_then(|spans| spans.iter().map(parse).collect()).ok_or_else(|| {
+            format!("`{}` is not a list of objects with `start` and `end`", spans_field.unwrap_or_default())
+        })?;
+        Ok(Some(ParaphraseRequest { text, spans, ..Default::default() }))
+    }
+
+    fn write_original(&self, error: &str, output: &mut Vec<u8>) {
+        let mut added = format!("\"{VARIANT_COLUMN}\":0");
+        if !error.is_empty() {
+            added += &format!(",\"{ERROR_COLUMN}\":{}", json!(error));
+        }
+        if self.object().is_some() {
+            self.write(Vec::new(), &added, output);
+        } else {
+            output.extend(format!("{{\"{LINE_FIELD}\":").as_bytes());
+            write_string(&self.line, output);
+            output.extend(format!(",{added}}}\n").as_bytes());
+        }
+    }
+
+    fn write_variant(&self, number: usize, variant: &Variant, output: &mut Vec<u8>) {
+        let object = self.object().expect("only an object gives a request");
+        let mut replacements = vec![(self.range_of(object[self.file.text_field]), json!(variant.text).to_string())];
+        for (span, moved) in self.spans(&object).into_iter().flatten().zip(&variant.spans) {
+            replacements.push((self.range_of(span.start), moved.start.to_string()));
+            replacements.push((self.range_of(span.end), moved.end.to_string()));
+        }
+        self.write(replacements, &format!("\"{VARIANT_COLUMN}\":{number}"), output);
+    }
+}
+
+/// Replaces each byte that is not UTF-8 by a question mark, so that a flaw in one field does not hide the others.
+fn mask_invalid_utf8(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    text
+}
+
+/// Appends bytes as a JSON string. Those that are not UTF-8 are copied as they are.
+fn write_string(bytes: &[u8], output: &mut Vec<u8>) {
+    output.push(b'"');
+    for chunk in bytes.utf8_chunks() {
+        let quoted = json!(chunk.valid()).to_string();
+        output.extend(&quoted.as_bytes()[1..quoted.len() - 1]);
+        output.extend(chunk.invalid());
+    }
+    output.push(b'"');
 }

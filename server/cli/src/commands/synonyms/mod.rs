@@ -1,13 +1,14 @@
-//! Turns a corpus or a query log into synonym rules for Lucene, Solr and Elasticsearch.
+//! `lexent synonyms`: turns a corpus or a query log into synonym rules for Lucene, Solr and Elasticsearch.
 
 mod rules;
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
+use indexmap::IndexSet;
 use lexent_grpc::proto::ExpandRequest;
 use lexent_host::limits::{MAX_QUERY_BYTES, MAX_VARIANTS};
 use lexent_host::{Progress, bulk};
@@ -16,7 +17,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use self::rules::{Direction, Usage};
 use super::{print, protect_inputs};
-use crate::backend::Backend;
+use crate::backend::{Backend, ensure_same_resources};
 use crate::options::{BackendOptions, LanguageOption};
 
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub struct Args {
     /// Where the rules are applied, which decides the direction of those for hypernyms
     #[arg(long, default_value = "index")]
     hypernyms: Direction,
-    /// In how many sentences each word's sense is looked at
+    /// How many sentences of each word are read to find its senses
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     contexts: u32,
     /// Pick senses by glosses alone, which is a hundred times as fast
@@ -46,72 +47,95 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    anyhow::ensure!(
-        (0.0..=1.0).contains(&args.min_weight),
-        "`--min-weight` is {}; give a number from 0 to 1",
-        args.min_weight
-    );
-    let files = args.corpus.iter().map(|path| source::files(path)).collect::<Result<Vec<_>, _>>()?.concat();
-    args.output.iter().try_for_each(|output| protect_inputs(output, &files))?;
-    let (sentences, backend) = (sample(&files, args.contexts)?, Backend::new(&args.backend)?);
-    anyhow::ensure!(!sentences.is_empty(), "the corpus has no word; give text with one query or document on each line");
+    ensure!((0.0..=1.0).contains(&args.min_weight), "`--min-weight` is {}; give a number from 0 to 1", args.min_weight);
+    let mut files = Vec::new();
+    for path in &args.corpus {
+        files.extend(source::files(path)?);
+    }
+    if let Some(output) = &args.output {
+        protect_inputs(output, &files)?;
+    }
+    let sentences = sample_sentences(&files, args.contexts)?;
+    ensure!(!sentences.is_empty(), "the corpus has no word; give text with one query or document on each line");
 
-    let expand = |query: String| {
-        let (language, limit) = (args.lang.name.clone(), MAX_VARIANTS as u32);
-        let request = ExpandRequest {
-            query,
-            language,
-            limit,
+    let rules = read_usage(args, &sentences)?.rules(args.min_weight, args.hypernyms);
+    eprintln!("Found {} rules.", rules.len());
+    match &args.output {
+        Some(path) => write_rules(path, &rules).with_context(|| format!("cannot write {}", path.display())),
+        None => rules.iter().try_for_each(print),
+    }
+}
+
+/// Expands each sentence as a query, and sums up the expansions of each lemma.
+fn read_usage(args: &Args, sentences: &IndexSet<String>) -> Result<Usage> {
+    let backend = Backend::new(&args.backend)?;
+    let expand = |sentence: &str| {
+        backend.call(ExpandRequest {
+            query: sentence.to_owned(),
+            language: args.lang.name.clone(),
+            limit: MAX_VARIANTS as u32,
             hypernyms: true,
             min_weight: Some(0.0),
             no_model: args.no_model,
             ..Default::default()
-        };
-        backend.call(request.clone()).map(|response| (request.query, response.terms))
+        })
     };
-    let (mut usage, mut progress) = (Usage::default(), Progress::items("Reading senses", Some(sentences.len() as u64)));
-    bulk::ordered(sentences.into_iter(), expand, |outcome| {
-        progress.advance(1);
-        outcome.map(|(sentence, terms)| usage.add(&sentence, terms))
-    })?;
-    drop(progress);
-
-    let rules = usage.rules(args.min_weight, args.hypernyms);
-    eprintln!("Found {} rules.", rules.len());
-    let Some(path) = &args.output else { return rules.iter().try_for_each(print) };
-    let write = || {
-        let mut file = AtomicWriteFile::open(path)?;
-        rules.iter().try_for_each(|rule| writeln!(file, "{rule}")).and_then(|()| file.commit())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let mut progress = Progress::items("Reading senses", Some(sentences.len() as u64));
+    let (mut usage, mut first_version) = (Usage::default(), None);
+    bulk::ordered(
+        sentences.iter(),
+        |sentence| (sentence, expand(sentence)),
+        |(sentence, response)| {
+            let response = response?;
+            let version = response.resources_version;
+            ensure_same_resources(first_version.get_or_insert_with(|| version.clone()), &version)?;
+            usage.add(sentence, response.terms);
+            progress.advance(1);
+            anyhow::Ok(())
+        },
+    )?;
+    Ok(usage)
 }
 
-/// The first sentences of each word, so that the cost follows the vocabulary and not the corpus.
-fn sample(files: &[PathBuf], contexts: u32) -> Result<Vec<String>> {
-    let (mut sentences, mut seen) = (indexmap::IndexSet::new(), HashMap::<String, u32>::new());
+fn write_rules(path: &Path, rules: &[String]) -> std::io::Result<()> {
+    let mut file = AtomicWriteFile::open(path)?;
+    for rule in rules {
+        writeln!(file, "{rule}")?;
+    }
+    file.commit()
+}
+
+/// Picks the first `contexts` sentences of each word, so that the cost grows with the vocabulary and not the corpus.
+fn sample_sentences(files: &[PathBuf], contexts: u32) -> Result<IndexSet<String>> {
+    let mut sentences = IndexSet::new();
+    let mut counts = HashMap::<String, u32>::new();
     for file in files {
         source::for_each_line(file, |line| {
-            for sentence in line.unicode_sentences().flat_map(pieces) {
-                let words = Vec::from_iter(
-                    sentence.unicode_words().filter(|word| !word.contains(char::is_numeric)).map(str::to_lowercase),
-                );
-                if words.iter().any(|word| seen.get(word) < Some(&contexts)) && sentences.insert(sentence.to_owned()) {
-                    words.into_iter().for_each(|word| *seen.entry(word).or_default() += 1);
+            for sentence in line.unicode_sentences().flat_map(split_into_queries) {
+                let words = sentence.unicode_words().filter(|word| !word.contains(char::is_numeric));
+                let words = Vec::from_iter(words.map(str::to_lowercase));
+                let is_needed = words.iter().any(|word| counts.get(word).is_none_or(|&count| count < contexts));
+                if is_needed && sentences.insert(sentence.to_owned()) {
+                    for word in words {
+                        *counts.entry(word).or_default() += 1;
+                    }
                 }
             }
             Ok(())
         })?;
     }
-    Ok(sentences.into_iter().collect())
+    Ok(sentences)
 }
 
-/// Divides a sentence that is too long for a query, between words where it can.
-fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let most = rest.floor_char_boundary(MAX_QUERY_BYTES);
-        let end = rest[..most].rfind(char::is_whitespace).filter(|&end| most < rest.len() && end > 0).unwrap_or(most);
-        let piece;
-        (piece, rest) = rest.split_at(end);
-        (end > 0).then(|| piece.trim())
-    })
+/// Splits a sentence into pieces that are short enough to be queries, at white space where there is any.
+fn split_into_queries(sentence: &str) -> Vec<&str> {
+    let (mut queries, mut rest) = (Vec::new(), sentence.trim());
+    while rest.len() > MAX_QUERY_BYTES {
+        let limit = rest.floor_char_boundary(MAX_QUERY_BYTES);
+        let (query, after) = rest.split_at(rest[..limit].rfind(char::is_whitespace).unwrap_or(limit));
+        queries.push(query.trim_end());
+        rest = after.trim_start();
+    }
+    queries.push(rest);
+    queries
 }

@@ -1,4 +1,4 @@
-//! From the senses that words have in a corpus to rules in Solr's format.
+//! Derives rules in Solr's synonym format from the senses that words have in a corpus.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use lexent_grpc::proto::{Relation, Term};
 
 use crate::commands::excerpt;
 
-/// Which way the rules for hypernyms run. Either way, a search for "dog" finds "poodle", and not the reverse.
+/// The direction of the rules for hypernyms. With either, a search for "dog" finds "poodle", and not the reverse.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Direction {
     /// poodle => poodle, dog
@@ -17,77 +17,108 @@ pub(super) enum Direction {
     None,
 }
 
-/// How a corpus uses each lemma.
+/// How a corpus uses each lemma. All words are in lower case.
 #[derive(Default)]
-pub(super) struct Usage(BTreeMap<String, Lemma>);
+pub(super) struct Usage {
+    lemmas: BTreeMap<String, LemmaUsage>,
+}
 
 #[derive(Default)]
-struct Lemma {
+struct LemmaUsage {
+    /// The lemma's forms that occur in the corpus.
     forms: BTreeSet<String>,
     occurrences: f64,
-    /// The sum of each expansion's weights, by whether it is a hypernym.
-    weights: BTreeMap<(bool, String), f64>,
+    /// The weight of each synonym, summed over the occurrences.
+    synonyms: BTreeMap<String, f64>,
+    /// The weight of each hypernym, summed over the occurrences.
+    hypernyms: BTreeMap<String, f64>,
 }
 
 impl Usage {
+    /// Counts the terms that `Expand` found in a sentence.
     pub fn add(&mut self, sentence: &str, terms: Vec<Term>) {
-        for Term { span, lemma, expansions } in terms {
-            // Solr's format gives a meaning to commas, arrows, backslashes and more.
-            let form = excerpt(sentence, span.unwrap_or_default()).to_lowercase();
+        for term in terms {
+            let form = excerpt(sentence, term.span.unwrap_or_default()).to_lowercase();
+            // Solr's format gives a meaning to commas, arrows, backslashes and other punctuation.
             if form.contains(|c: char| c.is_ascii_punctuation() && !"-'".contains(c)) {
                 continue;
             }
-            let own = self.0.entry(lemma.to_lowercase()).or_default();
-            own.forms.insert(form);
-            own.occurrences += 1.0;
-            for expansion in expansions {
-                *own.weights
-                    .entry((expansion.relation() == Relation::Hypernym, expansion.lemma.to_lowercase()))
-                    .or_default() += expansion.weight;
+            let usage = self.lemmas.entry(term.lemma.to_lowercase()).or_default();
+            usage.forms.insert(form);
+            usage.occurrences += 1.0;
+            for expansion in term.expansions {
+                let is_hypernym = expansion.relation() == Relation::Hypernym;
+                let weights = if is_hypernym { &mut usage.hypernyms } else { &mut usage.synonyms };
+                *weights.entry(expansion.lemma.to_lowercase()).or_default() += expansion.weight;
             }
         }
     }
 
-    /// Every word of a rule is a form that the corpus has.
+    /// The groups of synonyms, and then the one-way rules for hypernyms. They hold only forms that the corpus has.
     pub fn rules(&self, min_weight: f64, direction: Direction) -> Vec<String> {
-        let weight = |from: &str, is_hypernym, to: &str| {
-            let (own, _) = self.0.get(from).zip(self.0.get(to))?;
-            Some(own.weights.get(&(is_hypernym, to.to_owned()))? / own.occurrences)
-        };
-        // Each must have the other's sense here, and all of a group one another's.
-        let are_synonyms = |a: &str, b: &str| {
-            weight(a, false, b).zip(weight(b, false, a)).is_some_and(|(ab, ba)| (ab * ba).sqrt() >= min_weight)
-        };
-        let (mut groups, mut mappings) = (BTreeSet::new(), BTreeMap::<&str, BTreeSet<&str>>::new());
-        for (lemma, own) in &self.0 {
-            let others =
-                |is_hypernym| own.weights.keys().filter(move |key| key.0 == is_hypernym).map(|key| key.1.as_str());
-            let synonyms = Vec::from_iter(others(false).filter(|other| are_synonyms(lemma, other)));
+        let mut rules = Vec::from_iter(self.synonym_groups(min_weight).iter().map(|group| self.list_forms(group)));
+        for (from, to) in self.hypernym_mappings(min_weight, direction) {
+            for form in &self.lemmas[from].forms {
+                rules.push(format!("{form} => {form}, {}", self.list_forms(&to)));
+            }
+        }
+        rules
+    }
+
+    /// Groups in which every two lemmas are synonyms. Each pair of synonyms is extended to such a group.
+    fn synonym_groups(&self, min_weight: f64) -> BTreeSet<BTreeSet<&str>> {
+        let mut groups = BTreeSet::new();
+        for (lemma, usage) in &self.lemmas {
+            let candidates = usage.synonyms.keys().map(String::as_str);
+            let synonyms = Vec::from_iter(candidates.filter(|other| self.are_synonyms(lemma, other, min_weight)));
             for &synonym in &synonyms {
                 let mut group = BTreeSet::from([lemma.as_str(), synonym]);
                 for &other in &synonyms {
-                    if group.iter().all(|member| are_synonyms(member, other)) {
+                    if group.iter().all(|member| self.are_synonyms(member, other, min_weight)) {
                         group.insert(other);
                     }
                 }
                 groups.insert(group);
             }
-            for hypernym in
-                others(true).filter(|other| weight(lemma, true, other) >= Some(min_weight) && !synonyms.contains(other))
-            {
-                match direction {
-                    Direction::Index => mappings.entry(lemma).or_default().extend([hypernym]),
-                    Direction::Query => mappings.entry(hypernym).or_default().extend([lemma.as_str()]),
-                    Direction::None => {}
+        }
+        groups
+    }
+
+    /// Whether the corpus uses each lemma in the sense of the other: the geometric mean of the two weights decides.
+    fn are_synonyms(&self, one: &str, other: &str, min_weight: f64) -> bool {
+        let mean_weight = |from: &str, to: &str| {
+            let usage = self.lemmas.get(from)?;
+            Some(usage.synonyms.get(to)? / usage.occurrences)
+        };
+        match (mean_weight(one, other), mean_weight(other, one)) {
+            (Some(forward), Some(backward)) => (forward * backward).sqrt() >= min_weight,
+            _ => false,
+        }
+    }
+
+    /// For each lemma on the left of a rule, the lemmas on its right.
+    fn hypernym_mappings(&self, min_weight: f64, direction: Direction) -> BTreeMap<&str, BTreeSet<&str>> {
+        let mut mappings = BTreeMap::<&str, BTreeSet<&str>>::new();
+        for (lemma, usage) in &self.lemmas {
+            for (hypernym, weight) in &usage.hypernyms {
+                let is_used = self.lemmas.contains_key(hypernym) && weight / usage.occurrences >= min_weight;
+                if !is_used || self.are_synonyms(lemma, hypernym, min_weight) {
+                    continue;
                 }
+                let (from, to) = match direction {
+                    Direction::Index => (lemma, hypernym),
+                    Direction::Query => (hypernym, lemma),
+                    Direction::None => continue,
+                };
+                mappings.entry(from).or_default().insert(to);
             }
         }
-        let forms = |lemmas: &BTreeSet<&str>| {
-            Vec::from_iter(lemmas.iter().flat_map(|lemma| &self.0[*lemma].forms).map(String::as_str)).join(", ")
-        };
-        let one_way = mappings.iter().flat_map(|(from, to)| {
-            self.0[*from].forms.iter().map(move |form| format!("{form} => {form}, {}", forms(to)))
-        });
-        groups.iter().map(forms).chain(one_way).collect()
+        mappings
+    }
+
+    /// All forms of some lemmas, with commas between them.
+    fn list_forms(&self, lemmas: &BTreeSet<&str>) -> String {
+        let forms = lemmas.iter().flat_map(|&lemma| &self.lemmas[lemma].forms);
+        Vec::from_iter(forms.map(String::as_str)).join(", ")
     }
 }
