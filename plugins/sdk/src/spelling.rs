@@ -23,8 +23,8 @@ pub fn key(word: &str) -> String {
     lowercase(word).nfd().filter(|&c| !is_combining_mark(c)).collect()
 }
 
-/// Of the items filed under one [`key`], keeps those with the word's own diacritics, or all if
-/// there are none. So *papà* does not reach *papa*, while *café* still reaches *cafe*.
+/// Narrows the items filed under one [`key`] to those that have the word's own diacritics. If none has, all stay.
+/// So *papà* does not find *papa*, but *café* finds *cafe* in a lexicon that lacks the accent.
 pub fn keep_closest<T>(items: &mut Vec<T>, word: &str, spelling: impl Fn(&T) -> &str) {
     let word = lowercase(word);
     let exact = |item: &T| lowercase(spelling(item)) == word;
