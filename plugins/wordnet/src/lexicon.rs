@@ -4,12 +4,13 @@ use lexent_graph::sense_id;
 use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage};
 use lexent_sdk::{Error, Lexicon, Result, spelling};
 
-use crate::Wordnet;
-use crate::network::{Link, Sense, Synset};
+use crate::records::{Link, Sense, Synset};
+use crate::{Wordnet, gloss, offensive};
 
-const GLOSSES_A_PAGE: usize = 5_000;
+const GLOSSES_PER_PAGE: usize = 5_000;
 
 impl Wordnet {
+    /// The senses of a lemma, sorted by part of speech and then by rank.
     fn senses_of(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<Sense>> {
         let mut senses = self.senses.get(spelling::key(lemma))?.unwrap_or_default().senses;
         // A common word does not have the senses of a name or acronym: "it" is not "IT".
@@ -25,21 +26,22 @@ impl Wordnet {
         self.synsets.get(number.to_be_bytes())?.ok_or_else(|| Error::Damaged(format!("synset {number} is missing")))
     }
 
+    /// The synsets that one kind of pointer leads to.
     fn follow(&self, synset: &Synset, link: Link) -> Result<Vec<Synset>> {
         let pointers = synset.pointers.iter().filter(|pointer| pointer.link() == link);
         pointers.map(|pointer| self.synset(pointer.target)).collect()
     }
 
-    /// Antonymy joins only a few head words, so this also takes what lies around them: "plunge" is
-    /// opposite to "rise" as a kind of "fall", and "tiny" to "huge" through "small" and "large".
+    /// The synsets that are opposite to one. A wordnet has antonym pointers between a few head synsets only, so
+    /// this also goes through those: "plunge" is opposite to "rise" because it is a kind of "fall", and "tiny" is
+    /// opposite to "huge" because they are similar to "small" and "large".
     fn opposites(&self, synset: &Synset) -> Result<Vec<Synset>> {
-        let around = match synset.part_of_speech() {
-            PartOfSpeech::Verb => Some((Link::Hypernym, Link::Hyponym)),
-            PartOfSpeech::Adjective => Some((Link::Similar, Link::Similar)),
-            _ => None,
-        };
         let mut opposites = self.follow(synset, Link::Antonym)?;
-        let Some((to_head, from_head)) = around else { return Ok(opposites) };
+        let (to_head, from_head) = match synset.part_of_speech() {
+            PartOfSpeech::Verb => (Link::Hypernym, Link::Hyponym),
+            PartOfSpeech::Adjective => (Link::Similar, Link::Similar),
+            _ => return Ok(opposites),
+        };
         if opposites.is_empty() {
             for head in self.follow(synset, to_head)? {
                 opposites.extend(self.follow(&head, Link::Antonym)?);
@@ -50,6 +52,37 @@ impl Wordnet {
         }
         Ok(opposites)
     }
+
+    /// The members of `reached`, as neighbours of a sense. The asked lemma is among them only if glosses are wanted.
+    fn neighbors(&self, sense: &Sense, relation: Relation, reached: Synset, glosses: bool) -> Result<Vec<Neighbor>> {
+        let gloss = if glosses { self.glosses.get(reached.number.to_be_bytes())? } else { None };
+        let parts = gloss.as_ref().map(|gloss| gloss::split(gloss, &reached.examples)).unwrap_or_default();
+        let members = reached.members.into_iter().filter(|member| glosses || member.lemma != sense.member.lemma);
+        let neighbors = members.map(|member| Neighbor {
+            lemma: member.lemma,
+            relation: relation.into(),
+            sense_rank: sense.member.rank,
+            own_sense_rank: member.rank,
+            sense_id: sense_id(sense.synset),
+            own_sense_id: sense_id(reached.number),
+            mutual: false,
+            offensive: member.offensive,
+            gloss: gloss.clone().unwrap_or_default(),
+            definition: parts.definition.clone(),
+            examples: parts.examples.clone(),
+        });
+        Ok(neighbors.collect())
+    }
+
+    /// Stands in for the gloss of a synset that has none: its lemmas, and those of its hypernyms and similar synsets.
+    fn words_around(&self, synset: Synset) -> Result<String> {
+        if synset.members.is_empty() {
+            return Ok(String::new());
+        }
+        let (hypernyms, similar) = (self.follow(&synset, Link::Hypernym)?, self.follow(&synset, Link::Similar)?);
+        let members = [synset].into_iter().chain(hypernyms).chain(similar).flat_map(|synset| synset.members);
+        Ok(Vec::from_iter(members.map(|member| member.lemma)).join(", "))
+    }
 }
 
 impl Lexicon for Wordnet {
@@ -58,7 +91,7 @@ impl Lexicon for Wordnet {
         let usages = senses.chunk_by(|a, b| a.part_of_speech == b.part_of_speech).map(|senses| Usage {
             part_of_speech: senses[0].part_of_speech,
             frequency: senses.iter().fold(0, |sum, sense| sum.saturating_add(sense.member.frequency)),
-            offensive: senses[0].member.offensive,
+            offensive: offensive::is_usually_offensive(senses),
         });
         Ok(usages.collect())
     }
@@ -75,33 +108,14 @@ impl Lexicon for Wordnet {
                 (Relation::Antonym, self.opposites(&synset)?),
             ];
             for (relation, synsets) in related {
-                for Synset { members, number, .. } in synsets {
-                    let gloss = if request.glosses {
-                        self.glosses.get(number.to_be_bytes())?.unwrap_or_default()
-                    } else {
-                        String::new()
-                    };
-                    let others =
-                        members.into_iter().filter(|member| request.glosses || member.lemma != sense.member.lemma);
-                    neighbors.extend(others.map(|member| Neighbor {
-                        lemma: member.lemma,
-                        relation: relation.into(),
-                        sense_rank: sense.member.rank,
-                        own_sense_rank: member.rank,
-                        mutual: false,
-                        gloss: gloss.clone(),
-                        offensive: member.offensive,
-                        sense_id: sense_id(sense.synset),
-                        own_sense_id: sense_id(number),
-                        ..Neighbor::default()
-                    }));
+                for reached in synsets {
+                    neighbors.extend(self.neighbors(&sense, relation, reached, request.glosses)?);
                 }
             }
         }
         Ok(neighbors)
     }
 
-    /// A synset's number is that of its unit in the graph.
     fn subsume(&self, request: &SubsumeRequest) -> Result<Vec<Subsumption>> {
         self.graph.subsume(request, |lemma| {
             let senses = self.senses_of(lemma, request.part_of_speech())?;
@@ -109,23 +123,11 @@ impl Lexicon for Wordnet {
         })
     }
 
-    /// Many wordnets have few glosses. For a synset with none, its words and its neighbours' stand in.
     fn glosses(&self, start: usize) -> Result<Vec<String>> {
         let mut texts = Vec::new();
-        for number in (start as u32..).take(GLOSSES_A_PAGE) {
+        for number in (start as u32..).take(GLOSSES_PER_PAGE) {
             let Some(gloss) = self.glosses.get(number.to_be_bytes())? else { break };
-            if !gloss.is_empty() {
-                texts.push(gloss);
-                continue;
-            }
-            let mut synsets = vec![self.synset(number)?];
-            if !synsets[0].members.is_empty() {
-                synsets.extend(
-                    [self.follow(&synsets[0], Link::Hypernym)?, self.follow(&synsets[0], Link::Similar)?].concat(),
-                );
-            }
-            let words = synsets.into_iter().flat_map(|synset| synset.members).map(|member| member.lemma);
-            texts.push(words.collect::<Vec<_>>().join(", "));
+            texts.push(if gloss.is_empty() { self.words_around(self.synset(number)?)? } else { gloss });
         }
         Ok(texts)
     }

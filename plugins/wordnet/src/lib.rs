@@ -1,17 +1,25 @@
 //! The `wordnet` plugin: a lexicon and a graph of synsets and the relations between them.
 
 mod formats;
+mod gloss;
 mod graph;
 mod lexicon;
 mod network;
+mod offensive;
+mod records;
 
 use lexent_graph::SemanticGraph;
 use lexent_sdk::proto::{Capability, DescribeResponse};
 use lexent_sdk::store::{Format, Table, Writer};
 use lexent_sdk::{Build, Graph, Lexicon, Open, Plugin, Result, Settings};
-use network::{Senses, Synset};
+use network::Network;
+use offensive::Marks;
+use records::{Senses, Synset};
 
 const FORMAT: Format = Format { name: "wordnet", version: 1 };
+
+/// Raised when the readers make something else of the same sources, so that those are built again.
+const READER_REVISION: u32 = 2;
 
 /// An open wordnet.
 pub struct Wordnet {
@@ -19,24 +27,26 @@ pub struct Wordnet {
     senses: Table<Senses>,
     /// By number, in big-endian order.
     synsets: Table<Synset>,
-    /// Kept apart, since few requests read them.
+    /// By the number of a synset. They are kept apart from the synsets, since few requests read them.
     glosses: Table<String>,
     graph: SemanticGraph,
 }
 
 impl Plugin for Wordnet {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&["language"])?;
+        settings.allow(&[&["language"], &offensive::SETTINGS[..]].concat())?;
+        let marks = Marks::checksum(settings);
         let language = settings.get("language").map(|language| format!("-{}", language.to_lowercase()));
         Ok(DescribeResponse {
             capabilities: vec![Capability::Lexicon.into(), Capability::Graph.into()],
-            format: format!("{FORMAT}{}", language.unwrap_or_default()),
+            format: format!("{FORMAT}-r{READER_REVISION}-{marks:08x}{}", language.unwrap_or_default()),
             ..Default::default()
         })
     }
 
     fn build(build: &Build) -> Result<()> {
-        let mut network = formats::read(&build.sources, build.settings.get("language"))?;
+        let mut network = Network::new(Marks::new(&build.settings)?);
+        formats::read(build, &mut network)?;
         network.complete();
         let numbers = || (0u32..).map(u32::to_be_bytes);
         let mut writer = Writer::create(&build.output, FORMAT)?;

@@ -1,117 +1,189 @@
-//! A wordnet as it is stored, whatever format it came in.
+//! A wordnet in memory while it is read, whatever format it came in.
 
 use std::collections::{BTreeMap, HashMap};
 
 use lexent_sdk::proto::PartOfSpeech;
 use lexent_sdk::spelling;
 
-/// A whole wordnet while it is read. A synset's number is its place in the list.
-#[derive(Default)]
+use crate::gloss;
+use crate::offensive::Marks;
+use crate::records::{Link, Member, Pointer, Sense, Senses, Synset};
+
+/// What multilingual wordnets write, in lower case, for a concept that the language has no word for.
+const LEXICAL_GAPS: [&str; 3] = ["", "gap!", "pseudogap!"];
+
+/// How many of a synset's lemmas its label lists.
+const LABEL_LEMMAS: usize = 3;
+
+/// A whole wordnet. A synset's number is its index in `nodes`.
 pub(crate) struct Network {
     pub nodes: Vec<Node>,
-    /// The relations, which always read from the first synset to the second.
+    /// The relations by their WN-LMF names, each reading from the first synset to the second.
     pub edges: Vec<(u32, &'static str, u32)>,
+    /// The number of each synset, by its id in the source.
     numbers: HashMap<String, u32>,
     /// How many senses each lemma has so far, in each part of speech.
-    ranks: HashMap<(String, i32), u32>,
+    sense_counts: HashMap<(String, i32), u32>,
+    marks: Marks,
 }
 
+/// A synset, with what is known of it only while the wordnet is read.
 #[derive(Default)]
 pub(crate) struct Node {
     pub synset: Synset,
     /// Its definition and examples.
     pub gloss: String,
     /// What to call it if the language has no word for it.
-    pub fallback: String,
+    pub fallback_label: String,
+    /// Whether the concept itself is offensive, and so its words in any language.
+    is_offensive: bool,
+    /// Whether it is a usage domain such as "ethnic slur", by its lemmas in any language.
+    is_offensive_domain: bool,
 }
 
 impl Network {
+    pub fn new(marks: Marks) -> Self {
+        Self { nodes: Vec::new(), edges: Vec::new(), numbers: HashMap::new(), sense_counts: HashMap::new(), marks }
+    }
+
     /// The number of the synset with this id, if there is one.
     pub fn find(&self, id: &str) -> Option<u32> {
         self.numbers.get(id).copied()
     }
 
     /// The number of the synset with this id, which is added if it is new.
-    pub fn enter(&mut self, id: &str, part_of_speech: PartOfSpeech) -> u32 {
+    pub fn find_or_add(&mut self, id: &str, part_of_speech: PartOfSpeech) -> u32 {
         self.find(id).unwrap_or_else(|| {
-            let synset =
-                Synset { part_of_speech: part_of_speech.into(), number: self.nodes.len() as u32, ..Synset::default() };
-            self.nodes.push(Node { synset, gloss: String::new(), fallback: id.to_owned() });
-            self.numbers.insert(id.to_owned(), self.nodes.len() as u32 - 1);
-            self.nodes.len() as u32 - 1
+            let number = self.nodes.len() as u32;
+            let synset = Synset { part_of_speech: part_of_speech.into(), number, ..Synset::default() };
+            self.nodes.push(Node { synset, fallback_label: id.to_owned(), ..Node::default() });
+            self.numbers.insert(id.to_owned(), number);
+            number
         })
     }
 
-    /// Gives a lemma its next sense.
-    pub fn add_sense(&mut self, lemma: &str, number: u32, frequency: u32) {
-        // Multilingual wordnets mark a concept that the language has no word for.
+    pub fn node(&mut self, number: u32) -> &mut Node {
+        &mut self.nodes[number as usize]
+    }
+
+    /// Adds a lemma to a synset, ranked after the lemma's earlier senses. Gives its index among the synset's
+    /// members, or none if it only marks a lexical gap.
+    pub fn add_sense(&mut self, lemma: &str, number: u32, frequency: u32) -> Option<usize> {
         let lemma = lemma.trim().replace('_', " ").replace("' ", "'");
-        let synset = &mut self.nodes[number as usize].synset;
-        let is_gap = ["", "gap!", "pseudogap!"].contains(&lemma.to_lowercase().as_str());
-        if !is_gap && synset.members.iter().all(|member| member.lemma != lemma) {
-            let rank = self.ranks.entry((lemma.to_lowercase(), synset.part_of_speech)).or_default();
-            *rank += 1;
-            synset.members.push(Member { lemma, rank: *rank, frequency, offensive: false });
+        let lowercase = lemma.to_lowercase();
+        if LEXICAL_GAPS.contains(&lowercase.as_str()) {
+            return None;
         }
+        let synset = &self.nodes[number as usize].synset;
+        if let Some(index) = synset.members.iter().position(|member| member.lemma == lemma) {
+            return Some(index);
+        }
+        let count = self.sense_counts.entry((lowercase, synset.part_of_speech)).or_default();
+        *count += 1;
+        let member = Member { lemma, rank: *count, frequency, offensive: false };
+        Some(self.add_member(number, member))
     }
 
+    /// Adds a member to a synset as it is, and gives its index there.
+    pub fn add_member(&mut self, number: u32, member: Member) -> usize {
+        self.note_lemma(number, &member.lemma);
+        let members = &mut self.node(number).synset.members;
+        members.push(member);
+        members.len() - 1
+    }
+
+    /// Notes whether a lemma of any language names its synset as a usage domain of offensive words.
+    pub fn note_lemma(&mut self, number: u32, lemma: &str) {
+        self.nodes[number as usize].is_offensive_domain |= self.marks.names_domain(lemma);
+    }
+
+    /// Notes whether a gloss in any language calls its synset offensive.
+    pub fn note_gloss(&mut self, number: u32, gloss: &str) {
+        // Few glosses have a mark, so only those are split, to see that it is not in an example.
+        self.nodes[number as usize].is_offensive |=
+            self.marks.is_in_definition(gloss) && self.marks.is_in_definition(&gloss::split(gloss, &[]).definition);
+    }
+
+    /// Adds a definition to a synset's gloss. Examples in quotes may follow it.
     pub fn add_gloss(&mut self, number: u32, text: &str) {
-        let gloss = &mut self.nodes[number as usize].gloss;
-        gloss.extend([if gloss.is_empty() { "" } else { "; " }, text.trim()]);
+        self.note_gloss(number, text);
+        self.node(number).extend_gloss(text);
     }
 
-    /// Marks a synset's members, or one of them, if `usage` is that of slurs or obscenities.
-    pub fn mark_usage(&mut self, number: u32, member: Option<usize>, usage: u32) {
-        const OFFENSIVE: [&str; 4] = ["ethnic slur", "obscenity", "disparagement", "derogation"];
-        if self.nodes[usage as usize].synset.members.iter().any(|usage| OFFENSIVE.contains(&usage.lemma.as_str())) {
-            let members = self.nodes[number as usize].synset.members.iter_mut().enumerate();
-            members
-                .filter(|(place, _)| member.is_none_or(|member| member == *place))
-                .for_each(|(_, own)| own.offensive = true);
+    /// Adds an example to a synset's gloss.
+    pub fn add_example(&mut self, number: u32, text: &str) {
+        let node = self.node(number);
+        let span = node.extend_gloss(text);
+        node.synset.examples.push(span.into());
+    }
+
+    /// Records that a synset, or only the member with an index, belongs to the usage domain `domain`. The lemmas of
+    /// the domain must have been added.
+    pub fn add_usage(&mut self, number: u32, member: Option<usize>, domain: u32) {
+        if !self.node(domain).is_offensive_domain {
+            return;
+        }
+        let node = self.node(number);
+        match member.map(|index| node.synset.members.get_mut(index)) {
+            None => node.is_offensive = true,
+            Some(Some(member)) => member.offensive = true,
+            Some(None) => {}
         }
     }
 
-    /// Takes the words out, and leaves a structure for those of another language.
-    pub fn strip_words(&mut self) {
+    /// Removes all words and glosses, and leaves the synsets and relations for the words of another language.
+    pub fn remove_words(&mut self) {
         for node in &mut self.nodes {
-            node.fallback = node.label();
+            node.fallback_label = node.label();
             node.synset.members.clear();
             node.gloss.clear();
         }
     }
 
-    /// Gives each synset the pointers that a lexicon follows, in both directions.
+    /// Derives what the built file needs from what the reader has added.
     pub fn complete(&mut self) {
+        self.add_pointers();
+        let mut members = self.nodes.iter().flat_map(|node| &node.synset.members);
+        let has_frequencies = members.any(|member| member.frequency > 0);
+        for node in &mut self.nodes {
+            for member in &mut node.synset.members {
+                member.offensive |= node.is_offensive;
+                // With no tagged corpus, the number of a lemma's senses is the best sign of how common it is.
+                if !has_frequencies {
+                    member.frequency = 1;
+                }
+            }
+        }
+    }
+
+    /// Gives each synset the pointers that a lexicon follows, in both directions.
+    fn add_pointers(&mut self) {
         for &(from, relation, to) in &self.edges {
-            let of_adjectives = self.nodes[from as usize].synset.part_of_speech() == PartOfSpeech::Adjective;
-            let links = match relation {
-                "hypernym" => [Link::Hypernym, Link::Hyponym],
-                "antonym" => [Link::Antonym; 2],
-                "similar" => [Link::Similar; 2],
+            let is_adjective = self.nodes[from as usize].synset.part_of_speech() == PartOfSpeech::Adjective;
+            let (forward, backward) = match relation {
+                "hypernym" => (Link::Hypernym, Link::Hyponym),
+                "antonym" => (Link::Antonym, Link::Antonym),
+                "similar" => (Link::Similar, Link::Similar),
                 // Between verbs, "see also" leads to phrasal verbs with another meaning.
-                "also" if of_adjectives => [Link::Similar; 2],
+                "also" if is_adjective => (Link::Similar, Link::Similar),
                 _ => continue,
             };
-            for (link, (near, target)) in links.into_iter().zip([(from, to), (to, from)]) {
-                self.nodes[near as usize].synset.pointers.push(Pointer { link: link.into(), target });
-            }
+            self.nodes[from as usize].synset.pointers.push(Pointer { link: forward.into(), target: to });
+            self.nodes[to as usize].synset.pointers.push(Pointer { link: backward.into(), target: from });
         }
         for Node { synset, .. } in &mut self.nodes {
             synset.pointers.sort_by_key(|pointer| (pointer.link, pointer.target));
             synset.pointers.dedup();
         }
-        // With no tagged corpus, the number of a lemma's senses is the best sign of how common it is.
-        if self.nodes.iter().flat_map(|node| &node.synset.members).all(|member| member.frequency == 0) {
-            self.nodes.iter_mut().flat_map(|node| &mut node.synset.members).for_each(|member| member.frequency = 1);
-        }
     }
 
-    /// The index from each lemma's key to its senses, the commonest first.
+    /// The index from each lemma's spelling key to its senses, the commonest first.
     pub fn senses(&self) -> BTreeMap<String, Senses> {
         let mut index = BTreeMap::<String, Senses>::new();
-        for (number, Node { synset, .. }) in (0..).zip(&self.nodes) {
+        for Node { synset, .. } in &self.nodes {
             for member in &synset.members {
-                let sense = Sense { synset: number, part_of_speech: synset.part_of_speech, member: member.clone() };
+                let sense =
+                    Sense { synset: synset.number, part_of_speech: synset.part_of_speech, member: member.clone() };
                 index.entry(spelling::key(&member.lemma)).or_default().senses.push(sense);
             }
         }
@@ -123,72 +195,23 @@ impl Network {
 }
 
 impl Node {
+    /// Its name for people: its first lemmas, or its fallback label in brackets.
     pub fn label(&self) -> String {
-        let words: Vec<_> = self.synset.members.iter().take(3).map(|member| member.lemma.as_str()).collect();
-        if words.is_empty() { format!("[{}]", self.fallback.trim_matches(['[', ']'])) } else { words.join(", ") }
+        let lemmas: Vec<_> = self.synset.members.iter().take(LABEL_LEMMAS).map(|member| &*member.lemma).collect();
+        if lemmas.is_empty() {
+            format!("[{}]", self.fallback_label.trim_matches(['[', ']']))
+        } else {
+            lemmas.join(", ")
+        }
     }
-}
 
-/// The lemmas that share one meaning.
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Synset {
-    #[prost(enumeration = "PartOfSpeech", tag = 1)]
-    pub part_of_speech: i32,
-    #[prost(message, repeated, tag = 2)]
-    pub members: Vec<Member>,
-    #[prost(message, repeated, tag = 3)]
-    pub pointers: Vec<Pointer>,
-    #[prost(uint32, tag = 4)]
-    pub number: u32,
-}
-
-/// A lemma in a synset.
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Member {
-    #[prost(string, tag = 1)]
-    pub lemma: String,
-    /// This meaning's place among those of the lemma, from 1.
-    #[prost(uint32, tag = 2)]
-    pub rank: u32,
-    /// How often a tagged corpus has the lemma with this meaning.
-    #[prost(uint32, tag = 3)]
-    pub frequency: u32,
-    /// Whether the lemma is a slur or an obscenity with this meaning.
-    #[prost(bool, tag = 4)]
-    pub offensive: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, prost::Message)]
-pub(crate) struct Pointer {
-    #[prost(enumeration = "Link", tag = 1)]
-    pub link: i32,
-    #[prost(uint32, tag = 2)]
-    pub target: u32,
-}
-
-/// What a pointer's target is to its source.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, prost::Enumeration)]
-pub(crate) enum Link {
-    Unknown = 0,
-    Hypernym = 1,
-    Hyponym = 2,
-    Similar = 3,
-    Antonym = 4,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Senses {
-    #[prost(message, repeated, tag = 1)]
-    pub senses: Vec<Sense>,
-}
-
-/// One meaning of one lemma.
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Sense {
-    #[prost(uint32, tag = 1)]
-    pub synset: u32,
-    #[prost(enumeration = "PartOfSpeech", tag = 2)]
-    pub part_of_speech: i32,
-    #[prost(message, required, tag = 3)]
-    pub member: Member,
+    /// Appends a part to the gloss, and gives its byte range there.
+    fn extend_gloss(&mut self, text: &str) -> std::ops::Range<usize> {
+        if !self.gloss.is_empty() {
+            self.gloss.push_str(gloss::SEPARATOR);
+        }
+        let start = self.gloss.len();
+        self.gloss.push_str(text.trim());
+        start..self.gloss.len()
+    }
 }

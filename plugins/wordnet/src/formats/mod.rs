@@ -1,48 +1,50 @@
 //! Readers of wordnets, one for each format.
 
+mod archive;
 mod lmf;
 mod multiwordnet;
 mod omw;
 mod princeton;
+mod sources;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lexent_sdk::proto::PartOfSpeech;
-use lexent_sdk::{Error, Result, source};
+use lexent_sdk::{Build, Error, Result};
+use lexent_source::RESTORE;
 
+use self::archive::Archives;
+use self::sources::Sources;
 use crate::network::Network;
 
-const REMEDY: &str = "restore the file from a complete copy";
+/// Reads all sources of a build into a network.
+pub(crate) fn read(build: &Build, network: &mut Network) -> Result<()> {
+    let mut archives = Archives::beside(&build.output);
+    let paths = build.sources.iter().map(|source| archives.unpack(source)).collect::<Result<Vec<PathBuf>, _>>()?;
+    let sources = Sources::find(&paths).map_err(|error| archives.locate(error))?;
 
-pub(crate) fn read(sources: &[PathBuf], language: Option<&str>) -> Result<Network> {
-    let (folders, files): (Vec<&Path>, Vec<_>) = sources.iter().map(PathBuf::as_path).partition(|path| path.is_dir());
-    let (xml, tabs): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| source::extension(path) == "xml");
-    let mut network = Network::default();
-    match (&folders[..], &xml[..], &tabs[..]) {
-        ([], [_, ..], []) => lmf::read(&xml, language, &mut network)?,
-        ([folder], [], []) if folder.join("common").is_dir() => multiwordnet::read(folder, language, &mut network)?,
-        ([folder], [], []) => princeton::read(folder, &mut network)?,
-        ([] | [_], [], [_, ..]) => {
-            // A tab file has words but no relations. Those are Princeton's, if its folder is given.
-            folders.iter().try_for_each(|folder| princeton::read(folder, &mut network))?;
-            network.strip_words();
-            tabs.iter().try_for_each(|path| omw::read(path, &mut network))?;
-        }
+    let language = build.settings.get("language");
+    let outcome = match (&sources.princeton[..], &sources.multiwordnet[..], &sources.lmf[..], &sources.tabs[..]) {
+        ([folder], [], [], []) => princeton::read(folder, network),
+        ([], [folder], [], []) => multiwordnet::read(folder, language, network),
+        ([], [], files @ [_, ..], []) => lmf::read(files, language, network),
+        (princeton @ ([] | [_]), [], [], files @ [_, ..]) => omw::read(files, princeton.first(), network),
         _ => {
             return Err(Error::Invalid(
                 "a wordnet's `source` is one folder in Princeton's or MultiWordNet's format, or .xml files in WN-LMF, \
-                 or .tab files with perhaps Princeton's folder"
+                 or .tab files with perhaps Princeton's folder, or archives of those"
                     .into(),
             ));
         }
-    }
+    };
+    outcome.map_err(|error| archives.locate(error))?;
     if network.nodes.iter().all(|node| node.synset.members.is_empty()) {
-        return Err(Error::in_file(&sources[0], format_args!("has no word; {REMEDY}")));
+        return Err(Error::in_file(&build.sources[0], format_args!("has no word; {RESTORE}")));
     }
-    Ok(network)
+    Ok(())
 }
 
-/// Data files use letters, and sense keys digits.
+/// Reads a part of speech: a letter as in data files, or a digit as in Princeton's sense keys.
 fn part_of_speech(code: &str) -> Result<PartOfSpeech, String> {
     match code.to_ascii_lowercase().as_str() {
         "n" | "1" => Ok(PartOfSpeech::Noun),
@@ -53,12 +55,12 @@ fn part_of_speech(code: &str) -> Result<PartOfSpeech, String> {
     }
 }
 
-/// The id of one of Princeton's synsets: each part of speech has offsets of its own.
+/// The id of one of Princeton's synsets. An offset alone is not enough, since each part of speech has its own file.
 fn princeton_id(part_of_speech: PartOfSpeech, offset: u32) -> String {
     format!("{part_of_speech:?} {offset:08}").to_lowercase()
 }
 
-/// Each relation by its name in WN-LMF, with the name of its inverse, and Princeton's symbols for both.
+/// Each relation as its WN-LMF name, the name of its inverse, Princeton's symbol, and the symbol of its inverse.
 const RELATIONS: [[&str; 4]; 17] = [
     ["hypernym", "hyponym", "@", "~"],
     ["instance_hypernym", "instance_hyponym", "@i", "~i"],
@@ -79,12 +81,15 @@ const RELATIONS: [[&str; 4]; 17] = [
     ["participle", "", "<", ""],
 ];
 
-/// Adds an edge by any name of its relation. An inverse is turned round, so that a pair counts once.
-fn relate(network: &mut Network, from: u32, name: &str, to: u32) {
-    let found = RELATIONS.iter().find_map(|names| Some((names[0], names.iter().position(|&known| known == name)?)));
-    network.edges.push(match found {
-        Some((relation, place)) if place % 2 == 1 => (to, relation, from),
-        Some((relation, _)) => (from, relation, to),
-        None => (from, "other", to),
+/// Adds an edge, given any name or symbol of its relation. An inverse relation is turned round, so that a pair of
+/// pointers gives one edge.
+fn add_edge(network: &mut Network, from: u32, name: &str, to: u32) {
+    let edge = RELATIONS.iter().find_map(|&[relation, inverse, symbol, inverse_symbol]| {
+        if name == relation || name == symbol {
+            Some((from, relation, to))
+        } else {
+            (name == inverse || name == inverse_symbol).then_some((to, relation, from))
+        }
     });
+    network.edges.push(edge.unwrap_or((from, "other", to)));
 }

@@ -1,56 +1,71 @@
 //! Reads MultiWordNet's SQL dumps: a folder with `common`, and one folder for each language.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use lexent_sdk::{Error, Result, source};
+use lexent_source::{Error, Result, for_each_entry};
 
-use super::{REMEDY, part_of_speech, relate};
+use super::part_of_speech;
 use crate::network::Network;
 
+/// Princeton's symbol for antonymy.
+const ANTONYM: &str = "!";
+
 pub(super) fn read(folder: &Path, language: Option<&str>, network: &mut Network) -> Result<()> {
-    let table = |language: &str, name: &str| folder.join(language).join(format!("{language}_{name}.sql"));
-    let language = language.map(str::to_lowercase).filter(|language| table(language, "index").exists());
+    let language = language.map(str::to_lowercase).filter(|language| table(folder, language, "index").exists());
     let language = language.ok_or_else(|| {
         Error::in_file(folder, "holds several languages; set `language` to the name of one's folder, such as `italian`")
     })?;
 
-    for_each_row(&table(&language, "index"), |[lemma, by_class @ ..]: [_; 5]| {
-        for id in by_class.iter().flat_map(|ids| ids.split_whitespace()) {
-            let number = enter(network, id)?;
+    for_each_row(&table(folder, &language, "index"), |[lemma, ids_by_class @ ..]: [_; 5]| {
+        for id in ids_by_class.iter().flat_map(|ids| ids.split_whitespace()) {
+            let number = find_or_add(network, id)?;
             network.add_sense(&lemma, number, 0);
         }
         Ok(())
     })?;
-    for_each_row(&table(&language, "synset"), |[id, words, _, gloss]| {
-        let number = enter(network, &id)?;
+    for_each_row(&table(folder, &language, "synset"), |[id, words, _, gloss]| {
+        let number = find_or_add(network, &id)?;
         network.add_gloss(number, &gloss);
-        // The index is all in lower case, which would make common words of names.
-        for member in &mut network.nodes[number as usize].synset.members {
-            let mut spellings = words.split_whitespace().map(|word| word.replace('_', " "));
-            if !spellings.clone().any(|word| word == member.lemma)
-                && let Some(cased) = spellings.find(|word| word.to_lowercase() == member.lemma)
-            {
-                member.lemma = cased;
-            }
-        }
+        restore_capitals(network, number, &words);
         Ok(())
     })?;
-    for_each_row(&table("common", "relation"), |[symbol, from, to, _]| add_edge(network, &symbol, &from, &to))?;
+    for_each_row(&table(folder, "common", "relation"), |[symbol, from, to, _]| add_edge(network, &symbol, &from, &to))?;
+    read_english(folder, network)
+}
 
-    // Antonymy is listed between English words only, but holds between the synsets that all share.
-    if table("english", "relation").exists() {
-        for_each_row(&table("english", "relation"), |[symbol, from, to, _, _, _]| match symbol.as_str() {
-            "!" => add_edge(network, &symbol, &from, &to),
-            _ => Ok(()),
+/// Whether a folder has this format.
+pub(super) fn is_in(folder: &Path) -> bool {
+    table(folder, "common", "relation").exists()
+}
+
+fn table(folder: &Path, language: &str, name: &str) -> PathBuf {
+    folder.join(language).join(format!("{language}_{name}.sql"))
+}
+
+/// All languages share their synsets, but only the English tables say which are opposites and which are offensive.
+/// They also name the synsets that the language has no word for.
+fn read_english(folder: &Path, network: &mut Network) -> Result<()> {
+    let [relations, index, synsets] = ["relation", "index", "synset"].map(|name| table(folder, "english", name));
+    if relations.exists() {
+        for_each_row(
+            &relations,
+            |[symbol, from, to, _, _, _]| {
+                if symbol == ANTONYM { add_edge(network, &symbol, &from, &to) } else { Ok(()) }
+            },
+        )?;
+        for_each_row(&index, |[lemma, ids_by_class @ ..]: [_; 5]| {
+            for id in ids_by_class.iter().flat_map(|ids| ids.split_whitespace()) {
+                if let Some(number) = network.find(id) {
+                    network.node(number).fallback_label = lemma.replace('_', " ");
+                }
+            }
+            Ok(())
         })?;
-        for_each_row(&table("english", "index"), |[lemma, by_class @ ..]: [_; 5]| {
-            for number in by_class
-                .iter()
-                .flat_map(|ids| ids.split_whitespace())
-                .filter_map(|id| network.find(id))
-                .collect::<Vec<_>>()
-            {
-                network.nodes[number as usize].fallback = lemma.replace('_', " ");
+    }
+    if synsets.exists() {
+        for_each_row(&synsets, |[id, _, _, gloss]| {
+            if let Some(number) = network.find(&id) {
+                network.note_gloss(number, &gloss);
             }
             Ok(())
         })?;
@@ -58,24 +73,38 @@ pub(super) fn read(folder: &Path, language: Option<&str>, network: &mut Network)
     Ok(())
 }
 
-fn enter(network: &mut Network, id: &str) -> Result<u32, String> {
-    let (class, _) = id.split_once('#').ok_or_else(|| format!("`{id}` is no synset"))?;
-    Ok(network.enter(id, part_of_speech(class)?))
+/// Spells a synset's members as its row does. The index is in lower case, which would turn names into common words.
+fn restore_capitals(network: &mut Network, number: u32, words: &str) {
+    let spellings: Vec<_> = words.split_whitespace().map(|word| word.replace('_', " ")).collect();
+    for member in &mut network.node(number).synset.members {
+        if !spellings.contains(&member.lemma)
+            && let Some(spelling) = spellings.iter().find(|spelling| spelling.to_lowercase() == member.lemma)
+        {
+            member.lemma.clone_from(spelling);
+        }
+    }
+}
+
+/// The number of the synset with an id such as `n#00001740`.
+fn find_or_add(network: &mut Network, id: &str) -> Result<u32, String> {
+    let (class, _) = id.split_once('#').ok_or_else(|| format!("`{id}` is not the id of a synset"))?;
+    Ok(network.find_or_add(id, part_of_speech(class)?))
 }
 
 fn add_edge(network: &mut Network, symbol: &str, from: &str, to: &str) -> Result<(), String> {
-    let (from, to) = (enter(network, from)?, enter(network, to)?);
-    relate(network, from, symbol, to);
+    let (from, to) = (find_or_add(network, from)?, find_or_add(network, to)?);
+    super::add_edge(network, from, symbol, to);
     Ok(())
 }
 
+/// Passes the `N` values of each `INSERT` statement to `read`.
 fn for_each_row<const N: usize>(path: &Path, mut read: impl FnMut([String; N]) -> Result<(), String>) -> Result<()> {
-    source::for_each_line(path, |line| {
+    for_each_entry(path, |line| {
         let Some((_, row)) = line.strip_prefix("INSERT").and_then(|insert| insert.split_once('(')) else {
             return Ok(());
         };
         let row = values(row).and_then(|values| values.try_into().ok());
-        read(row.ok_or_else(|| format!("is no complete row of {N} values; {REMEDY}"))?)
+        Ok(read(row.ok_or_else(|| format!("is not a complete row of {N} values"))?)?)
     })
 }
 
