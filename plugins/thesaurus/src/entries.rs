@@ -1,5 +1,4 @@
-//! A thesaurus as it is stored, whatever format it came in. The words of a group share one list, so
-//! a group costs its length and not its square.
+//! A thesaurus in memory while it is read, whatever format it came in.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,123 +6,179 @@ use lexent_sdk::proto::{PartOfSpeech, Relation};
 use lexent_sdk::store::{Table, Writer};
 use lexent_sdk::{Result, spelling};
 use string_interner::backend::StringBackend;
-use string_interner::{DefaultSymbol as Word, StringInterner, Symbol};
+use string_interner::{DefaultSymbol, StringInterner, Symbol};
 
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct List {
-    #[prost(string, repeated, tag = 1)]
-    pub words: Vec<String>,
-    /// What each word is to the head.
-    #[prost(enumeration = "Relation", repeated, tag = 2)]
-    pub relations: Vec<i32>,
-    /// For each word of an associated list, whether its own list has the head.
-    #[prost(bool, repeated, tag = 3)]
-    pub mutual: Vec<bool>,
-    /// The words that are marked as slurs or obscenities.
-    #[prost(string, repeated, tag = 4)]
-    pub offensive: Vec<String>,
+use crate::records::{List, Sense, Senses};
+
+/// A word in a meaning's list.
+#[derive(Clone, Copy)]
+pub(crate) struct Word<T> {
+    pub text: T,
+    /// What it is to the head word.
+    pub relation: Relation,
+    pub offensive: bool,
 }
 
-/// One list of one head word.
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Sense {
-    #[prost(string, tag = 1)]
-    pub head: String,
-    #[prost(enumeration = "PartOfSpeech", tag = 2)]
-    pub part_of_speech: i32,
-    #[prost(uint32, tag = 3)]
-    pub list: u32,
+impl<T> Word<T> {
+    /// A word with no mark.
+    pub fn new(text: T, relation: Relation) -> Self {
+        Self { text, relation, offensive: false }
+    }
 }
 
-#[derive(Clone, PartialEq, prost::Message)]
-pub(crate) struct Heads {
-    #[prost(message, repeated, tag = 1)]
-    pub senses: Vec<Sense>,
+/// A head word of a meaning.
+#[derive(Clone, Copy)]
+pub(crate) struct Head<T> {
+    pub text: T,
+    pub class: PartOfSpeech,
+    pub offensive: bool,
 }
 
-/// A [`Sense`] while it is collected.
-struct NumberedSense {
-    /// That of its head word's key, once all words are known.
-    rank: u32,
-    list: u32,
-    head: Word,
-    class: PartOfSpeech,
+impl<T> Head<T> {
+    /// A head word with no class or mark.
+    pub fn new(text: T) -> Self {
+        Self { text, class: PartOfSpeech::Unspecified, offensive: false }
+    }
 }
 
-/// Words are numbered as they come. Millions of small strings would make a large thesaurus slow to build.
+/// The meanings that have been read. Words are interned, since millions of small strings would make a large
+/// thesaurus slow to build.
 #[derive(Default)]
 pub(crate) struct Entries {
     words: StringInterner<StringBackend>,
-    senses: Vec<NumberedSense>,
-    lists: Vec<Vec<(Word, Relation)>>,
-    offensive: HashMap<usize, Vec<String>>,
+    /// Each head word, with the number of its list.
+    heads: Vec<(Head<DefaultSymbol>, u32)>,
+    lists: Vec<Vec<Word<DefaultSymbol>>>,
+    /// For each list, whether it is a group of synonyms.
+    is_group: Vec<bool>,
 }
 
 impl Entries {
+    /// The number of meanings.
     pub fn len(&self) -> usize {
         self.lists.len()
     }
 
-    /// Gives one list to each of some head words.
+    /// Adds a meaning: a list of words that can stand for each of the head words.
     pub fn add<'a>(
         &mut self,
-        heads: &[&str],
-        class: PartOfSpeech,
-        words: impl IntoIterator<Item = (&'a str, Relation)>,
+        heads: impl IntoIterator<Item = Head<&'a str>>,
+        words: impl IntoIterator<Item = Word<&'a str>>,
     ) {
-        let mut number = |word: &str| self.words.get_or_intern(word);
-        let list = self.lists.len() as u32;
-        self.senses.extend(heads.iter().map(|head| NumberedSense { rank: 0, list, head: number(head), class }));
-        self.lists.push(words.into_iter().map(|(word, relation)| (number(word), relation)).collect());
-    }
-
-    /// Marks a word of the last list as a slur or an obscenity.
-    pub fn mark_offensive(&mut self, word: String) {
-        self.offensive.entry(self.lists.len().saturating_sub(1)).or_default().push(word);
-    }
-
-    pub fn write(self, writer: &mut Writer) -> Result<()> {
-        let Self { words, mut senses, lists, mut offensive } = self;
-        let spelt = |word| words.resolve(word).unwrap_or_default().to_owned();
-        let mut keyed = Vec::from_iter(words.iter().map(|(word, text)| (spelling::key(text), word)));
-        keyed.sort_unstable();
-        let (mut keys, mut ranks) = (Vec::new(), vec![0; words.len()]);
-        for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
-            alike.iter().for_each(|(_, word)| ranks[word.to_usize()] = keys.len() as u32);
-            keys.push(&alike[0].0);
+        let number = self.lists.len() as u32;
+        for Head { text, class, offensive } in heads {
+            self.heads.push((Head { text: self.words.get_or_intern(text), class, offensive }, number));
         }
+        let intern =
+            |Word { text, relation, offensive }| Word { text: self.words.get_or_intern(text), relation, offensive };
+        let list = words.into_iter().map(intern).collect();
+        self.lists.push(list);
+        self.is_group.push(false);
+    }
 
-        senses.iter_mut().for_each(|sense| sense.rank = ranks[sense.head.to_usize()]);
-        senses.sort_unstable_by_key(|sense| (sense.rank, sense.list, sense.head));
+    /// Adds a meaning whose synonyms can all stand for each other.
+    pub fn add_group(&mut self, words: &[Word<&str>]) {
+        let synonyms = words.iter().filter(|word| word.relation == Relation::Synonym);
+        self.add(synonyms.map(|word| Head::new(word.text)), words.iter().copied());
+        let number = self.len() - 1;
+        self.is_group[number] = true;
+    }
 
-        let heads = senses.chunk_by(|a, b| a.rank == b.rank).map(|own| {
-            let sense = |&NumberedSense { list, head, class, .. }: &_| Sense {
-                head: spelt(head),
-                part_of_speech: class.into(),
-                list,
-            };
-            (keys[own[0].rank as usize], Heads { senses: own.iter().map(sense).collect() })
+    /// Adds the tables of head words and of lists to a file.
+    pub fn write(mut self, writer: &mut Writer) -> Result<()> {
+        let keys = Keys::of(&self.words);
+        self.heads.sort_by_key(|(head, list)| (keys.number(head.text), *list, head.text));
+        let same_key = self.heads.chunk_by(|(a, _), (b, _)| keys.number(a.text) == keys.number(b.text));
+        let senses = same_key.map(|heads| (keys.text(heads[0].0.text), self.senses(heads)));
+        Table::write(writer, "heads", senses)?;
+
+        let associations = Associations::of(&self, &keys);
+        let lists = (0..self.len() as u32).map(|number| (number.to_be_bytes(), self.list(number, &associations)));
+        Table::write(writer, "lists", lists)
+    }
+
+    fn text(&self, word: DefaultSymbol) -> String {
+        self.words.resolve(word).unwrap_or_default().to_owned()
+    }
+
+    fn senses(&self, heads: &[(Head<DefaultSymbol>, u32)]) -> Senses {
+        let senses = heads.iter().map(|&(Head { text, class, offensive }, list)| Sense {
+            head: self.text(text),
+            part_of_speech: class.into(),
+            list,
+            offensive,
         });
-        Table::write(writer, "heads", heads)?;
+        Senses { senses: senses.collect() }
+    }
 
-        let is_associated =
-            Vec::from_iter(lists.iter().map(|list| matches!(list[..], [(_, Relation::Associated), ..])));
-        let owned = senses.iter().map(|sense| (sense.list as usize, sense.rank));
-        let owners: HashMap<_, _> = owned.filter(|&(list, _)| is_associated[list]).collect();
-        let ranks_in = |list: usize| lists[list].iter().map(|&(word, _)| ranks[word.to_usize()]);
-        let links: HashSet<_> =
-            owners.iter().flat_map(|(&list, &head)| ranks_in(list).map(move |word| (head, word))).collect();
-        let stored = lists.iter().enumerate().map(|(place, list)| {
-            let mutual =
-                owners.get(&place).map(|&head| ranks_in(place).map(|word| links.contains(&(word, head))).collect());
-            let (words, relations) = list.iter().map(|&(word, relation)| (spelt(word), i32::from(relation))).unzip();
-            List {
-                words,
-                relations,
-                mutual: mutual.unwrap_or_default(),
-                offensive: offensive.remove(&place).unwrap_or_default(),
+    fn list(&self, number: u32, associations: &Associations) -> List {
+        let words = &self.lists[number as usize];
+        List {
+            words: words.iter().map(|word| self.text(word.text)).collect(),
+            relations: words.iter().map(|word| word.relation.into()).collect(),
+            mutual: associations.mutual(number, words),
+            offensive: words.iter().filter(|word| word.offensive).map(|word| self.text(word.text)).collect(),
+            is_group: self.is_group[number as usize],
+        }
+    }
+}
+
+/// The spelling keys of all words, numbered in sorted order so that words compare without their texts.
+struct Keys {
+    sorted: Vec<String>,
+    /// The index in `sorted` of each word's key.
+    numbers: Vec<u32>,
+}
+
+impl Keys {
+    fn of(words: &StringInterner<StringBackend>) -> Self {
+        let mut keyed: Vec<_> = words.iter().map(|(word, text)| (spelling::key(text), word)).collect();
+        keyed.sort_unstable();
+        let (mut sorted, mut numbers) = (Vec::new(), vec![0; words.len()]);
+        for (key, word) in keyed {
+            if sorted.last() != Some(&key) {
+                sorted.push(key);
             }
-        });
-        Table::write(writer, "lists", (0u32..).map(u32::to_be_bytes).zip(stored))
+            numbers[word.to_usize()] = sorted.len() as u32 - 1;
+        }
+        Self { sorted, numbers }
+    }
+
+    fn number(&self, word: DefaultSymbol) -> u32 {
+        self.numbers[word.to_usize()]
+    }
+
+    fn text(&self, word: DefaultSymbol) -> &str {
+        &self.sorted[self.number(word) as usize]
+    }
+}
+
+/// The links of the lists that only associate words with their head word, as Moby's do.
+struct Associations<'a> {
+    keys: &'a Keys,
+    /// The key number of each such list's head word, by the list's number.
+    heads: HashMap<u32, u32>,
+    /// Each link, as the key numbers of a head word and of a word in its list.
+    links: HashSet<(u32, u32)>,
+}
+
+impl<'a> Associations<'a> {
+    fn of(entries: &Entries, keys: &'a Keys) -> Self {
+        let (mut heads, mut links) = (HashMap::new(), HashSet::new());
+        for (head, number) in &entries.heads {
+            let words = &entries.lists[*number as usize];
+            if words.first().is_some_and(|word| word.relation == Relation::Associated) {
+                let head = keys.number(head.text);
+                heads.insert(*number, head);
+                links.extend(words.iter().map(|word| (head, keys.number(word.text))));
+            }
+        }
+        Self { keys, heads, links }
+    }
+
+    /// For each word of a list, whether it links back to the head word. Empty if the list is not of associations.
+    fn mutual(&self, list: u32, words: &[Word<DefaultSymbol>]) -> Vec<bool> {
+        let Some(&head) = self.heads.get(&list) else { return Vec::new() };
+        words.iter().map(|word| self.links.contains(&(self.keys.number(word.text), head))).collect()
     }
 }

@@ -1,38 +1,41 @@
 //! The `thesaurus` plugin: a lexicon of head words, each with lists of words that can stand for it.
 
 mod entries;
-mod lists;
-mod mythes;
+mod formats;
+mod labels;
+mod records;
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
-use entries::{Entries, Heads, List, Sense};
+use entries::Entries;
+use formats::READERS;
+use labels::Labels;
 use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
-use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, source, spelling};
+use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, spelling};
+use records::{List, Sense, Senses};
 
 const FORMAT: Format = Format { name: "thesaurus", version: 1 };
 
-type Reader = fn(&Path, &mut Entries) -> Result<()>;
-
-const READERS: [(&str, Reader); 4] =
-    [("moby", lists::read_moby), ("mythes", mythes::read), ("csv", lists::read_csv), ("solr", lists::read_solr)];
+/// Raised when the readers make something else of the same sources, so that those are built again.
+const READER_REVISION: u32 = 2;
 
 /// An open thesaurus.
 pub struct Thesaurus {
     /// By the [`key`](spelling::key) of a head word.
-    heads: Table<Heads>,
+    heads: Table<Senses>,
     /// By number, in big-endian order.
     lists: Table<List>,
 }
 
 impl Plugin for Thesaurus {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&["format"])?;
+        settings.allow(&[&["format"], &labels::LISTS.map(|(name, _)| name)[..]].concat())?;
         settings.choice("format", &READERS)?;
+        let (reader, labels) = (settings.get("format").unwrap_or("auto").to_lowercase(), Labels::checksum(settings));
         Ok(DescribeResponse {
             capabilities: vec![Capability::Lexicon.into()],
-            format: format!("{FORMAT}-{}", settings.get("format").unwrap_or("auto").to_lowercase()),
+            format: format!("{FORMAT}-r{READER_REVISION}-{labels:08x}-{reader}"),
             ..Default::default()
         })
     }
@@ -41,15 +44,11 @@ impl Plugin for Thesaurus {
         if build.sources.is_empty() {
             return Err(Error::Invalid("a thesaurus needs a `source`: a file of synonyms".into()));
         }
-        let mut entries = Entries::default();
+        let (labels, mut entries) = (Labels::new(&build.settings)?, Entries::default());
         for path in &build.sources {
-            let read = build.settings.choice("format", &READERS)?.unwrap_or(match source::extension(path).as_str() {
-                "dat" => mythes::read,
-                "csv" | "tsv" => lists::read_csv,
-                _ => lists::read_solr,
-            });
+            let read = build.settings.choice("format", &READERS)?.unwrap_or_else(|| formats::by_extension(path));
             let before = entries.len();
-            read(path, &mut entries)?;
+            read(path, &labels, &mut entries)?;
             if entries.len() == before {
                 return Err(Error::in_file(path, "has no entry; write two or more synonyms on each line, with commas"));
             }
@@ -75,36 +74,54 @@ impl Thesaurus {
         spelling::keep_closest(&mut senses, lemma, |sense| &sense.head);
         Ok(senses)
     }
+
+    /// The words of a sense's list, other than its head word.
+    fn neighbors(&self, sense: &Sense, rank: u32) -> Result<Vec<Neighbor>> {
+        let list = self.lists.get(sense.list.to_be_bytes())?.unwrap_or_default();
+        let mut neighbors = Vec::new();
+        for (index, (lemma, relation)) in list.words.into_iter().zip(list.relations).enumerate() {
+            if lemma.eq_ignore_ascii_case(&sense.head) {
+                continue;
+            }
+            // A list of associations mixes all senses of its head word, so it names none.
+            let is_associated = relation == i32::from(Relation::Associated);
+            let (sense_rank, sense_id) = if is_associated { (1, 0) } else { (rank, u64::from(sense.list) + 1) };
+            let shares_sense = list.is_group && relation == i32::from(Relation::Synonym);
+            neighbors.push(Neighbor {
+                offensive: list.offensive.contains(&lemma),
+                mutual: list.mutual.get(index) == Some(&true),
+                own_sense_id: if shares_sense { sense_id } else { 0 },
+                lemma,
+                relation,
+                sense_rank,
+                sense_id,
+                ..Neighbor::default()
+            });
+        }
+        Ok(neighbors)
+    }
 }
 
 impl Lexicon for Thesaurus {
     fn look_up(&self, lemma: &str) -> Result<Vec<Usage>> {
-        let mut classes: Vec<_> = self.senses(lemma)?.iter().map(|sense| sense.part_of_speech).collect();
-        classes.sort_unstable();
-        classes.dedup();
-        Ok(classes.into_iter().map(|part_of_speech| Usage { part_of_speech, ..Usage::default() }).collect())
+        let senses = self.senses(lemma)?;
+        let usage = |part_of_speech| {
+            // A thesaurus does not say which meaning is the commonest, so the majority of them decides.
+            let in_class = senses.iter().filter(|sense| sense.part_of_speech == part_of_speech);
+            let offensive = 2 * in_class.clone().filter(|sense| sense.offensive).count() > in_class.count();
+            Usage { part_of_speech, offensive, frequency: 0 }
+        };
+        Ok(BTreeSet::from_iter(senses.iter().map(|sense| sense.part_of_speech)).into_iter().map(usage).collect())
     }
 
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
-        let (lemma, part_of_speech) = (&request.lemma, request.part_of_speech());
-        let mut senses = self.senses(lemma)?;
-        senses.retain(|sense| part_of_speech.agrees_with(sense.part_of_speech()));
+        let mut senses = self.senses(&request.lemma)?;
+        senses.retain(|sense| request.part_of_speech().agrees_with(sense.part_of_speech()));
+        // A meaning with several classes has a sense for each.
+        senses.dedup_by_key(|sense| sense.list);
         let mut neighbors = Vec::new();
-        for (sense_rank, sense) in (1..).zip(senses) {
-            let List { words, relations, mutual, offensive } =
-                self.lists.get(sense.list.to_be_bytes())?.unwrap_or_default();
-            let listed = words.into_iter().zip(relations).zip(mutual.into_iter().chain(std::iter::repeat(false)));
-            neighbors.extend(listed.filter(|((word, _), _)| !word.eq_ignore_ascii_case(&sense.head)).map(
-                |((lemma, relation), mutual)| Neighbor {
-                    offensive: offensive.contains(&lemma),
-                    lemma,
-                    relation,
-                    sense_rank: if relation == i32::from(Relation::Associated) { 1 } else { sense_rank },
-                    mutual,
-                    sense_id: if relation == i32::from(Relation::Associated) { 0 } else { u64::from(sense.list) + 1 },
-                    ..Default::default()
-                },
-            ));
+        for (rank, sense) in (1..).zip(&senses) {
+            neighbors.extend(self.neighbors(sense, rank)?);
         }
         Ok(neighbors)
     }
