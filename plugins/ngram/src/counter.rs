@@ -13,13 +13,16 @@ use crate::{Record, hash};
 /// How many records are added or merged between two lines of progress.
 const REPORT_EVERY: u64 = 20_000_000;
 
-const RECORDS_A_WRITE: usize = 1 << 16;
+const RECORDS_PER_WRITE: usize = 1 << 16;
 
+/// Collects counts in sorted runs, each as large as the memory allows, and merges the runs at the end.
 pub(crate) struct Counter<'a> {
     folder: &'a Path,
+    /// How many records fit in the memory.
     capacity: usize,
+    /// The records that are not yet in a run.
     pending: Vec<Record>,
-    /// Sorted files with no name, each with its number of records.
+    /// Sorted temporary files, each with its number of records.
     runs: Vec<(File, u64)>,
     added: u64,
 }
@@ -40,6 +43,7 @@ impl<'a> Counter<'a> {
         if self.pending.len() < self.capacity { Ok(()) } else { self.spill().map_err(cannot_sort) }
     }
 
+    /// Sorts the pending records and writes them to disk as a run.
     fn spill(&mut self) -> io::Result<()> {
         self.pending.sort_unstable_by_key(|record| record.hash);
         self.pending.dedup_by(|next, kept| kept.absorb(next));
@@ -50,6 +54,7 @@ impl<'a> Counter<'a> {
         Ok(())
     }
 
+    /// Merges the runs into a section of the built file, with one record for each n-gram.
     pub fn write(mut self, writer: &mut Writer, section: &str) -> Result<()> {
         let failed = |error| Error::Invalid(cannot_sort(error));
         self.spill().map_err(failed)?;
@@ -76,7 +81,7 @@ impl<'a> Counter<'a> {
             }
             _ => Err((kept, next)),
         });
-        let parts = summed.chunks(RECORDS_A_WRITE);
+        let parts = summed.chunks(RECORDS_PER_WRITE);
         writer.section_in_parts(
             section,
             parts.into_iter().map(|part| part.collect::<io::Result<Vec<_>>>().map_err(failed)),

@@ -2,46 +2,55 @@
 
 use std::path::Path;
 
-use lexent_sdk::{Error, Result, source, spelling};
+use lexent_sdk::spelling;
+use lexent_source::table::fields;
+use lexent_source::{Error, Problem, Result, for_each_entry};
 
 use crate::counter::Counter;
 
 const LAYOUT: &str = "write an n-gram, a tab or comma, and a whole number";
 
-/// A title and a header may stand before the first count.
+/// The characters that may stand between an n-gram and its count, in the order in which they are tried.
+const SEPARATORS: [char; 3] = ['\t', ';', ','];
+
+/// How many lines of title and header may stand before the first count.
 const MAX_PREAMBLE: usize = 4;
 
 /// Google Books repeats its counts with these tags, as `burn_VERB` and `_VERB_`.
 const TAGS: [&str; 13] = ["NOUN", "VERB", "ADJ", "ADV", "PRON", "DET", "ADP", "NUM", "CONJ", "PRT", "X", ".", "ROOT"];
 
+/// Adds the counts in a file. Its first row of counts settles the separator, since an n-gram may hold the others.
 pub(crate) fn read(path: &Path, counter: &mut Counter) -> Result<()> {
     let (mut preamble, mut separator) = (0, None);
-    source::for_each_line(path, |line| {
-        if source::fields(line).is_empty() {
+    for_each_entry(path, |line| {
+        if separator.is_none() {
+            separator = SEPARATORS.into_iter().find(|&separator| row(line, separator).is_some());
+        }
+        if let Some((ngram, count)) = separator.and_then(|separator| row(line, separator)) {
+            return normalize(&ngram).map_or(Ok(()), |ngram| counter.add(&ngram, count)).map_err(Problem::Fatal);
+        }
+        if fields(line).is_empty() {
             return Ok(());
         }
-        // The first row that parses settles the separator, since an n-gram may hold the others.
-        let mut separators = ['\t', ';', ','].into_iter().filter(|&other| separator.is_none_or(|own| own == other));
-        match separators.find_map(|separator| Some((separator, row(line, separator)?))) {
-            Some((own, (ngram, count))) => {
-                separator = Some(own);
-                normalize(&ngram).map_or(Ok(()), |ngram| counter.add(&ngram, count))
-            }
-            None if separator.is_none() && preamble < MAX_PREAMBLE && !has_number(line) => {
-                preamble += 1;
-                Ok(())
-            }
-            None => Err(format!("is no count; {LAYOUT}. Running text is a corpus, not counts")),
+        if separator.is_some() {
+            return Err(format!("is not a count; {LAYOUT}").into());
         }
+        // Until a count has been read, nothing shows that this is a file of counts, so no row is skipped.
+        preamble += 1;
+        if preamble > MAX_PREAMBLE || has_number(line) {
+            return Err(Problem::Fatal(format!("is not a count; {LAYOUT}. Running text is a corpus, not counts")));
+        }
+        Ok(())
     })?;
     separator.map(drop).ok_or_else(|| Error::in_file(path, format_args!("has no count; {LAYOUT}")))
 }
 
-/// Such a line is a row with a bad count, and no title or header.
+/// Whether a field after the first starts with a digit. Such a line is a row with a bad count, not a title or header.
 fn has_number(line: &str) -> bool {
-    source::fields(line).iter().skip(1).any(|field| field.starts_with(char::is_numeric))
+    fields(line).iter().skip(1).any(|field| field.starts_with(char::is_numeric))
 }
 
+/// The n-gram of a row, and its count over all years.
 fn row(line: &str, separator: char) -> Option<(String, u64)> {
     // In the tab-separated originals, a quote is a word.
     let quoted = line.strip_prefix('"').filter(|_| separator != '\t');
@@ -52,16 +61,16 @@ fn row(line: &str, separator: char) -> Option<(String, u64)> {
     let number = |field: &str| field.trim().trim_matches('"').parse::<u64>().ok();
     let fields: Vec<_> = rest.trim_end_matches(separator).split(separator).collect();
     let count = match fields[..] {
-        [count] => number(count).or_else(|| of_year(count))?,
-        // 2009 and 2012: the year, the matches, perhaps the pages, and the volumes.
+        [count] => number(count).or_else(|| matches_in_year(count))?,
+        // Google Books of 2009 and 2012 has the year, the matches, perhaps the pages, and the volumes.
         [year, matches, _] | [year, matches, _, _] if separator == '\t' && number(year).is_some() => number(matches)?,
-        _ => fields.into_iter().try_fold(0u64, |sum, field| sum.checked_add(of_year(field)?))?,
+        _ => fields.into_iter().try_fold(0u64, |sum, field| sum.checked_add(matches_in_year(field)?))?,
     };
     Some((ngram, count))
 }
 
-/// 2020: each year is one field, `year,matches,volumes`.
-fn of_year(field: &str) -> Option<u64> {
+/// Reads a field of Google Books of 2020, which is `year,matches,volumes`.
+fn matches_in_year(field: &str) -> Option<u64> {
     let [year, matches, _] = field.split(',').collect::<Vec<_>>()[..] else { return None };
     matches.parse().ok().filter(|_| year.len() == 4)
 }

@@ -1,10 +1,11 @@
 //! The `ngram` plugin: how often sequences of one to five words occur.
 //!
-//! An n-gram is stored as the 64-bit XXH3 of its text, with its count, in the order of the hashes.
-//! Records of one size sort quickly on disk, and evenly spread ones are found in a few probes. Among
-//! four billion n-grams, a lookup meets the wrong one once in four billion times.
+//! An n-gram is stored as the 64-bit XXH3 hash of its text, with its count, and the records are sorted by hash.
+//! Records of one size sort quickly on disk, and evenly spread hashes are found in a few probes. Among four billion
+//! n-grams, one lookup in four billion meets another n-gram with the same hash.
 
 mod counter;
+mod files;
 mod import;
 
 use counter::Counter;
@@ -14,12 +15,19 @@ use lexent_sdk::{Build, Error, Ngrams, Open, Plugin, Result, Settings, source};
 
 const FORMAT: Format = Format { name: "ngram", version: 1 };
 
+/// Raised when the readers make something else of the same sources, so that those are built again.
+const READER_REVISION: u32 = 2;
+
+/// How many places a lookup guesses before it turns to a binary search. Evenly spread hashes need about five.
+const MAX_GUESSES: usize = 8;
+
 /// The longest n-gram that is counted in a corpus.
 const ORDER: usize = 5;
 
 /// The memory that sorting may use, unless the setting says otherwise.
 const SORT_MEBIBYTES: usize = 256;
 
+/// One n-gram, as it is stored.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Record {
@@ -31,7 +39,7 @@ fn hash(ngram: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(ngram.as_bytes())
 }
 
-/// Open counts.
+/// An open file of counts.
 pub struct Counts(Section<Record>);
 
 impl Plugin for Counts {
@@ -40,7 +48,7 @@ impl Plugin for Counts {
         settings.number("sort_mebibytes")?;
         Ok(DescribeResponse {
             capabilities: vec![Capability::Ngrams.into()],
-            format: FORMAT.to_string(),
+            format: format!("{FORMAT}-r{READER_REVISION}"),
             terms: Terms::Tokens.into(),
             ..Default::default()
         })
@@ -52,8 +60,8 @@ impl Plugin for Counts {
         }
         let mebibytes = build.settings.number("sort_mebibytes")?.unwrap_or(SORT_MEBIBYTES);
         let mut counter = Counter::beside(&build.output, mebibytes.saturating_mul(1 << 20));
-        for source in &build.sources {
-            source::files(source)?.iter().try_for_each(|path| import::read(path, &mut counter))?;
+        for path in files::of_counts(&build.sources)? {
+            import::read(&path, &mut counter)?;
         }
         if let Some(documents) = &build.documents {
             source::for_each_line(documents, |sentence| count_sentence(&sentence.replace('\t', " "), &mut counter))?;
@@ -72,11 +80,15 @@ impl Plugin for Counts {
     }
 }
 
+/// Counts each n-gram of a sentence whose words have one space between them.
 fn count_sentence(sentence: &str, counter: &mut Counter) -> Result<(), String> {
-    let ends: Vec<_> = sentence.match_indices(' ').map(|(end, _)| end).chain([sentence.len()]).collect();
-    for first in 0..ends.len() {
-        let start = first.checked_sub(1).map_or(0, |previous| ends[previous] + 1);
-        ends[first..].iter().take(ORDER).try_for_each(|&end| counter.add(&sentence[start..end], 1))?;
+    let word_ends: Vec<_> = sentence.match_indices(' ').map(|(end, _)| end).chain([sentence.len()]).collect();
+    let mut start = 0;
+    for (word, word_end) in word_ends.iter().enumerate() {
+        for &end in word_ends[word..].iter().take(ORDER) {
+            counter.add(&sentence[start..end], 1)?;
+        }
+        start = word_end + 1;
     }
     Ok(())
 }
@@ -87,11 +99,12 @@ impl Ngrams for Counts {
     }
 }
 
-/// Guesses the place from how far the last probe was off, and then bisects what is left.
+/// An interpolation search: each guess moves by as many places as the last hash was off. A binary search of what
+/// is left bounds the cost when the hashes are not evenly spread.
 fn find(records: &[Record], hash: u64) -> Option<&Record> {
     let places_apart = |a: u64, b: u64| ((u128::from(a.abs_diff(b)) * records.len() as u128) >> 64) as usize;
     let (mut low, mut high, mut guess) = (0, records.len(), places_apart(hash, 0));
-    for _ in 0..8 {
+    for _ in 0..MAX_GUESSES {
         if low == high {
             return None;
         }

@@ -4,6 +4,8 @@
 mod ontology;
 mod tables;
 
+use std::collections::BTreeSet;
+
 use lexent_graph::{Link, SemanticGraph, sense_id};
 use lexent_sdk::proto::{
     Capability, DescribeResponse, Neighbor, PartOfSpeech, RelateRequest, Relation, SubsumeRequest, Subsumption, Usage,
@@ -13,6 +15,9 @@ use lexent_sdk::{Build, Error, Graph, Lexicon, Open, Plugin, Result, Settings, s
 
 const FORMAT: Format = Format { name: "simple", version: 1 };
 
+/// Raised when the readers make something else of the same sources, so that those are built again.
+const READER_REVISION: u32 = 2;
+
 /// An open graph.
 pub struct Simple(SemanticGraph);
 
@@ -20,7 +25,7 @@ impl Plugin for Simple {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
         settings.allow(&[])?;
         let capabilities = vec![Capability::Graph.into(), Capability::Lexicon.into()];
-        Ok(DescribeResponse { capabilities, format: FORMAT.to_string(), ..Default::default() })
+        Ok(DescribeResponse { capabilities, format: format!("{FORMAT}-r{READER_REVISION}"), ..Default::default() })
     }
 
     fn build(build: &Build) -> Result<()> {
@@ -57,6 +62,7 @@ impl Plugin for Simple {
 }
 
 impl Simple {
+    /// The numbers of a lemma's units in a part of speech.
     fn units(&self, lemma: &str, part_of_speech: PartOfSpeech) -> Result<Vec<u32>> {
         let mut units = Vec::new();
         for unit in self.0.units_of(lemma)? {
@@ -67,6 +73,7 @@ impl Simple {
         Ok(units)
     }
 
+    /// The lexical relation that an edge stands for, if any.
     fn relation(&self, link: Link) -> Option<Relation> {
         match self.0.relation(link).to_lowercase().as_str() {
             "synonym" => Some(Relation::Synonym),
@@ -79,8 +86,10 @@ impl Simple {
 
 impl Lexicon for Simple {
     fn look_up(&self, lemma: &str) -> Result<Vec<Usage>> {
-        let classes = self.0.units_of(lemma)?.into_iter().map(|unit| Ok(self.0.unit(unit)?.part_of_speech));
-        let classes = classes.collect::<Result<std::collections::BTreeSet<_>>>()?;
+        let mut classes = BTreeSet::new();
+        for unit in self.0.units_of(lemma)? {
+            classes.insert(self.0.unit(unit)?.part_of_speech);
+        }
         Ok(classes.into_iter().map(|part_of_speech| Usage { part_of_speech, ..Usage::default() }).collect())
     }
 
@@ -89,7 +98,7 @@ impl Lexicon for Simple {
         for unit in self.units(&request.lemma, request.part_of_speech())? {
             for (other, link) in self.0.neighbors(unit) {
                 let Some(relation) = self.relation(link) else { continue };
-                // Its units have no order, so every sense ranks first.
+                // A lemma's units have no order, so every sense ranks first.
                 let neighbor = |lemma| Neighbor {
                     lemma,
                     relation: relation.into(),

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use lexent_graph::Builder;
-use lexent_sdk::xml::{self, Xml};
-use lexent_sdk::{Error, Result, source};
+use lexent_source::xml::{self, Xml};
+use lexent_source::{Error, Result};
 
 pub(crate) fn read(path: &Path, graph: &mut Builder) -> Result<()> {
-    let text = source::read(path)?;
+    let text = lexent_source::read(path)?;
     let ontology = Xml::parse(path, &text)?;
     let classes: Vec<_> = ontology.root().children().filter(|node| xml::is(*node, "Class")).collect();
     if classes.is_empty() {
@@ -15,16 +15,17 @@ pub(crate) fn read(path: &Path, graph: &mut Builder) -> Result<()> {
     }
     for class in classes {
         let name = xml::attribute(class, "about").map_err(|problem| ontology.error(class, problem))?;
-        graph.classify(local(name), None);
-        // One with no `resource` wraps a restriction.
+        graph.classify(local_name(name), None);
+        // A <subClassOf> with no `resource` holds a restriction, and names no parent.
         let parents = class.children().filter(|node| xml::is(*node, "subClassOf"));
         for parent in parents.filter_map(|node| xml::attribute(node, "resource").ok()) {
-            graph.classify(local(name), Some(local(parent)));
+            graph.classify(local_name(name), Some(local_name(parent)));
         }
     }
     Ok(())
 }
 
-fn local(iri: &str) -> &str {
+/// The last part of an IRI, which is the type's name.
+fn local_name(iri: &str) -> &str {
     iri.rsplit(['#', '/']).next().unwrap_or(iri)
 }
