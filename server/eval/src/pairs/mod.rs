@@ -5,14 +5,20 @@ mod rte;
 
 use std::path::Path;
 
-use lexent_sdk::{Error, source};
+use lexent_source::Error;
 
 use crate::Result;
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        lexent_sdk::Error::from(error).into()
+    }
+}
 
 /// A labelled pair.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pair {
-    /// Its id in the file, or its line.
+    /// Its id in the file, or else the number of its line.
     pub id: String,
     /// The premise.
     pub text: String,
@@ -24,7 +30,7 @@ pub struct Pair {
 
 /// Reads the pairs of a file, whose first character tells its format.
 pub fn read(path: &Path) -> Result<Vec<Pair>> {
-    let text = source::read(path)?;
+    let text = lexent_source::read_whole(path)?;
     let pairs = match text.trim_start().chars().next() {
         Some('<') => rte::read(path)?,
         Some('{') => records::from_json_lines(path, &text)?,
@@ -46,6 +52,7 @@ impl Pair {
     }
 }
 
+/// Whether a label says that the text implies the hypothesis.
 fn parse_label(label: &str) -> Result<bool, String> {
     match label.trim().to_ascii_lowercase().replace(['_', '-', ' '], "").as_str() {
         "yes" | "true" | "entailment" | "entailed" | "entails" => Ok(true),

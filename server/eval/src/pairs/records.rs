@@ -2,102 +2,187 @@
 
 use std::path::Path;
 
-use lexent_sdk::Error;
+use lexent_source::{Error, Flaws};
 use serde_json::{Map, Value};
 
 use super::{Pair, parse_label};
 use crate::Result;
 
-/// The names that each field may have, in the order in which they are tried.
-const FIELDS: [&[&str]; 3] = [
-    &["text", "premise", "sentence1", "t"],
-    &["hypothesis", "sentence2", "h"],
-    &["entailed", "gold_label", "label", "entailment"],
-];
+// The names that each field may have, in the order in which they are tried.
+const TEXT_NAMES: &[&str] = &["text", "premise", "sentence1", "t"];
+const HYPOTHESIS_NAMES: &[&str] = &["hypothesis", "sentence2", "h"];
+const LABEL_NAMES: &[&str] = &[FLAG_NAME, "gold_label", "label", "entailment"];
 
-const NAMES: &str = "name the fields `text`, `hypothesis` and `label`";
+/// The one name of the label's field that says what 1 and 0 mean.
+const FLAG_NAME: &str = "entailed";
 
-/// Where the text, the hypothesis and the label are among a record's fields.
+const NAMING: &str = "name the fields `text`, `hypothesis` and `label`";
+
+/// The label that SNLI and MNLI give a pair on which the annotators had no majority.
+const NO_MAJORITY: &str = "-";
+
+/// How many lines of a table may come before its header.
+const MAX_TITLE_LINES: usize = 20;
+
+/// The indexes of the text, the hypothesis and the label among a record's fields.
 struct Layout {
-    places: [usize; 3],
-    /// Whether the label's name says what 1 and 0 mean.
+    indexes: [usize; 3],
+    /// Whether the label may be 1 or 0.
     is_flag: bool,
 }
 
 impl Layout {
+    /// The layout of a record whose fields have these names, if it has all three.
     fn of<'a>(names: impl Iterator<Item = &'a str>) -> Option<Self> {
         let names: Vec<_> = names.map(|name| name.trim().to_lowercase().replace(' ', "_")).collect();
-        let [text, hypothesis, label] =
-            FIELDS.map(|field| field.iter().find_map(|wanted| names.iter().position(|name| name == wanted)));
-        Some(Self { places: [text?, hypothesis?, label?], is_flag: names[label?] == FIELDS[2][0] })
+        let find = |known: &[&str]| known.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
+        let label = find(LABEL_NAMES)?;
+        Some(Self { indexes: [find(TEXT_NAMES)?, find(HYPOTHESIS_NAMES)?, label], is_flag: names[label] == FLAG_NAME })
     }
 
-    fn pair(&self, line: usize, fields: &[&str]) -> Result<Pair, String> {
-        let [text, hypothesis, label] = self.places.map(|place| fields.get(place).copied().unwrap_or_default().trim());
-        let entailed = if self.is_flag && ["0", "1"].contains(&label) { label == "1" } else { parse_label(label)? };
-        Pair::new(format!("on line {line}"), text, hypothesis, entailed)
+    /// The pair in a record, or none if its annotators gave it no label.
+    fn pair(&self, line: usize, fields: &[&str]) -> Result<Option<Pair>, String> {
+        let [text, hypothesis, label] = self.indexes.map(|index| fields.get(index).copied().unwrap_or_default().trim());
+        let entailed = match label {
+            NO_MAJORITY => return Ok(None),
+            "0" | "1" if self.is_flag => label == "1",
+            _ => parse_label(label)?,
+        };
+        Pair::new(format!("on line {line}"), text, hypothesis, entailed).map(Some)
+    }
+}
+
+/// Collects the pairs of a file, and counts the records that give none.
+struct Collector<'a> {
+    path: &'a Path,
+    pairs: Vec<Pair>,
+    unlabelled: usize,
+    flaws: Flaws<'a>,
+}
+
+impl<'a> Collector<'a> {
+    fn new(path: &'a Path) -> Self {
+        Self { path, pairs: Vec::new(), unlabelled: 0, flaws: Flaws::new(path) }
+    }
+
+    /// Adds what was read from the record on a line, whose `text` includes its line end.
+    fn add(&mut self, line: usize, text: &str, outcome: Result<Option<Pair>, String>) -> Result<()> {
+        let outcome = outcome.map(|pair| match pair {
+            Some(pair) => self.pairs.push(pair),
+            None => self.unlabelled += 1,
+        });
+        Ok(self.flaws.record(line, text, outcome.map_err(Into::into))?)
+    }
+
+    fn finish(self) -> Result<Vec<Pair>> {
+        self.flaws.finish()?;
+        if self.unlabelled > 0 {
+            let (path, all) = (self.path.display(), self.pairs.len() + self.unlabelled);
+            eprintln!(
+                "Skipped {} of the {all} pairs in {path}: the label `{NO_MAJORITY}` means no majority",
+                self.unlabelled
+            );
+        }
+        Ok(self.pairs)
     }
 }
 
 pub(super) fn from_json_lines(path: &Path, text: &str) -> Result<Vec<Pair>> {
-    let pair = |line: usize, json: &str| {
-        let record: Map<_, _> =
-            serde_json::from_str(json).map_err(|error| format!("{error}; write one JSON object on each line"))?;
-        let layout = Layout::of(record.keys().map(String::as_str)).ok_or(format!("a field is missing; {NAMES}"))?;
-        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let values: Vec<_> =
-            record.values().map(|value| if value.is_null() { String::new() } else { plain(value) }).collect();
-        layout.pair(line, &Vec::from_iter(values.iter().map(String::as_str)))
-    };
-    let lines = (1..).zip(text.lines()).filter(|(_, json)| !json.trim().is_empty());
-    lines.map(|(line, json)| Ok(pair(line, json).map_err(|problem| Error::on_line(path, line, problem))?)).collect()
+    let mut collector = Collector::new(path);
+    for (line, json) in (1..).zip(text.split_inclusive('\n')).filter(|(_, json)| !json.trim().is_empty()) {
+        collector.add(line, json, json_pair(line, json))?;
+    }
+    collector.finish()
 }
 
-/// The header is the first line that names the fields, and its separator is the table's.
-pub(super) fn from_table(path: &Path, text: &str) -> Result<Vec<Pair>> {
-    let header = |(index, line): (usize, &str)| {
-        [b'\t', b',', b';', b'|'].into_iter().find_map(|separator| {
-            let names = line.split(char::from(separator)).map(|name| name.trim().trim_matches('"'));
-            Some((index + 1, separator, names.clone().count(), Layout::of(names)?))
-        })
+fn json_pair(line: usize, json: &str) -> Result<Option<Pair>, String> {
+    let record: Map<_, _> = serde_json::from_str(json.trim_end())
+        .map_err(|error| format!("{error}; write one JSON object on each line"))?;
+    let layout = Layout::of(record.keys().map(String::as_str)).ok_or(format!("a field is missing; {NAMING}"))?;
+    let as_text = |value: &Value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        _ => value.to_string(),
     };
-    let (skipped, separator, width, layout) = text
-        .lines()
-        .enumerate()
-        .take(20)
-        .find_map(header)
-        .ok_or_else(|| Error::in_file(path, format_args!("has no header; {NAMES}")))?;
-    let body: String = text.split_inclusive('\n').skip(skipped).collect();
+    let values: Vec<_> = record.values().map(as_text).collect();
+    layout.pair(line, &Vec::from_iter(values.iter().map(String::as_str)))
+}
 
-    let mut reader = csv::ReaderBuilder::new();
-    reader
+/// The first line of a table that names the fields.
+struct Header {
+    /// Its number, from 1.
+    line: usize,
+    separator: u8,
+    /// The number of its fields.
+    width: usize,
+    layout: Layout,
+}
+
+impl Header {
+    fn find(text: &str) -> Option<Self> {
+        for (line, header) in (1..=MAX_TITLE_LINES).zip(text.lines()) {
+            for separator in [b'\t', b',', b';', b'|'] {
+                let names = header.split(char::from(separator)).map(|name| name.trim().trim_matches('"'));
+                if let Some(layout) = Layout::of(names.clone()) {
+                    return Some(Self { line, separator, width: names.count(), layout });
+                }
+            }
+        }
+        None
+    }
+
+    fn pair(&self, line: usize, fields: &[&str]) -> Result<Option<Pair>, String> {
+        let is_too_long = fields.iter().skip(self.width).any(|field| !field.trim().is_empty());
+        let is_too_short = self.layout.indexes.iter().any(|&index| index >= fields.len());
+        if is_too_long || is_too_short {
+            return Err(format!(
+                "the row has {} fields, but the header has {}; check its quotes",
+                fields.len(),
+                self.width
+            ));
+        }
+        self.layout.pair(line, fields)
+    }
+}
+
+pub(super) fn from_table(path: &Path, text: &str) -> Result<Vec<Pair>> {
+    let header = Header::find(text).ok_or_else(|| Error::in_file(path, format_args!("has no header; {NAMING}")))?;
+    let body: String = text.split_inclusive('\n').skip(header.line).collect();
+    let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
-        .delimiter(separator)
-        .quoting(separator != b'\t' || is_quoted(&body, width));
-    let mut pairs = Vec::new();
-    for record in reader.from_reader(body.as_bytes()).records() {
-        let record = record.map_err(|error| Error::in_file(path, error))?;
-        let start = record.position().map_or((0, 0), |position| (position.byte() as usize, position.line() as usize));
-        // The reader counts a record from the empty lines before it.
-        let line = skipped + start.1 + body[start.0..].bytes().take_while(|&byte| byte == b'\n').count();
+        .delimiter(header.separator)
+        .quoting(header.separator != b'\t' || has_quoted_cells(&body, header.width))
+        .from_reader(body.as_bytes());
+
+    let (mut collector, mut record) = (Collector::new(path), csv::StringRecord::new());
+    loop {
+        let before = reader.position().clone();
+        if !reader.read_record(&mut record).map_err(|error| Error::in_file(path, error))? {
+            return collector.finish();
+        }
+        // The reader consumes the empty lines before a row with it.
+        let consumed = &body[before.byte() as usize..reader.position().byte() as usize];
+        let row = consumed.trim_start_matches('\n');
+        let line = header.line + before.line() as usize + consumed.len() - row.len();
         let fields: Vec<_> = record.iter().collect();
-        let pair = match fields.iter().rposition(|field| !field.trim().is_empty()) {
-            None => continue,
-            Some(last) if last >= width || fields.len() <= layout.places.into_iter().fold(0, usize::max) => {
-                Err(format!("the row has {} fields, but the header has {width}; check its quotes", fields.len()))
-            }
-            Some(_) => layout.pair(line, &fields),
-        };
-        pairs.push(pair.map_err(|problem| Error::on_line(path, line, problem))?);
+        if fields.iter().all(|field| field.trim().is_empty()) {
+            continue;
+        }
+        match header.pair(line, &fields) {
+            // A stray quote has swallowed other rows, which would be lost with this one.
+            Err(problem) if row.trim_end().contains('\n') => return Err(Error::on_line(path, line, problem).into()),
+            outcome => collector.add(line, row, outcome)?,
+        }
     }
-    Ok(pairs)
 }
 
-/// A spreadsheet quotes whole cells of a TSV, which may then span lines. In the published sets, a quote is text.
-fn is_quoted(body: &str, width: usize) -> bool {
+/// Whether the quotes of a TSV enclose cells, which may then span lines, as a spreadsheet saves them. In the
+/// published sets, a quote is part of the text.
+fn has_quoted_cells(body: &str, width: usize) -> bool {
     let rows = || body.lines().filter(|line| !line.trim().is_empty()).map(|line| line.split('\t'));
-    rows().any(|row| row.count() < width) || rows().flatten().all(|cell| !cell.starts_with('"') || cell.ends_with('"'))
+    let has_broken_rows = rows().any(|row| row.count() < width);
+    has_broken_rows || rows().flatten().all(|cell| !cell.starts_with('"') || cell.ends_with('"'))
 }
 
 #[cfg(test)]
