@@ -7,7 +7,7 @@ pub(crate) fn split(features: &str) -> impl Iterator<Item = &str> {
     features.split('|').filter(|feature| !["", "_"].contains(feature))
 }
 
-/// Features as one string, in the order of the alphabet.
+/// Features as one string, sorted and without repeats.
 pub(crate) fn join<'a>(features: impl IntoIterator<Item = &'a str>) -> String {
     let mut features: Vec<_> = features.into_iter().flat_map(split).collect();
     features.sort_unstable();
@@ -38,8 +38,9 @@ pub(crate) fn value<'a>(features: &'a str, wanted: &str) -> Option<&'a str> {
         .map(|(_, value)| value)
 }
 
-/// Divides a table's features into a form and the lemma's own traits. What the dictionary form has
-/// goes unsaid, so that it is the empty form in every table.
+/// Divides a table's features into the name of a form and the traits of the lemma, such as a noun's gender.
+///
+/// The features of the dictionary form are dropped from the name, so that form has the empty name in every table.
 pub(crate) fn form_and_traits(class: Class, features: &str) -> (String, String) {
     let traits = if class == Class::Noun { only(features, &["Gender"]) } else { String::new() };
     let is_finite = value(features, "Person").is_some();
