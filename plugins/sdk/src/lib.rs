@@ -47,7 +47,6 @@ mod plugin;
 pub mod source;
 pub mod spelling;
 pub mod store;
-pub mod xml;
 
 /// The messages of `lexent.plugin.v1`.
 pub mod proto {
@@ -76,4 +75,5 @@ pub mod proto {
 
 pub use capability::{Analyzer, Graph, Lexicon, Model, Model as MaskedModel, Model as PairModel, Ngrams, Vectors};
 pub use error::{Error, Result, nearest, quieten_panics};
+pub use lexent_source::xml;
 pub use plugin::{Build, Open, Plugin, Settings};
