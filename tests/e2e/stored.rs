@@ -8,26 +8,34 @@ use flate2::write::GzEncoder;
 
 use crate::support::{BINARY, Run, Sandbox, assert_mentions, builtin_home, fixture};
 
-/// A copy of `fixtures/stored`. No release may change a file there, only add to them.
+/// A sandbox with a copy of `fixtures/stored`, and the names of the stored files. A release may add a file to that
+/// folder, but never change one.
 fn stored() -> (Sandbox, Vec<String>) {
-    let sandbox = Sandbox::new();
-    let names = fs::read_dir(fixture("stored")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
-    let mut names: Vec<_> =
-        names.inspect(|name| drop(sandbox.write(name, fs::read(fixture("stored").join(name)).unwrap()))).collect();
-    names.retain(|name| name != "lexent.toml");
+    let (sandbox, mut names) = (Sandbox::new(), Vec::new());
+    for file in fs::read_dir(fixture("stored")).unwrap().map(Result::unwrap) {
+        sandbox.write(file.file_name(), fs::read(file.path()).unwrap());
+        if file.file_name() != "lexent.toml" {
+            names.push(file.file_name().into_string().unwrap());
+        }
+    }
+    names.sort();
     (sandbox, names)
 }
 
+/// The answers to questions that together read every stored file.
 fn answers(sandbox: &Sandbox) -> Vec<String> {
-    let ranked =
-        ["lexicon", "lsa", "ngram", "fused"].map(|method| sandbox.ranked(method, "It is a [big] lamp.").join(" "));
-    let judged = ["svm", "kstar", "fused"].map(|method| {
+    let mut answers = Vec::new();
+    for method in ["lexicon", "lsa", "ngram", "fused"] {
+        answers.push(sandbox.ranked(method, "It is a [big] lamp.").join(" "));
+    }
+    for method in ["svm", "kstar", "fused"] {
         let response =
             sandbox.lexent(&["entail", "It is a big lamp.", "It is a lamp.", "--json", "--method", method]).json();
-        format!("{:.1}", response["probability"].as_f64().unwrap())
-    });
+        answers.push(format!("{:.1}", response["probability"].as_f64().unwrap()));
+    }
     let path = sandbox.lexent(&["path", "borgo", "luogo", "--lang", "it"]).succeeds();
-    ranked.into_iter().chain(judged).chain(path.lines().last().map(str::to_owned)).collect()
+    answers.push(path.lines().last().unwrap().to_owned());
+    answers
 }
 
 #[test]
@@ -41,18 +49,23 @@ fn the_files_of_every_release_open() {
 fn a_truncated_file_or_a_flipped_byte_is_refused_by_name_or_changes_nothing() {
     let ((sandbox, names), mut random) = (stored(), fastrand::Rng::with_seed(1));
     let sound = answers(&sandbox);
-    // Both the user's own files and lexent's copies of them, with the packed models.
+    // The home folder has lexent's copies of the user's files, and the packed models.
     let files = names.iter().map(|name| sandbox.path(name)).chain(sandbox.files("home/resources"));
     for path in files {
         let (whole, name) = (fs::read(&path).unwrap(), path.file_name().unwrap().to_str().unwrap());
         for round in 0..crate::trials::scale(6, 200) {
-            // Damage to the start also hides what kind of file it is.
-            let place = [0, 0, 3].get(round as usize).copied().unwrap_or_else(|| random.usize(..whole.len()));
+            // The first rounds damage the start of the file, which also hides what kind of file it is.
+            let (place, truncates) = match round {
+                0 => (0, true),
+                1 => (0, false),
+                2 => (3, true),
+                _ => (random.usize(..whole.len()), round % 4 == 0),
+            };
             let mut damaged = whole.clone();
-            if round % 4 == 0 || round == 2 {
-                damaged.truncate(place)
+            if truncates {
+                damaged.truncate(place);
             } else {
-                damaged[place] ^= 1 << random.u8(..8)
+                damaged[place] ^= 1 << random.u8(..8);
             }
             sandbox.write(&path, damaged);
             let output = sandbox.lexent(&["doctor"]).output().unwrap();
@@ -109,7 +122,7 @@ fn oversized_nested_and_highly_compressed_files_are_refused_in_little_memory() {
 fn with_its_data_in_place_lexent_writes_nothing_and_needs_no_network() {
     let sandbox = Sandbox::new();
     sandbox.lexent(&["pull"]).succeeds();
-    // Permissions do not bind root, so the names that a writer would need are taken instead.
+    // Root can write to a read-only folder. So writing is blocked by a folder in the place of the lock file.
     fs::remove_file(sandbox.path("home/lock")).unwrap();
     fs::create_dir(sandbox.path("home/lock")).unwrap();
     let before = sandbox.files("home");
@@ -122,7 +135,7 @@ fn with_its_data_in_place_lexent_writes_nothing_and_needs_no_network() {
 #[test]
 fn a_release_takes_its_lexicons_and_its_changes_to_the_presets_from_beside_the_program() {
     let sandbox = Sandbox::new();
-    // A file that this process had written could be busy when it is run.
+    // `cp` makes the copy, since running a file that this process wrote can fail with "text file busy".
     Command::new("cp").arg(BINARY).arg(sandbox.path("lexent")).succeeds();
     sandbox.write("data/presets.toml", "en.resources.ngrams.disabled = true");
     for file in fs::read_dir(builtin_home().join("resources")).unwrap().map(Result::unwrap) {

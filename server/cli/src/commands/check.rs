@@ -1,3 +1,5 @@
+//! `lexent check`: checks each sentence of an answer against its sources.
+
 use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
@@ -19,7 +21,7 @@ pub struct Args {
     /// Text files to check them against. Each is a passage, with its path as its id
     #[arg(value_name = "FILE", required_unless_present_any = ["batch", "passage"])]
     sources: Vec<PathBuf>,
-    /// A source given here, and not in a file. Their ids count from 1
+    /// The text of a source that is in no file. Such sources get the ids 1, 2 and so on
     #[arg(long, value_name = "TEXT", conflicts_with = "batch")]
     passage: Vec<String>,
     #[command(flatten)]
@@ -40,49 +42,66 @@ pub fn run(args: Args) -> Result<()> {
         return batch::run(path, answer);
     }
 
-    let files =
-        args.sources.iter().map(|path| Ok(Passage { id: path.display().to_string(), text: source::read(path)? }));
-    let given = (1..).zip(args.passage).map(|(id, text)| Ok(Passage { id: format!("{id}"), text }));
-    let passages = files.chain(given).collect::<Result<Vec<_>>>()?;
+    let passages = read_passages(&args.sources, &args.passage)?;
     let response = answer(CheckRequest {
         answer: args.answer.unwrap_or_default(),
         passages: passages.clone(),
         ..Default::default()
     })?;
-    match args.json.response {
-        true => print(json::encode(&response))?,
-        false => response.claims.iter().try_for_each(|claim| print_claim(claim, &passages))?,
+    if args.json.response {
+        print(json::encode(&response))?;
+    } else {
+        for claim in &response.claims {
+            print_claim(claim, &passages)?;
+        }
     }
+    let total = response.claims.len();
     let unchecked = response.claims.iter().filter(|claim| claim.error.is_some()).count();
-    ensure!(
-        unchecked == 0,
-        "{unchecked} of {} sentences could not be checked; the output says why",
-        response.claims.len()
-    );
+    ensure!(unchecked == 0, "{unchecked} of {total} sentences could not be checked; the output says why");
     Ok(())
 }
 
-/// The verdict is named too, for a log and for those who do not see colours.
+/// Makes a passage of each file, with its path as the id, and of each text, with its position from 1 as the id.
+fn read_passages(files: &[PathBuf], texts: &[String]) -> Result<Vec<Passage>> {
+    let mut passages = Vec::new();
+    for path in files {
+        passages.push(Passage { id: path.display().to_string(), text: source::read(path)? });
+    }
+    for (position, text) in (1_usize..).zip(texts) {
+        passages.push(Passage { id: position.to_string(), text: text.clone() });
+    }
+    Ok(passages)
+}
+
+/// Prints a claim with its evidence. The verdict is shown by name as well as by colour, which a log does not have.
 fn print_claim(claim: &Claim, passages: &[Passage]) -> Result<()> {
-    let (name, colour) = match claim.verdict() {
+    let (verdict, colour) = match claim.verdict() {
         Verdict::Supported if claim.disputed => ("disputed", AnsiColor::Magenta),
         Verdict::Supported => ("supported", AnsiColor::Green),
         Verdict::Contradicted => ("contradicted", AnsiColor::Red),
         Verdict::Unsupported => ("unsupported", AnsiColor::Yellow),
         Verdict::Unspecified => ("not checked", AnsiColor::BrightBlack),
     };
-    let (style, faint) = (colour.on_default(), Style::new().dimmed());
-    print(format_args!("{style}{name:12}  {:.2}  {}{style:#}", claim.probability, one_line(&claim.text)))?;
+    let style = colour.on_default();
+    print(format_args!("{style}{verdict:12}  {:.2}  {}{style:#}", claim.probability, one_line(&claim.text)))?;
     if !claim.read_as.is_empty() {
-        print(format_args!("{faint}{:>18}  {}{faint:#}", "read as", one_line(&claim.read_as)))?;
+        print_detail("read as", &one_line(&claim.read_as))?;
     }
-    for (sign, citations) in [("for", &claim.supporting), ("against", &claim.contradicting)] {
+    for (label, citations) in [("for", &claim.supporting), ("against", &claim.contradicting)] {
         for citation in citations {
-            let source =
-                passages.iter().find(|passage| passage.id == citation.passage_id).map_or("", |passage| &passage.text);
-            let quoted = excerpt(source, citation.span.unwrap_or_default());
-            print(format_args!("{faint}{sign:>18}  [{}] {quoted}{faint:#}", one_line(&citation.passage_id)))?;
+            let passage = passages.iter().find(|passage| passage.id == citation.passage_id);
+            let quotation = excerpt(passage.map_or("", |passage| &passage.text), citation.span.unwrap_or_default());
+            print_detail(label, &format!("[{}] {quotation}", one_line(&citation.passage_id)))?;
         }
     }
-    claim.error.as_ref().map_or(Ok(()), |error| print(format_args!("{:20}{}", "", error.message)))
+    if let Some(error) = &claim.error {
+        print(format_args!("{:20}{}", "", error.message))?;
+    }
+    Ok(())
+}
+
+/// Prints a faint line under a claim, with its text in line with the claim's.
+fn print_detail(label: &str, text: &str) -> Result<()> {
+    let faint = Style::new().dimmed();
+    print(format_args!("{faint}{label:>18}  {text}{faint:#}"))
 }

@@ -1,11 +1,13 @@
+//! `lexent entail`: decides whether a text implies a hypothesis.
+
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{EntailRequest, EntailResponse, FeatureSet, Probabilities, Relation};
+use lexent_grpc::proto::{Alignment, EntailRequest, EntailResponse, FeatureSet, Probabilities, Relation};
 
 use super::{excerpt, one_line, print, print_features};
 use crate::backend::Backend;
 use crate::batch;
-use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions};
+use crate::options::{BackendOptions, Features, JsonOptions, RouteOptions, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,11 +36,12 @@ pub fn run(args: Args) -> Result<()> {
     let answer = |mut request: EntailRequest| {
         args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
         request.explain |= args.explain;
-        match args.features.filter(|_| request.feature_set == 0) {
-            Some(Features::Lexical) => request.set_feature_set(FeatureSet::Lexical),
-            Some(Features::All) => request.set_feature_set(FeatureSet::All),
-            None => {}
-        }
+        let feature_set = match args.features {
+            Some(Features::Lexical) => FeatureSet::Lexical,
+            Some(Features::All) => FeatureSet::All,
+            None => FeatureSet::Unspecified,
+        };
+        request.feature_set = or_flag(request.feature_set, &feature_set.into());
         backend.call(request)
     };
     if let Some(path) = &args.json.batch {
@@ -58,6 +61,7 @@ fn print_verdict(text: &str, hypothesis: &str, response: &EntailResponse) -> Res
     ))?;
 
     let evidence = Vec::from_iter(response.evidence_parts.iter().map(|&span| excerpt(text, span))).join(" … ");
+    // The evidence tells nothing if it is the whole text.
     if evidence != one_line(text) {
         print(format_args!("evidence: {evidence}"))?;
     }
@@ -65,15 +69,21 @@ fn print_verdict(text: &str, hypothesis: &str, response: &EntailResponse) -> Res
         print(one_line(&response.reason))?;
     }
     for alignment in &response.alignments {
-        let counterpart = alignment.text.map_or("nothing".into(), |span| excerpt(text, span));
-        let relation = Some(alignment.relation()).filter(|relation| *relation != Relation::Unspecified);
-        let relation = relation.map(|relation| format!(", as a {relation:?}").to_lowercase()).unwrap_or_default();
-        let reversal =
-            alignment.reversed_by.map(|span| format!(", under “{}”", excerpt(text, span))).unwrap_or_default();
-        print(format_args!(
-            "    {} ← {counterpart}{relation}{reversal}",
-            excerpt(hypothesis, alignment.hypothesis.unwrap_or_default())
-        ))?;
+        print(format_args!("    {}", describe_alignment(text, hypothesis, alignment)))?;
     }
     print_features(&response.features)
+}
+
+/// Describes which words of the text support a word of the hypothesis, as in "terrier ← dog, as a hyponym".
+fn describe_alignment(text: &str, hypothesis: &str, alignment: &Alignment) -> String {
+    let word = excerpt(hypothesis, alignment.hypothesis.unwrap_or_default());
+    let counterpart = alignment.text.map_or("nothing".into(), |span| excerpt(text, span));
+    let mut description = format!("{word} ← {counterpart}");
+    if alignment.relation() != Relation::Unspecified {
+        description += &format!(", as a {:?}", alignment.relation()).to_lowercase();
+    }
+    if let Some(span) = alignment.reversed_by {
+        description += &format!(", under “{}”", excerpt(text, span));
+    }
+    description
 }

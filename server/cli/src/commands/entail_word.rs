@@ -1,3 +1,5 @@
+//! `lexent entail-word`: decides whether a sentence and the same sentence with one word replaced entail each other.
+
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::EntailWordRequest;
@@ -32,19 +34,21 @@ pub fn run(args: Args) -> Result<()> {
         return batch::run(path, answer);
     }
 
-    let ((text, target), word) = (marked::unmark(&args.text.unwrap_or_default())?, args.word.unwrap_or_default());
+    let (text, target) = marked::unmark(&args.text.unwrap_or_default())?;
+    let word = args.word.unwrap_or_default();
     let response = answer(EntailWordRequest { text: text.clone(), target: Some(target), word, ..Default::default() })?;
     if args.json.response {
         return print(json::encode(&response));
     }
-    let directions = [
-        ("forward", response.forward, response.forward_probability),
-        ("backward", response.backward, response.backward_probability),
-    ];
-    for (direction, entailed, probability) in directions {
-        print(format_args!("{direction}: {} ({probability:.3})", if entailed { "entailed" } else { "not entailed" }))?;
+    print_direction("forward", response.forward, response.forward_probability)?;
+    print_direction("backward", response.backward, response.backward_probability)?;
+    if let Some(span) = response.reversed_by {
+        print(format_args!("“{}” turns the direction round", excerpt(&text, span)))?;
     }
-    response
-        .reversed_by
-        .map_or(Ok(()), |span| print(format_args!("“{}” turns the direction round", excerpt(&text, span))))
+    Ok(())
+}
+
+fn print_direction(direction: &str, entailed: bool, probability: f64) -> Result<()> {
+    let verdict = if entailed { "entailed" } else { "not entailed" };
+    print(format_args!("{direction}: {verdict} ({probability:.3})"))
 }

@@ -1,3 +1,5 @@
+//! `lexent expand`: finds further words to search for, for each word of a query.
+
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{ExpandRequest, Expansion, Relation};
@@ -9,7 +11,7 @@ use crate::options::{BackendOptions, JsonOptions, LanguageOption, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What a user typed
+    /// The search query
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     query: Option<String>,
     /// Give more general words too
@@ -52,11 +54,18 @@ pub fn run(args: Args) -> Result<()> {
     if args.json.response {
         return print(json::encode(&response));
     }
-    let describe = |expansion: &Expansion| match expansion.relation() {
-        Relation::Synonym => format!("{} {:.2}", expansion.text, expansion.weight),
-        relation => format!("{} {:.2} ({})", expansion.text, expansion.weight, format!("{relation:?}").to_lowercase()),
-    };
-    response.terms.iter().try_for_each(|term| {
-        print(format_args!("{}: {}", term.lemma, Vec::from_iter(term.expansions.iter().map(describe)).join(", ")))
-    })
+    for term in &response.terms {
+        let expansions = Vec::from_iter(term.expansions.iter().map(describe));
+        print(format_args!("{}: {}", term.lemma, expansions.join(", ")))?;
+    }
+    Ok(())
+}
+
+/// An expansion with its weight, and with its relation unless it is a synonym.
+fn describe(expansion: &Expansion) -> String {
+    let mut description = format!("{} {:.2}", expansion.text, expansion.weight);
+    if expansion.relation() != Relation::Synonym {
+        description += &format!(" ({:?})", expansion.relation()).to_lowercase();
+    }
+    description
 }

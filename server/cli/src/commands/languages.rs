@@ -1,6 +1,8 @@
+//! `lexent languages`: lists the languages, with their methods and resources.
+
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::ListLanguagesRequest;
+use lexent_grpc::proto::{ListLanguagesRequest, Resource};
 
 use super::print;
 use crate::backend::Backend;
@@ -23,20 +25,27 @@ pub fn run(args: &Args) -> Result<()> {
     for language in &response.languages {
         let default = if language.name == response.default_language { " (default)" } else { "" };
         print(format_args!("{}{default}, version {}", language.name, language.version))?;
-        for (task, methods) in
-            [("substitution", &language.substitution_methods), ("entailment", &language.entailment_methods)]
-        {
-            print(format_args!(
-                "  {task} methods: {}",
-                if methods.is_empty() { "none".into() } else { methods.join(", ") }
-            ))?;
-        }
+        print_methods("substitution", &language.substitution_methods)?;
+        print_methods("entailment", &language.entailment_methods)?;
         for resource in &language.resources {
-            let (capabilities, state) =
-                (resource.capabilities.join(", "), if resource.pulled { "" } else { ", not pulled" });
-            let when = if resource.on_request { ", on request" } else { "" };
-            print(format_args!("  {}: {capabilities} (plugin {}{state}{when})", resource.name, resource.plugin))?;
+            print_resource(resource)?;
         }
     }
     Ok(())
+}
+
+fn print_methods(task: &str, methods: &[String]) -> Result<()> {
+    let methods = if methods.is_empty() { "none".into() } else { methods.join(", ") };
+    print(format_args!("  {task} methods: {methods}"))
+}
+
+fn print_resource(resource: &Resource) -> Result<()> {
+    let mut notes = format!("plugin {}", resource.plugin);
+    if !resource.pulled {
+        notes += ", not pulled";
+    }
+    if resource.on_request {
+        notes += ", on request";
+    }
+    print(format_args!("  {}: {} ({notes})", resource.name, resource.capabilities.join(", ")))
 }

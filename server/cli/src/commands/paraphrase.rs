@@ -1,3 +1,5 @@
+//! `lexent paraphrase`: makes variants of a text that keep its meaning.
+
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{self, ParaphraseRequest};
@@ -9,7 +11,7 @@ use crate::options::{BackendOptions, JsonOptions, LanguageOption, or_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The original
+    /// The text to vary
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     text: Option<String>,
     #[command(flatten)]
@@ -20,7 +22,7 @@ pub struct Args {
     backend: BackendOptions,
 }
 
-/// The flags that `augment` shares.
+/// The flags that say how a text is varied. `augment` takes them too.
 #[derive(Debug, clap::Args)]
 pub struct Variation {
     /// The most variants of each text
@@ -47,7 +49,7 @@ enum Level {
 }
 
 impl Variation {
-    /// Fills in the fields that a request leaves empty.
+    /// Fills the fields that a request leaves empty with the values of the flags.
     pub fn complete(&self, request: ParaphraseRequest) -> ParaphraseRequest {
         let level = match self.level {
             Level::NoModel => proto::Level::NoModel,
@@ -79,5 +81,8 @@ pub fn run(args: Args) -> Result<()> {
     if response.variants.is_empty() {
         eprintln!("No word can be swapped safely.");
     }
-    response.variants.iter().try_for_each(|variant| print(one_line(&variant.text)))
+    for variant in &response.variants {
+        print(one_line(&variant.text))?;
+    }
+    Ok(())
 }

@@ -1,3 +1,5 @@
+//! `lexent path`: shows a shortest path between two words in the semantic graph.
+
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{FindPathRequest, Step};
@@ -34,16 +36,20 @@ pub fn run(Args { from, to, types, relations, lang, json, backend }: Args) -> Re
         return print(json::encode(&response));
     }
     let Some((first, rest)) = response.steps.split_first() else {
-        let unknown = [(response.from_nodes, &request.from), (response.to_nodes, &request.to)]
-            .into_iter()
-            .find(|(nodes, _)| *nodes == 0);
-        return print(
-            unknown.map_or("no path".into(), |(_, word)| format!("no path: the graph lacks `{}`", one_line(word))),
-        );
+        return match (response.from_nodes, response.to_nodes) {
+            (0, _) => print_unknown(&request.from),
+            (_, 0) => print_unknown(&request.to),
+            _ => print("no path"),
+        };
     };
     print(&first.label)?;
     for Step { label, relation, backward } in rest {
-        print(if *backward { format!("  <-{relation}- {label}") } else { format!("  -{relation}-> {label}") })?;
+        let arrow = if *backward { format!("<-{relation}-") } else { format!("-{relation}->") };
+        print(format_args!("  {arrow} {label}"))?;
     }
     print(format_args!("length {}", rest.len()))
+}
+
+fn print_unknown(word: &str) -> Result<()> {
+    print(format_args!("no path: the graph lacks `{}`", one_line(word)))
 }
