@@ -13,6 +13,7 @@ import tarfile
 import tomllib
 import venv
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -21,7 +22,7 @@ WORK = ROOT / "target/release-work"
 
 # Web 1T is for research, so its counts are not passed on. Only the method `ngram` reads them.
 PRESETS = """\
-# What this release changes in the built-in presets.
+# What this release changes in the built-in packs.
 en.resources.ngrams.disabled = true
 """
 
@@ -45,29 +46,37 @@ def add_lexicons(folder: Path) -> None:
     data, home = folder / "data", WORK / "home"
     data.mkdir()
     (data / "presets.toml").write_text(PRESETS)
-    # Models are large, and come from their hub with no client.
+    languages = tomllib.loads((ROOT / "packs/defaults.toml").read_text())["languages"]
+    # Models are left out: they are large, and the program can download them with no other tool.
     models = [
         f"{language}.resources.{head}_model"
-        for language in ("en", "it")
+        for language in languages
         for head in ("masked", "pair")
     ]
     flags = [f"--set=languages.{model}.disabled=true" for model in models]
-    run(folder / "lexent", "pull", "--lang", "en,it", *flags, LEXENT_HOME=str(home))
+    run(folder / "lexent", "pull", "--lang", ",".join(languages), *flags, LEXENT_HOME=str(home))
     shutil.copytree(home / "resources", data, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+
+def pinned_downloads() -> Iterator[tuple[str, str]]:
+    """Each package and URL of the built-in packs: a title with its licence, and its name in the store."""
+    for path in sorted(ROOT.glob("packs/*/pack.toml")):
+        pack = tomllib.loads(path.read_text())
+        for name, package in pack.get("packages", {}).items():
+            title = f"{name}, from {package['name']} {package['version']}: {package['licence']}"
+            yield title, package["file"]["name"]
+        for url, entry in pack.get("urls", {}).items():
+            name = url.partition("?")[0].rpartition("/")[2]
+            yield f"{url}: {entry['licence']}", f"{entry['sha256'][:16]}-{name}"
 
 
 def add_licences(folder: Path) -> None:
     shutil.copy(ROOT / "LICENSE", folder)
     with open(folder / "LICENSE-DATA", "w") as file:
         print("The files in data/ are converted from these, and keep their licences.", file=file)
-        manifest = tomllib.loads((ROOT / "server/host/builtin/manifest.toml").read_text())
-        for name, package in manifest["packages"].items():
-            if (archive := WORK / "home/archives" / package["file"]["name"]).exists():
-                print(
-                    f"\n==== {name}, from {package['name']} {package['version']}: {package['licence']}",
-                    file=file,
-                )
-                print(*notices_in(archive), sep="\n", file=file)
+        for title, name in pinned_downloads():
+            if (download := WORK / "home/archives" / name).exists():
+                print(f"\n==== {title}", *notices_in(download), sep="\n", file=file)
 
     host = run("rustc", "--print", "host-tuple").strip()
     metadata = json.loads(
@@ -88,10 +97,12 @@ def add_licences(folder: Path) -> None:
 
 
 def notices_in(archive: Path) -> list[str]:
-    if archive.suffix == ".whl":
+    """The licences and notices inside a download. A plain file has none."""
+    texts = []
+    if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as wheel:
             texts = [wheel.read(name) for name in wheel.namelist() if NOTICES.search(name)]
-    else:
+    elif tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
             files = (tar.extractfile(name) for name in tar.getnames() if NOTICES.search(name))
             texts = [file.read() for file in files if file]
@@ -121,7 +132,7 @@ def build_wheel(folder: Path) -> None:
 
 
 def build_archive(folder: Path) -> None:
-    for name in "docs", "deploy", "proto":
+    for name in "docs", "deploy", "packs", "proto":
         shutil.copytree(ROOT / name, folder / name)
     for name in "README.md", "CHANGELOG.md", "plugins/sdk/include/lexent_plugin.h":
         shutil.copy(ROOT / name, folder)

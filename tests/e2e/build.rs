@@ -1,8 +1,18 @@
-//! `lexent build`, and the methods that use what it builds. No model is configured.
+//! Built files: `lexent build` and the methods that use its output, when a file is built again, and damage to one.
 
-use std::fs;
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crate::support::{MORPHOLOGY, Run, Sandbox};
+use tonic::Code;
+
+use crate::support::{
+    MORPHOLOGY, Run, Sandbox, Server, assert_mentions, assert_status, builtin_home, eventually, marked,
+};
+
+/// The content digest of the English pair model, which the name of its built file has.
+const ENGLISH_PAIR_MODEL: &str = "ad3b8d22c59204c2";
 
 const CORPUS: &str = "\
 The torch lit the cave, and bats left the cave.
@@ -90,4 +100,84 @@ fn a_damaged_built_source_is_refused_with_its_name() {
     sandbox.lexent(&["build", "ngram", "corpus.txt", "--output", "counts.lex"]).succeeds();
     sandbox.write("counts.lex", &fs::read(sandbox.path("counts.lex")).unwrap()[..200]);
     sandbox.lexent(&["serve"]).fails(&["counts.lex", "truncated", "lexent build"]);
+}
+
+#[test]
+fn what_is_built_from_a_corpus_is_built_again_when_the_analyzer_changes() {
+    let sandbox = with_resource("space = { plugin = 'lsa', source = 'corpus:corpus.txt' }");
+    let builds_space = || sandbox.lexent(&["pull"]).reports().contains("Building `space`");
+    assert!(builds_space() && !builds_space());
+    sandbox.edit("inflections.csv", |table| table + "bat,noun,bats\n");
+    assert!(builds_space() && !builds_space());
+    sandbox.edit("lexent.toml", |config| config.replace("grammar = 'en'", "grammar = 'it'"));
+    assert!(builds_space());
+    sandbox.write("synonyms.txt", "lamp, light");
+    assert!(!builds_space());
+}
+
+/// Flips a bit in the middle of a file, in place. Unless `leaves_trace`, its time of change stays, as on a failing disk.
+fn damage(path: &Path, leaves_trace: bool) {
+    fs::set_permissions(path, Permissions::from_mode(0o644)).unwrap();
+    let file = File::options().read(true).write(true).open(path).unwrap();
+    let (metadata, mut byte) = (file.metadata().unwrap(), [0]);
+    file.read_exact_at(&mut byte, metadata.len() / 2).unwrap();
+    file.write_all_at(&[byte[0] ^ 1], metadata.len() / 2).unwrap();
+    file.set_modified(metadata.modified().unwrap() + Duration::from_secs(leaves_trace.into())).unwrap();
+}
+
+#[test]
+fn damage_anywhere_in_a_large_file_is_refused_by_a_command_and_by_a_server() {
+    let sandbox = Sandbox::new();
+    let built = sandbox.files(builtin_home().join("resources"));
+    let models = built.iter().filter(|path| path.to_str().unwrap().contains(ENGLISH_PAIR_MODEL));
+    let model = models.max_by_key(|path| path.metadata().unwrap().modified().unwrap()).unwrap();
+    let copy = sandbox.path("home/resources").join(model.file_name().unwrap());
+    fs::create_dir_all(copy.parent().unwrap()).unwrap();
+    fs::copy(model, &copy).unwrap();
+    sandbox.edit("lexent.toml", |config| {
+        let source = "hub:MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli";
+        format!("{config}[languages.other.resources]\njudge = {{ plugin = 'encoder', source = '{source}', settings.head = 'pair' }}")
+    });
+    let mut entail = sandbox.lexent(&["entail", "A poodle sleeps.", "A dog sleeps.", "--lang", "other"]);
+    entail.env("LEXENT_OFFLINE", "true");
+    entail.succeeds();
+
+    damage(&copy, true);
+    let expected = [copy.to_str().unwrap(), "checksum", "lexent pull --lang other"];
+    entail.fails(&expected);
+    // It is not the default language, so a server loads it lazily.
+    sandbox.lexent(&["serve"]).fails(&expected);
+}
+
+#[test]
+fn a_swap_checks_what_is_open_already_and_takes_up_a_repaired_file() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&mut sandbox.lexent(&[]));
+    let (sound, path) = (server.entail("a", "a").unwrap(), sandbox.built("encoder"));
+    damage(&path, false);
+    assert_mentions(server.reload()["reason"].as_str().unwrap(), &[path.to_str().unwrap(), "checksum"]);
+
+    sandbox.lexent(&["pull"]).succeeds();
+    assert_eq!(server.reload()["event"], "swapped");
+    assert_eq!(server.entail("a", "a").unwrap(), sound);
+    server.call(marked("a [big] lamp")).unwrap();
+    eventually(|| !server.proc("maps").contains(&format!("{} (deleted)", path.display())));
+}
+
+#[test]
+fn a_file_that_is_damaged_while_it_is_served_fails_only_the_calls_that_need_it() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&mut sandbox.lexent(&[]));
+    let is_masked = |path: &PathBuf| path.file_name().unwrap().to_str().unwrap().contains("masked");
+    let path = sandbox.files("home/resources").into_iter().find(is_masked).unwrap();
+    let sound = server.call(marked("a [big] lamp")).unwrap();
+
+    damage(&path, true);
+    assert_status(server.call(marked("a [big] lamp")), Code::FailedPrecondition, &[path.to_str().unwrap(), "checksum"]);
+    server.entail("a", "a").unwrap();
+    eventually(|| !server.is_healthy("en"));
+
+    // Flipping the bit again mends the file.
+    damage(&path, true);
+    assert_eq!(server.call(marked("a [big] lamp")).unwrap(), sound);
 }

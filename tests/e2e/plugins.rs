@@ -109,14 +109,54 @@ fn an_isolated_resource_that_crashes_or_hangs_fails_alone_and_comes_back() {
         eventually(|| server.entail(&filler(1), "a").is_ok());
     }
     assert_eq!(server.metric("lexent_resource_restarts_total{language=\"en\",resource=\"judge\"}"), Some(2.0));
+}
 
-    // One that cannot start again shows in its language's health, and not in the server's.
+#[test]
+fn a_process_that_cannot_start_again_shows_in_its_languages_health_and_not_in_the_servers() {
+    let command = [BINARY, "plugin", "host", "faulty", &format!("./{}", library("faulty"))];
+    let sandbox = Sandbox::faulty(&format!("languages.en.resources.judge.command = {command:?}"));
+    let server = Server::start(&mut sandbox.lexent(&[]));
     fs::rename(sandbox.path(library("faulty")), sandbox.path("away")).unwrap();
     server.entail("crash", "a").unwrap_err();
     eventually(|| !server.is_healthy("en"));
     assert!(server.is_healthy(""));
     fs::rename(sandbox.path("away"), sandbox.path(library("faulty"))).unwrap();
     eventually(|| server.is_healthy("en"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_server_goes_on_with_the_old_code_when_the_libraries_beside_it_are_overwritten() {
+    let sandbox = Sandbox::new();
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    fs::hard_link(BINARY, folder.path().join("lexent")).unwrap();
+    let names = ["encoder", "morphology", "thesaurus", "wordnet"].map(library);
+    let install = || {
+        Command::new("cp").args(names.iter().map(|name| plugin_dir().join(name))).arg(folder.path()).succeeds();
+    };
+    install();
+    let mut command = Command::new(folder.path().join("lexent"));
+    command.env("LEXENT_HOME", sandbox.path("home")).env("LEXENT_CONFIG", sandbox.path("lexent.toml"));
+    let server = Server::start(&mut command);
+    let before = server.call(marked("a [big] lamp")).unwrap();
+    assert_mentions(&server.proc("maps"), &[&names[0]]);
+
+    install();
+    assert_eq!(server.call(marked("a [big] lamp")).unwrap(), before);
+    names.iter().for_each(|name| fs::write(folder.path().join(name), "").unwrap());
+    assert_eq!(server.call(marked("a [big] lamp")).unwrap(), before);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_isolated_plugin_restarts_with_the_old_code_when_its_library_is_overwritten() {
+    let sandbox = Sandbox::faulty("languages.en.resources.judge.isolated = true");
+    let server = Server::start(&mut sandbox.lexent(&[]));
+    let before = server.entail("a", "a").unwrap();
+    fs::write(sandbox.path(library("faulty")), "half of a newer library").unwrap();
+    assert_eq!(server.entail("a", "a").unwrap(), before);
+    server.entail("crash", "a").unwrap_err();
+    eventually(|| server.entail("a", "a").is_ok_and(|response| response == before));
 }
 
 #[test]

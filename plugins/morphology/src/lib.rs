@@ -1,7 +1,8 @@
 //! The `morphology` plugin: an analyzer made from inflection tables and a grammar file.
 //!
 //! The code knows no language. The tables list the forms of known words; the grammar has the
-//! closed word classes, and rules for the words that the tables lack.
+//! closed word classes, and rules for the words that the tables lack. It comes from a `.toml` source, or else as
+//! the text of the setting `grammar`, which the host fills in from the language's pack.
 
 mod agreement;
 mod classes;
@@ -29,9 +30,6 @@ use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source}
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
-const GRAMMARS: [(&str, &str); 2] =
-    [("en", include_str!("../../../packs/en/grammar.toml")), ("it", include_str!("../../../packs/it/grammar.toml"))];
-
 /// An open analyzer.
 pub struct Morphology {
     grammar: Grammar,
@@ -41,8 +39,8 @@ pub struct Morphology {
 impl Plugin for Morphology {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
         settings.allow(&["grammar"])?;
-        // A built file holds its grammar, so a changed built-in one calls for another file.
-        let grammar = settings.choice("grammar", &GRAMMARS)?.unwrap_or_default();
+        // A built file holds its grammar, so another grammar calls for another file.
+        let grammar = settings.get("grammar").unwrap_or_default();
         Ok(DescribeResponse {
             capabilities: vec![Capability::Analyzer.into()],
             format: format!("{FORMAT}-{:08x}", crc32fast::hash(grammar.as_bytes())),
@@ -53,25 +51,15 @@ impl Plugin for Morphology {
     fn build(build: &Build) -> Result<()> {
         let is_grammar = |path: &&PathBuf| source::extension(path) == "toml";
         let (grammars, others): (Vec<_>, Vec<_>) = build.sources.iter().partition(is_grammar);
-        let (text, grammar) = match (build.settings.choice("grammar", &GRAMMARS)?, grammars.as_slice()) {
-            (None, []) if others.is_empty() => {
+        let (text, origin) = match (grammars.as_slice(), build.settings.get("grammar")) {
+            ([], None) if others.is_empty() => {
                 return Err(Error::Invalid("an analyzer needs a `source`, or a `grammar`".into()));
             }
-            (builtin, []) => {
-                let text = builtin.unwrap_or_default();
-                (text.to_owned(), Grammar::parse(text).map_err(Error::fault)?)
-            }
-            (None, [path]) => {
-                let text = source::read(path)?;
-                let grammar = Grammar::parse(&text).map_err(|problem| Error::in_file(path, problem))?;
-                (text, grammar)
-            }
-            _ => {
-                return Err(Error::Invalid(
-                    "an analyzer has one grammar: the setting `grammar`, or one .toml file".into(),
-                ));
-            }
+            ([], text) => (text.unwrap_or_default().to_owned(), "the text of its `grammar`".to_owned()),
+            ([path], _) => (source::read(path)?, path.display().to_string()),
+            _ => return Err(Error::Invalid("an analyzer has one grammar; name only one .toml file".into())),
         };
+        let grammar = Grammar::parse(&text).map_err(|problem| Error::Invalid(format!("{origin}: {problem}")))?;
 
         let (mut lexemes, mut stop_words) = (Lexemes::default(), String::new());
         for path in others {

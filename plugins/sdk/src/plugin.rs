@@ -7,9 +7,6 @@ use crate::proto::DescribeResponse;
 use crate::store::{Format, Store};
 use crate::{Analyzer, Error, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Result, Vectors};
 
-/// The checksum of a file up to this size takes a few hundredths of a second.
-const ALWAYS_VERIFIED: usize = 128 << 20;
-
 /// A plugin. A value of the type is one open resource.
 pub trait Plugin: Sized + Send + Sync {
     /// Checks the settings, and says what a resource with them offers.
@@ -132,20 +129,20 @@ pub struct Open {
     pub paths: Vec<PathBuf>,
     /// How many threads the library may compute on.
     pub threads: usize,
-    /// Whether to check every byte of the data.
+    /// Whether to check every byte of the data. The host leaves it unset where it checks a built file itself.
     pub verify: bool,
     /// Whether costly loading should wait for the first call.
     pub lazy: bool,
 }
 
 impl Open {
-    /// Maps the built file, and verifies it if it is small or the host asked for that.
+    /// Maps the built file, and verifies it if the host asks for that.
     pub fn store(&self, format: Format) -> Result<Store> {
         let [path] = self.paths.as_slice() else {
             return Err(Error::Invalid(format!("expected one built file, got {}", self.paths.len())));
         };
         let store = Store::open(path, format)?;
-        if self.verify || store.len() <= ALWAYS_VERIFIED {
+        if self.verify {
             store.verify()?;
         }
         Ok(store)

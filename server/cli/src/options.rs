@@ -1,9 +1,12 @@
 //! The flags that several commands share.
 
+use std::ffi::OsStr;
 use std::mem::take;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
 use lexent_core::judge::features::FeatureSet;
 use lexent_host::{Config, Engine, Linked, Route};
 
@@ -24,7 +27,7 @@ pub struct ConfigOptions {
     #[arg(long, value_name = "FILE", env = "LEXENT_CONFIG")]
     pub config: Option<PathBuf>,
     /// Set a key of the configuration, such as threads=4
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = KeyAndValue)]
     pub set: Vec<(String, String)>,
 }
 
@@ -39,8 +42,20 @@ impl ConfigOptions {
     }
 }
 
-pub fn key_and_value(flag: &str) -> Result<(String, String), &'static str> {
-    flag.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as KEY=VALUE")
+/// Parses `KEY=VALUE`. Unlike clap's own parsers, it does not quote a malformed argument, which may hold an API key.
+#[derive(Clone)]
+pub struct KeyAndValue;
+
+impl TypedValueParser for KeyAndValue {
+    type Value = (String, String);
+
+    fn parse_ref(&self, _: &clap::Command, flag: Option<&clap::Arg>, text: &OsStr) -> Result<Self::Value, clap::Error> {
+        let Some((key, value)) = text.to_str().and_then(|text| text.split_once('=')) else {
+            let flag = flag.and_then(clap::Arg::get_long).unwrap_or_default();
+            return Err(clap::Error::raw(ErrorKind::ValueValidation, format!("write --{flag} as KEY=VALUE\n")));
+        };
+        Ok((key.to_owned(), value.to_owned()))
+    }
 }
 
 /// A flag fills in only what a request of a batch leaves empty.

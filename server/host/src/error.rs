@@ -1,3 +1,5 @@
+//! The host's errors.
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -122,4 +124,19 @@ impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
         self.map_err(|cause| Error::Io { path: path.to_owned(), cause })
     }
+}
+
+/// Removes what may be secret from every URL in a text: the user name and password, and the query.
+pub(crate) fn without_credentials(text: &str) -> String {
+    let mut cleaned = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("://") {
+        let (url, following) = after.split_at(after.find(char::is_whitespace).unwrap_or(after.len()));
+        let url = url.split('?').next().unwrap_or_default();
+        let authority = url.split('/').next().unwrap_or_default();
+        let host_start = authority.rfind('@').map_or(0, |at| at + 1);
+        cleaned.extend([before, "://", &url[host_start..]]);
+        rest = following;
+    }
+    cleaned + rest
 }

@@ -136,6 +136,9 @@ pub trait Run {
     /// Expects a clean failure, with nothing on standard output and these words in the message.
     fn fails(&mut self, expected: &[&str]);
 
+    /// Expects success, and gives standard error.
+    fn reports(&mut self) -> String;
+
     fn json(&mut self) -> serde_json::Value {
         serde_json::from_str(&self.succeeds()).unwrap()
     }
@@ -147,6 +150,14 @@ impl Run for Command {
         let Output { status, stdout, stderr } = self.output().unwrap();
         assert!(status.success(), "{self:?}: {}", String::from_utf8_lossy(&stderr));
         String::from_utf8(stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn reports(&mut self) -> String {
+        let Output { status, stderr, .. } = self.output().unwrap();
+        let report = String::from_utf8(stderr).unwrap();
+        assert!(status.success(), "{self:?}: {report}");
+        report
     }
 
     #[track_caller]

@@ -1,3 +1,5 @@
+//! A temporary folder in which a test runs the program on tiny resources.
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,6 +20,16 @@ thesaurus = { plugin = "thesaurus", source = "thesaurus.txt", settings = { forma
 masked_model = { plugin = "encoder", source = "masked", settings = { head = "masked" } }
 pair_model = { plugin = "encoder", source = "pair", settings = { head = "pair" } }
 "#;
+
+const HUB_VARIABLES: [&str; 7] = [
+    "HF_TOKEN",
+    "HUGGING_FACE_HUB_TOKEN",
+    "HF_TOKEN_PATH",
+    "HF_HUB_DISABLE_IMPLICIT_TOKEN",
+    "HF_HUB_OFFLINE",
+    "TRANSFORMERS_OFFLINE",
+    "HUGGINGFACE_HUB_CACHE",
+];
 
 /// A folder with its own data, model cache and `lexent.toml`, which names tiny resources.
 pub struct Sandbox(TempDir);
@@ -53,7 +65,7 @@ impl Sandbox {
         self.write(name, change(fs::read_to_string(self.path(name)).unwrap()));
     }
 
-    /// The built file whose name starts so.
+    /// The built file whose name starts with a prefix.
     pub fn built(&self, prefix: &str) -> PathBuf {
         let mut files = self.files("home/resources").into_iter();
         files.find(|path| path.file_name().unwrap().to_str().unwrap().starts_with(prefix)).unwrap()
@@ -68,7 +80,11 @@ impl Sandbox {
     pub fn lexent(&self, arguments: &[&str]) -> Command {
         let mut command = super::command(&self.path("home"));
         command.current_dir(self.0.path()).env("LEXENT_CONFIG", "lexent.toml");
-        command.env("HF_HUB_CACHE", self.path("hub")).env_remove("HF_TOKEN").env_remove("HF_HUB_OFFLINE");
+        // The developer's own cache and token must stay out of the tests.
+        for name in HUB_VARIABLES {
+            command.env_remove(name);
+        }
+        command.env("HF_HUB_CACHE", self.path("hub")).env("HF_HOME", self.path("hf")).env("NO_PROXY", "127.0.0.1");
         command.env("LEXENT_PLUGIN_DIRS", std::env::join_paths([self.path(""), super::plugin_dir()]).unwrap());
         command.args(arguments);
         command

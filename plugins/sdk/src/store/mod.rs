@@ -11,15 +11,17 @@
 //! | any | their directory, as a protobuf message |
 //! | 8 | the offset of the directory |
 
+mod checksum;
 mod reader;
 mod table;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
+pub use checksum::verify;
 pub use reader::{Section, Store};
 pub use table::Table;
 pub use writer::Writer;
@@ -29,7 +31,7 @@ const MAGIC: [u8; 8] = *b"LEXENT\r\n";
 /// One cache line, so that SIMD loads from a section never straddle two.
 const ALIGNMENT: u64 = 64;
 
-/// The header of a file, if it is a built one. With its checksum and length, it tells the content.
+/// The header of a file, if it is a built one. It holds the checksum and the length, and so identifies the content.
 pub fn header_of(path: &Path) -> Option<Vec<u8>> {
     let mut header = vec![0; size_of::<Header>()];
     File::open(path).and_then(|mut file| file.read_exact(&mut header)).ok()?;
@@ -65,6 +67,31 @@ struct Header {
     version: [u8; 4],
     checksum: [u8; 4],
     length: [u8; 8],
+}
+
+impl Header {
+    /// Says what is wrong if a file does not have the length that its header records.
+    fn check_length(&self, length: u64) -> Result<(), String> {
+        let expected = u64::from_le_bytes(self.length);
+        if length != expected {
+            return Err(format!("is truncated or padded: it has {length} bytes of {expected}"));
+        }
+        Ok(())
+    }
+}
+
+/// Fills a buffer from an offset of a file. Several threads may do so at once.
+#[cfg(unix)]
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    static POSITION: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _held = POSITION.lock();
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
 }
 
 #[derive(Clone, prost::Message)]

@@ -1,3 +1,5 @@
+//! Reads a built file through a memory map.
+
 use std::fmt::Display;
 use std::fs::File;
 use std::marker::PhantomData;
@@ -9,10 +11,8 @@ use bytemuck::Pod;
 use memmap2::Mmap;
 use prost::Message;
 
-use super::{Directory, Format, Header, MAGIC};
+use super::{Directory, Format, Header, MAGIC, read_at};
 use crate::{Error, Result};
-
-const VERIFIED_AT_ONCE: usize = 64 << 10;
 
 struct Mapping {
     path: PathBuf,
@@ -29,7 +29,6 @@ impl Mapping {
 /// A built file, mapped into memory.
 pub struct Store {
     mapping: Arc<Mapping>,
-    header: Header,
     directory: Directory,
 }
 
@@ -54,33 +53,14 @@ impl Store {
             let expected = format.version;
             return Err(mapping.damaged(format_args!("has format version {version}, but this plugin reads {expected}")));
         }
-        let (length, expected) = (mapping.bytes.len() as u64, u64::from_le_bytes(header.length));
-        if length != expected {
-            return Err(mapping.damaged(format_args!("is truncated or padded: it has {length} bytes of {expected}")));
-        }
+        header.check_length(mapping.bytes.len() as u64).map_err(|problem| mapping.damaged(problem))?;
         let directory = directory(&mapping.bytes).ok_or_else(|| mapping.damaged("has a damaged directory"))?;
-        Ok(Self { mapping: Arc::new(mapping), header, directory })
+        Ok(Self { mapping: Arc::new(mapping), directory })
     }
 
     /// Reads the whole file, and compares it with its checksum.
     pub fn verify(&self) -> Result<()> {
-        let body = Section::<u8> {
-            mapping: Arc::clone(&self.mapping),
-            range: size_of::<Header>()..self.len(),
-            values: PhantomData,
-        };
-        let mut checksum = crc32fast::Hasher::new();
-        for start in (0..body.len()).step_by(VERIFIED_AT_ONCE) {
-            checksum.update(&body.read(start..body.len().min(start + VERIFIED_AT_ONCE))?);
-        }
-        if checksum.finalize().to_le_bytes() != self.header.checksum {
-            return Err(self.damaged("does not match its checksum"));
-        }
-        Ok(())
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.mapping.bytes.len()
+        super::verify(&self.mapping.file, &self.mapping.path)
     }
 
     /// Whether there is a section of this name.
@@ -128,15 +108,9 @@ impl<T: Pod> Section<T> {
     /// that is touched, so a large table that is read here and there would soon be resident as a whole.
     pub fn read(&self, values: Range<usize>) -> Result<Vec<T>> {
         let mut copy = vec![T::zeroed(); self.get(values.clone()).ok_or_else(|| self.damaged())?.len()];
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::FileExt;
-            let offset = self.range.start + values.start * size_of::<T>();
-            let read = self.mapping.file.read_exact_at(bytemuck::cast_slice_mut(&mut copy), offset as u64);
-            read.map_err(|error| self.mapping.damaged(format_args!("cannot be read: {error}")))?;
-        }
-        #[cfg(not(unix))]
-        copy.copy_from_slice(&self[values]);
+        let offset = self.range.start + values.start * size_of::<T>();
+        let read = read_at(&self.mapping.file, bytemuck::cast_slice_mut(&mut copy), offset as u64);
+        read.map_err(|error| self.mapping.damaged(format_args!("cannot be read: {error}")))?;
         Ok(copy)
     }
 }

@@ -1,3 +1,5 @@
+//! A sorted map inside a built file.
+
 use std::marker::PhantomData;
 
 use prost::Message;

@@ -1,3 +1,5 @@
+//! Writes a built file.
+
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};

@@ -6,7 +6,7 @@ use lexent_host::config::{LanguageConfig, ResourceConfig, Source};
 use lexent_host::{Config, Engine};
 
 use super::doctor::report;
-use crate::options::{LINKED, key_and_value};
+use crate::options::{KeyAndValue, LINKED};
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -14,7 +14,7 @@ pub enum Task {
     Check(CheckArgs),
     /// Serve a plugin on standard input and output, for an isolated resource
     #[command(hide = true)]
-    Host { name: String, library: Option<PathBuf> },
+    Host { name: String, library: Option<PathBuf>, copy: Option<PathBuf> },
 }
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct CheckArgs {
     #[arg(long, value_parser = Source::parse)]
     source: Vec<Source>,
     /// A setting to open it with
-    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = KeyAndValue)]
     setting: Vec<(String, String)>,
     /// A word that its data has, to ask about beside the suite's own
     #[arg(long)]
@@ -39,8 +39,8 @@ pub struct CheckArgs {
 pub fn run(task: Task) -> Result<()> {
     match task {
         Task::Check(args) => check(args),
-        Task::Host { name, library } => {
-            Ok(lexent_host::host_plugin(&name, library.as_deref(), &LINKED, own_output()?)?)
+        Task::Host { name, library, copy } => {
+            Ok(lexent_host::host_plugin(&name, library.as_deref(), copy.as_deref(), &LINKED, own_output()?)?)
         }
     }
 }

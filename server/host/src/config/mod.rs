@@ -1,40 +1,29 @@
-//! The configuration. Later layers win: a language's preset, the file, the environment, flags.
+//! The configuration. It is made of layers, of which a later one wins: the defaults, each language's pack, the file,
+//! the environment, and flags.
 
+mod diagnostics;
+mod language;
+mod layer;
+mod list;
+pub(crate) mod pack;
 mod service;
 mod source;
 
-use std::collections::BTreeMap;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use config::{ConfigError, File, FileFormat, Value};
 use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
+pub use self::language::{LanguageConfig, ResourceConfig};
+use self::layer::Layer;
+use self::list::one_or_many;
+use self::pack::builtin::DEFAULTS;
+pub use self::pack::{DataFile, Packs};
 pub use self::service::{Http, Keys, Limits, Log, Security};
-pub use self::source::Source;
+pub use self::source::{Source, Url};
 use crate::store::bundle;
 use crate::{Error, Result};
-
-const PRESETS: &str = include_str!("../../builtin/presets.toml");
-
-/// The keys that the environment may set. Other variables that start with `LEXENT_` are not ours:
-/// Kubernetes, for one, adds some for a service of that name.
-const KEYS: [&str; 13] = [
-    "listen",
-    "monitor_listen",
-    "home",
-    "offline",
-    "threads",
-    "batch_tokens",
-    "plugin_dirs",
-    "default_language",
-    "languages",
-    "limits",
-    "security",
-    "http",
-    "log",
-];
 
 /// The settings of one process.
 #[derive(Debug, Clone, Deserialize)]
@@ -46,7 +35,7 @@ pub struct Config {
     pub monitor_listen: Option<String>,
     /// The folder of downloaded and built data.
     pub home: PathBuf,
-    /// Whether nothing may be downloaded.
+    /// Whether downloads are forbidden.
     #[serde(default)]
     pub offline: bool,
     /// The threads that models compute on. By default, one for each core.
@@ -60,16 +49,16 @@ pub struct Config {
     pub default_language: Option<String>,
     /// The languages, by the name that requests use.
     pub languages: IndexMap<String, LanguageConfig>,
-    /// What a server takes on.
+    /// How much work a server accepts.
     #[serde(default)]
     pub limits: Limits,
-    /// Who may call it.
+    /// Who may call a server.
     #[serde(default)]
     pub security: Security,
-    /// Which browsers may.
+    /// Which browsers may call a server.
     #[serde(default)]
     pub http: Http,
-    /// How much it logs.
+    /// How much a server logs.
     #[serde(default)]
     pub log: Log,
     /// The folder of the configuration file.
@@ -77,67 +66,39 @@ pub struct Config {
     pub folder: PathBuf,
 }
 
-/// A named set of resources.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LanguageConfig {
-    /// The built-in language that this one starts from.
-    pub preset: Option<String>,
-    /// The resources, by name.
-    #[serde(default)]
-    pub resources: IndexMap<String, ResourceConfig>,
-    /// The method of a substitution request that names none.
-    pub substitution_method: Option<String>,
-    /// The method of an entailment request that names none.
-    pub entailment_method: Option<String>,
-    /// Weights for `fused` substitution, in place of the built-in ones.
-    pub substitution_weights: Option<PathBuf>,
-    /// Models from `lexent train entailment`, which come before the built-in ones.
-    #[serde(default)]
-    pub entailment_models: Vec<PathBuf>,
-}
-
-/// A plugin with its settings and data.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ResourceConfig {
-    /// The NAME in `liblexent_NAME`.
-    pub plugin: String,
-    /// Where the data comes from.
-    #[serde(rename = "source", default, deserialize_with = "source::one_or_many")]
-    pub sources: Vec<Source>,
-    /// What the plugin is told.
-    #[serde(default)]
-    pub settings: BTreeMap<String, String>,
-    /// Capabilities that it offers, but is not to be used for.
-    #[serde(default)]
-    pub without: Vec<String>,
-    /// Leaves out a preset's resource.
-    #[serde(default)]
-    pub disabled: bool,
-    /// Whether only a request that names it uses it.
-    #[serde(default)]
-    pub on_request: bool,
-    /// Whether the plugin runs in a process of its own.
-    #[serde(default)]
-    pub isolated: bool,
-    /// A program with its arguments, which serves as the plugin in place of a library.
-    #[serde(default)]
-    pub command: Vec<String>,
-    /// How long a process may take over a call before it is restarted.
-    pub timeout_seconds: Option<NonZeroU32>,
-}
-
 impl Config {
     /// Reads the file, if there is one, and the environment. `flags` are keys with their values.
     pub fn load(file: Option<&Path>, flags: &[(&str, &str)]) -> Result<Self> {
-        let text = file.map(lexent_sdk::source::read).transpose()?;
-        let mut config = Self::layer(&text.unwrap_or_default(), flags).map_err(|error| {
-            let origin = file.map_or("the environment".into(), |path| format!("{} or the environment", path.display()));
-            Error::Config(format!("bad configuration in {origin}: {}", with_nearest(error.to_string().trim_end())))
-        })?;
-        config.resolve_paths(file.and_then(Path::parent).unwrap_or(Path::new("")));
-        config.languages.iter_mut().try_for_each(|(name, language)| language.resolve_glosses(name))?;
+        let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
+        let file = file.map(|path| Layer::from_file(&DataFile::Disk(path.to_owned()))).transpose()?;
+        let uses_default_languages = !file.as_ref().is_some_and(|file| file.has_table("languages"));
+
+        let mut layers = default_layers(uses_default_languages);
+        layers.extend(file);
+        layers.extend(Layer::from_environment()?);
+        for (key, value) in flags {
+            layers.push(Layer::from_flag(key, value)?);
+        }
+
+        // The user's layers say which packs go beneath them, so they are read once on their own.
+        let own: Self = layer::deserialize(&layers)?;
+        let mut packs = IndexMap::new();
+        for (name, mut language) in own.languages {
+            let is_default = uses_default_languages && DEFAULTS.languages.contains(&name);
+            if is_default && language.pack.is_none() {
+                language.preset.get_or_insert_with(|| name.clone());
+            }
+            let loaded = language.load_packs(&name, folder)?;
+            packs.insert(name, loaded);
+        }
+        let mut config: Self = layer::deserialize(&[pack_layers(&packs)?, layers].concat())?;
+
+        config.resolve_paths(folder);
+        for (name, language) in &mut config.languages {
+            language.packs = packs[name].clone();
+            language.require_plugins(name)?;
+            language.resolve_glosses(name)?;
+        }
         Ok(config)
     }
 
@@ -161,61 +122,9 @@ impl Config {
         })
     }
 
-    fn layer(file: &str, flags: &[(&str, &str)]) -> Result<Self, ConfigError> {
-        let file = File::from_str(file, FileFormat::Toml);
-        let mut own = config::Config::builder().set_default("listen", "127.0.0.1:50051")?;
-        if let Some(folder) = dirs::data_dir() {
-            own = own.set_default("home", folder.join("lexent").to_string_lossy().as_ref())?;
-        }
-        if config::Config::builder().add_source(file.clone()).build()?.get_table("languages").is_err() {
-            own = own
-                .set_default("languages.en.preset", "en")?
-                .set_default("languages.it.preset", "it")?
-                .set_default("default_language", "en")?;
-        }
-        own = own.add_source(file).add_source(environment()?);
-        for &(key, value) in flags {
-            own = own.set_override(key, value)?;
-        }
-        let own = own.build()?;
-
-        let presets = config::Config::builder()
-            .add_source(File::from_str(PRESETS, FileFormat::Toml))
-            .add_source(Vec::from_iter(bundle::file("presets.toml").map(File::from)))
-            .build()?;
-        let presets: IndexMap<String, Value> = presets.try_deserialize()?;
-        // A preset may itself start from another.
-        let (mut bases, mut languages) = (IndexMap::new(), IndexMap::new());
-        let start = |language: Value| match language.into_table()?.get("preset").map(Value::to_string) {
-            None => Ok(IndexMap::<String, Value>::new().into()),
-            Some(preset) => presets.get(&preset).cloned().ok_or_else(|| {
-                let names = presets.keys().cloned().collect::<Vec<_>>().join(", ");
-                ConfigError::Message(format!("there is no preset `{preset}`; use one of: {names}"))
-            }),
-        };
-        for (name, language) in own.get_table("languages")? {
-            let preset: Value = start(language)?;
-            bases.insert(name.clone(), start(preset.clone())?);
-            languages.insert(name, preset);
-        }
-        let presets = config::Config::builder().set_default("languages", languages)?.build()?;
-        config::Config::builder()
-            .set_default("languages", bases)?
-            .add_source(presets)
-            .add_source(own)
-            .build()?
-            .try_deserialize()
-    }
-
     /// Makes relative paths count from the folder of the configuration file.
     fn resolve_paths(&mut self, folder: &Path) {
-        let languages = self.languages.values_mut().flat_map(|language| {
-            let sources = language.resources.values_mut().flat_map(|resource| &mut resource.sources);
-            sources
-                .filter_map(Source::path_mut)
-                .chain(&mut language.substitution_weights)
-                .chain(&mut language.entailment_models)
-        });
+        let languages = self.languages.values_mut().flat_map(LanguageConfig::paths_mut);
         for path in languages.chain(&mut self.plugin_dirs).chain([&mut self.home]).chain(self.security.paths_mut()) {
             *path = folder.join(&*path);
         }
@@ -223,70 +132,35 @@ impl Config {
     }
 }
 
-impl LanguageConfig {
-    /// Tells each `glosses:` source what the resource that it names is made of.
-    fn resolve_glosses(&mut self, language: &str) -> Result<()> {
-        let all = self.resources.clone();
-        let enabled = self.resources.values_mut().filter(|resource| !resource.disabled);
-        for source in enabled.flat_map(|resource| &mut resource.sources) {
-            let Source::Glosses { resource, origin } = source else { continue };
-            let named = all.get(resource).filter(|named| !named.disabled && !named.sources.iter().any(Source::is_text));
-            let named = named.ok_or_else(|| {
-                let remedy = "name a wordnet, or disable the resource that has this source";
-                Error::Config(format!("language `{language}` has no lexicon for `glosses:{resource}`; {remedy}"))
-            })?;
-            *origin = (named.sources.clone(), format!("{:?}", named.settings));
-        }
-        Ok(())
+fn default_layers(with_languages: bool) -> Vec<Layer> {
+    let mut layers = vec![Layer::default_for("listen", "127.0.0.1:50051")];
+    if let Some(folder) = dirs::data_dir() {
+        layers.push(Layer::default_for("home", folder.join("lexent").to_string_lossy().as_ref()));
     }
-}
-
-/// Adds the nearest known key to serde's "unknown field `a`, expected one of `b`, `c`".
-fn with_nearest(message: &str) -> String {
-    let Some((_, rest)) = message.split_once("unknown field") else { return message.to_owned() };
-    let mut names = rest.split(" for key").next().unwrap_or(rest).split('`').skip(1).step_by(2);
-    let nearest = names.next().map(|unknown| lexent_sdk::nearest(unknown, names)).unwrap_or_default();
-    format!("{message}; {nearest}remove it")
-}
-
-fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a string, or a list of strings")]
-    enum Texts {
-        One(String),
-        Many(Vec<String>),
+    if with_languages {
+        layers.extend(DEFAULTS.languages.iter().map(|name| empty_language(name)));
     }
-    Ok(match Texts::deserialize(deserializer)? {
-        Texts::One(text) => vec![text],
-        Texts::Many(texts) => texts,
-    })
+    layers
 }
 
-fn environment() -> Result<config::Config, ConfigError> {
-    let mut variables = config::Config::builder();
-    for (name, value) in std::env::vars_os() {
-        let name = name.to_string_lossy().to_lowercase();
-        let Some(key) = name.strip_prefix("lexent_").filter(|_| !value.is_empty()) else { continue };
-        if !key.split("__").next().is_some_and(|first| KEYS.contains(&first)) {
-            continue;
-        }
-        let unusable = || ConfigError::Message(format!("{} is no usable text or path", name.to_uppercase()));
-        let absolute = |path| {
-            std::path::absolute(path)
-                .ok()
-                .and_then(|path| path.into_os_string().into_string().ok())
-                .ok_or_else(unusable)
-        };
-        // Values stay text until a key's type asks for more, so a key of digits keeps its leading zeros.
-        let value: Value = match key {
-            // The data folder must not move with `--config`.
-            "home" => absolute(value)?.into(),
-            "plugin_dirs" => {
-                Vec::from_iter(std::env::split_paths(&value).map(|path| path.to_string_lossy().into_owned())).into()
+/// The layers that packs give to their languages. A pack comes after the one that it extends.
+fn pack_layers(languages: &IndexMap<String, Packs>) -> Result<Vec<Layer>> {
+    // A release archive changes the built-in packs in this file, which has a table for each.
+    let release = bundle::file("presets.toml").map(|path| Layer::from_file(&DataFile::Disk(path))).transpose()?;
+    let mut layers = Vec::new();
+    for (language, packs) in languages {
+        // The first layer that has a language decides its place in the list.
+        layers.push(empty_language(language));
+        for pack in packs.iter().rev() {
+            layers.push(Layer::default_for_language(language, pack.language_keys()));
+            if let (Some(release), Some(name)) = (&release, pack.builtin_name()) {
+                layers.push(Layer::default_for_language(language, release.table(name).into()));
             }
-            _ => value.into_string().map_err(|_| unusable())?.into(),
-        };
-        variables = variables.set_override(key.replace("__", "."), value)?;
+        }
     }
-    variables.build()
+    Ok(layers)
+}
+
+fn empty_language(name: &str) -> Layer {
+    Layer::default_for_language(name, IndexMap::<String, config::Value>::new().into())
 }

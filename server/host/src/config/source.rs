@@ -6,10 +6,13 @@ use std::path::PathBuf;
 use serde::Deserializer;
 use serde::de::Error as _;
 
+use super::pack::manifest::{InnerPath, Sha256, is_plain_name};
+use crate::error::without_credentials;
+
 /// One entry of a resource's `source`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
-    /// `package:NAME`: an entry of the built-in manifest.
+    /// `package:NAME`: an npm or PyPI package that a pack pins.
     Package(String),
     /// `hub:OWNER/NAME`, or `hub:OWNER/NAME@REVISION`: a model on the Hugging Face hub.
     Hub {
@@ -18,42 +21,48 @@ pub enum Source {
         /// A branch, tag or commit.
         revision: Option<String>,
     },
-    /// `corpus:PATH`: a file of running text with one document a line, or a folder of them.
+    /// `url:ADDRESS`: a file or an archive on the web.
+    Url(Url),
+    /// `pack:FILE`: a file of the language's pack.
+    Pack(PathBuf),
+    /// `corpus:PATH`: a file of running text with one document a line, or a folder of such files.
     Corpus(PathBuf),
     /// `glosses:RESOURCE`: the glosses of a lexicon of the same language, as a corpus.
     Glosses {
         /// The lexicon's name.
         resource: String,
-        /// Its own sources and settings, which make up the content.
+        /// The lexicon's sources and settings, which decide what the glosses are.
         origin: (Vec<Source>, String),
     },
     /// Anything else: a local file or folder.
     Path(PathBuf),
 }
 
+/// The address of a `url:` source, with the options that follow its `#`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Url {
+    pub(crate) address: String,
+    /// It may be left out if a pack's `urls` has the address.
+    pub(crate) sha256: Option<Sha256>,
+    /// For an archive, the files and folders inside it that the plugin gets.
+    pub(crate) paths: Vec<InnerPath>,
+}
+
 impl Source {
-    /// Reads one as the configuration writes it.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        if let Some(name) = text.strip_prefix("package:") {
-            return Ok(Self::Package(name.to_owned()));
+    /// Reads a source as the configuration writes it. An error does not quote it, since a URL may hold a password.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        match text.split_once(':') {
+            Some(("package", name)) => Ok(Self::Package(name.to_owned())),
+            Some(("hub", name)) => parse_hub(name),
+            Some(("url", url)) => Url::parse(url).map(Self::Url),
+            Some(("pack", path)) => Ok(Self::Pack(path.into())),
+            Some(("corpus", path)) => Ok(Self::Corpus(path.into())),
+            Some(("glosses", resource)) => {
+                Ok(Self::Glosses { resource: resource.to_owned(), origin: Default::default() })
+            }
+            _ if text.contains("://") => Err("a download needs a checksum; write url:ADDRESS#sha256=CHECKSUM"),
+            _ => Ok(Self::Path(text.into())),
         }
-        if let Some(path) = text.strip_prefix("corpus:") {
-            return Ok(Self::Corpus(path.into()));
-        }
-        if let Some(resource) = text.strip_prefix("glosses:") {
-            return Ok(Self::Glosses { resource: resource.to_owned(), origin: Default::default() });
-        }
-        let Some(name) = text.strip_prefix("hub:") else { return Ok(Self::Path(text.into())) };
-        let (model, revision) = name.split_once('@').map_or((name, None), |(model, revision)| (model, Some(revision)));
-        // These become parts of a URL and of a path in the cache.
-        let is_plain = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
-        if !model.splitn(2, '/').chain(revision).all(is_plain) {
-            return Err(format!("`{text}` is no model name; write hub:OWNER/NAME or hub:OWNER/NAME@REVISION"));
-        }
-        Ok(Self::Hub { model: model.to_owned(), revision: revision.map(str::to_owned) })
     }
 
     /// Whether it is running text, which the host analyses for the plugin.
@@ -69,12 +78,56 @@ impl Source {
     }
 }
 
+fn parse_hub(text: &str) -> Result<Source, &'static str> {
+    let (model, revision) = text.split_once('@').map_or((text, None), |(model, revision)| (model, Some(revision)));
+    // Each segment becomes part of a URL and of a path in the cache. A revision may have several, as `refs/pr/1` does.
+    let mut segments = model.splitn(2, '/').chain(revision.into_iter().flat_map(|revision| revision.split('/')));
+    if !segments.all(is_plain_name) {
+        return Err("this is no model name; write hub:OWNER/NAME or hub:OWNER/NAME@REVISION");
+    }
+    Ok(Source::Hub { model: model.to_owned(), revision: revision.map(str::to_owned) })
+}
+
+impl Url {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        let (address, options) = text.split_once('#').unwrap_or((text, ""));
+        let mut url = Self { address: address.to_owned(), sha256: None, paths: Vec::new() };
+        let uri = address.parse::<ureq::http::Uri>();
+        if !uri.is_ok_and(|uri| matches!(uri.scheme_str(), Some("http" | "https")) && !uri.path().ends_with('/')) {
+            return Err("expected the http or https address of a file after `url:`, with %20 for any space");
+        }
+        for option in options.split('&').filter(|option| !option.is_empty()) {
+            match option.split_once('=') {
+                Some(("sha256", checksum)) => url.sha256 = Some(checksum.to_owned().try_into()?),
+                Some(("path", path)) => url.paths.push(path.to_owned().try_into()?),
+                _ => return Err("expected sha256=CHECKSUM after the `#` of a URL, and then any number of &path=PATH"),
+            }
+        }
+        Ok(url)
+    }
+
+    /// The last segment of the address's path. Its extension tells the file's format.
+    pub(crate) fn file_name(&self) -> &str {
+        let without_query = self.address.split('?').next().unwrap_or_default();
+        without_query.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// Leaves out the password and the query, which may be secret.
+impl fmt::Display for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&without_credentials(&self.address))
+    }
+}
+
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Package(name) => write!(f, "package:{name}"),
             Self::Hub { model, revision: None } => write!(f, "hub:{model}"),
             Self::Hub { model, revision: Some(revision) } => write!(f, "hub:{model}@{revision}"),
+            Self::Url(url) => write!(f, "url:{url}"),
+            Self::Pack(path) => write!(f, "pack:{}", path.display()),
             Self::Corpus(path) => write!(f, "corpus:{}", path.display()),
             Self::Glosses { resource, .. } => write!(f, "glosses:{resource}"),
             Self::Path(path) => path.display().fmt(f),
@@ -82,6 +135,7 @@ impl fmt::Display for Source {
     }
 }
 
+/// Deserializes a list of sources, for which one source may stand.
 pub(super) fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Source>, D::Error> {
     super::one_or_many(deserializer)?.iter().map(|text| Source::parse(text).map_err(D::Error::custom)).collect()
 }

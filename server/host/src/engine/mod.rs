@@ -20,6 +20,7 @@ use lexent_core::{Profile, Resources};
 
 use crate::config::ResourceConfig;
 use crate::language::selection::Selection;
+use crate::language::tag;
 use crate::plugin::Loader;
 use crate::resource::{Lasting, Shared};
 use crate::schedule::scheduler::Scheduler;
@@ -252,7 +253,7 @@ impl Engine {
 
     fn position(&self, name: &str) -> Result<usize> {
         let names = || self.languages.iter().map(Language::name);
-        let found = if name.is_empty() { Some(0) } else { names().position(|own| own.eq_ignore_ascii_case(name)) };
+        let found = if name.is_empty() { Some(0) } else { tag::position(names(), name) };
         found.ok_or_else(|| Error::unknown("language", name, names()))
     }
 

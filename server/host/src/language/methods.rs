@@ -1,7 +1,5 @@
 //! Every method, and which of them a request gets.
 
-use std::sync::OnceLock;
-
 use itertools::Itertools;
 use lexent_core::Profile;
 use lexent_core::judge::classifier::{Classifier, Learner};
@@ -10,9 +8,8 @@ use lexent_core::judge::{self, Method as _, Neural};
 use lexent_core::rank::fused::Fused;
 use lexent_core::rank::{self, DomainProximity, LexiconOrder, SyntagmaticCoherence};
 
-use crate::config::LanguageConfig;
+use crate::language::files::Files;
 use crate::language::selection::Selection;
-use crate::store::digest;
 use crate::{Error, Learnt, Model, Resource, Result, weights};
 
 /// An entailment method, before it has its parameters.
@@ -52,32 +49,28 @@ pub(crate) struct Methods {
     /// In order of preference.
     pub substitution: Vec<Box<dyn rank::Method>>,
     uncalibrated: judge::fused::Fused,
-    /// All that was read from the user's files.
-    pub identity: String,
-    /// The user's own, and then the built-in calibration.
+    /// The user's entailment models, and then the packs'.
     models: Vec<Model>,
-    preset: String,
-    builtin: [OnceLock<Vec<Model>>; 2],
+    /// How many of `models` are the user's.
+    own_models: usize,
 }
 
 impl Methods {
-    pub fn new(language: &str, config: &LanguageConfig, resources: &[Resource]) -> Result<Self> {
-        let preset = config.preset.as_deref().unwrap_or(language);
-        let fused =
-            config.substitution_weights.as_deref().map_or_else(|| Ok(weights::builtin(preset)), weights::read)?;
+    pub fn new(language: &str, files: &Files, resources: &[Resource]) -> Result<Self> {
+        let fused = weights::read(&files.substitution_weights)?;
         let mut models = Vec::new();
-        for path in &config.entailment_models {
-            let model = Model::read(path)?;
-            if let Some(objection) =
-                model.objection(&Vec::from_iter(resources.iter().sorted_by_key(|own| !model.learnt_from(own))))?
-            {
+        for file in &files.own_entailment_models {
+            let model = Model::read(file)?;
+            // Of two resources with one capability, the one that the model was trained with is to be compared.
+            let candidates = Vec::from_iter(resources.iter().sorted_by_key(|own| !model.was_trained_with(own)));
+            if let Some(reason) = model.incompatibility(&candidates)? {
                 let remedy = "configure the resources that it was trained with, or train it again";
-                return Err(Error::Config(format!(
-                    "{} cannot serve language `{language}`: {objection}; {remedy}",
-                    path.display()
-                )));
+                return Err(Error::Config(format!("{file} cannot serve language `{language}`: {reason}; {remedy}")));
             }
             models.push(model);
+        }
+        for file in &files.pack_entailment_models {
+            models.push(Model::read(file)?);
         }
         Ok(Self {
             substitution: vec![
@@ -86,12 +79,10 @@ impl Methods {
                 Box::new(DomainProximity),
                 Box::new(LexiconOrder),
             ],
-            identity: digest::of_parts([format!("{preset} {fused:?} {models:?}")]),
             fused,
             uncalibrated: Default::default(),
-            models: models.into_iter().chain(Model::builtin(preset, "fused")).collect(),
-            preset: preset.trim_end_matches("-small").to_owned(),
-            builtin: Default::default(),
+            models,
+            own_models: files.own_entailment_models.len(),
         })
     }
 
@@ -104,7 +95,7 @@ impl Methods {
     /// `fused` with the first calibration that is of the selection's pair model, or else with none.
     pub fn calibrated(&self, selection: &Selection) -> &judge::fused::Fused {
         let found = self.models.iter().find_map(|model| match &model.learnt {
-            Learnt::Fused(fused) if matches!(model.objection(selection.resources()), Ok(None)) => Some(fused),
+            Learnt::Fused(fused) if matches!(model.incompatibility(selection.resources()), Ok(None)) => Some(fused),
             _ => None,
         });
         found.unwrap_or(&self.uncalibrated)
@@ -112,16 +103,18 @@ impl Methods {
 
     /// Whether the user has trained a model for a classifier.
     pub fn has_own(&self, learner: Learner) -> bool {
-        self.models.iter().any(|model| matches!(&model.learnt, Learnt::Classifier(own) if own.learner() == learner))
+        classifiers(&self.models[..self.own_models], learner).next().is_some()
     }
 
-    /// The models of a learner, in order of preference. The built-in ones are parsed on first use.
+    /// The models of a learner, in order of preference.
     pub fn classifiers(&self, learner: Learner) -> impl Iterator<Item = (&Model, &Classifier)> {
-        let name = learner.profile(FeatureSet::All).name;
-        let builtin = self.builtin[learner as usize].get_or_init(|| Model::builtin(&self.preset, name).collect());
-        self.models.iter().chain(builtin).filter_map(move |model| match &model.learnt {
-            Learnt::Classifier(classifier) if classifier.learner() == learner => Some((model, classifier)),
-            _ => None,
-        })
+        classifiers(&self.models, learner)
     }
+}
+
+fn classifiers(models: &[Model], learner: Learner) -> impl Iterator<Item = (&Model, &Classifier)> {
+    models.iter().filter_map(move |model| match &model.learnt {
+        Learnt::Classifier(classifier) if classifier.learner() == learner => Some((model, classifier)),
+        _ => None,
+    })
 }

@@ -1,7 +1,9 @@
 //! A language: a named set of resources, and the methods that they allow.
 
+mod files;
 pub(crate) mod methods;
 pub(crate) mod selection;
+pub(crate) mod tag;
 
 use std::convert::Infallible;
 use std::path::Path;
@@ -12,7 +14,8 @@ use lexent_core::judge::features::FeatureSet;
 use lexent_core::{Memo, rank};
 use quick_cache::sync::Cache;
 
-use crate::config::{LanguageConfig, ResourceConfig};
+use crate::config::{DataFile, LanguageConfig, Packs, ResourceConfig};
+use crate::language::files::Files;
 use crate::language::methods::{Judge, Methods};
 use crate::language::selection::Selection;
 use crate::resource::Shared;
@@ -23,6 +26,10 @@ use crate::{Error, Resource, Result};
 pub struct Language {
     name: String,
     resources: Vec<Resource>,
+    packs: Packs,
+    files: Files,
+    /// A digest of the contents of `files`.
+    files_digest: String,
     pub(crate) methods: Methods,
     default_substitution: &'static str,
     default_entailment: Judge,
@@ -38,17 +45,23 @@ impl Language {
     pub(crate) const ANALYSIS: &[Capability] = &[Capability::Analyzer, Capability::Lexicon];
 
     pub(crate) fn new(name: &str, config: &LanguageConfig, shared: &Arc<Shared>) -> Result<Self> {
-        let enabled = config.resources.iter().filter(|(_, resource)| !resource.disabled);
-        let resources = enabled.map(|(resource, config)| Resource::describe(name, resource, config, shared));
-        let resources = resources.collect::<Result<Vec<_>>>()?;
+        let mut resources = Vec::new();
+        for (resource, resource_config) in config.resources.iter().filter(|(_, resource)| !resource.disabled) {
+            resources.push(Resource::describe(name, resource, resource_config, &config.packs, shared)?);
+        }
         check_resources(name, &resources)?;
-        let methods = Methods::new(name, config, &resources)?;
+        Resource::link_to_analyzer(&mut resources);
+        let files = Files::find(name, config, &resources)?;
+        let methods = Methods::new(name, &files, &resources)?;
         let mut language = Self {
             name: name.to_owned(),
             default_substitution: methods.substitution[0].profile().name,
             default_entailment: Judge::Fused,
             methods,
             resources,
+            packs: config.packs.clone(),
+            files_digest: files.digest()?,
+            files,
             shared: Arc::clone(shared),
             opening: Mutex::new(()),
             memos: Cache::new(4),
@@ -81,6 +94,16 @@ impl Language {
         &self.resources
     }
 
+    /// The file of its trained tagger: the configured one, or else its pack's, if there is one.
+    pub fn tagger_file(&self) -> Option<&DataFile> {
+        self.files.tagger.as_ref()
+    }
+
+    /// Its lists of sensitive words: its packs', and then the configured ones.
+    pub fn sensitive_word_files(&self) -> &[DataFile] {
+        &self.files.sensitive_words
+    }
+
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
         let profiles = self.methods.substitution.iter().map(|method| method.profile());
@@ -100,7 +123,7 @@ impl Language {
 
     /// A short name for all that its answers depend on: its resources' data and settings, and its trained files.
     pub fn version(&self) -> String {
-        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.methods.identity);
+        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.files_digest);
         digest::of_parts(self.resources.iter().map(Resource::identity).chain([methods]))[..12].to_owned()
     }
 
@@ -141,7 +164,7 @@ impl Language {
 
     /// Builds the file of a resource that is not configured, with this language's analysis.
     pub(crate) fn export(&self, config: &ResourceConfig, output: &Path, policy: Policy) -> Result<()> {
-        let resource = Resource::describe(&self.name, &config.plugin, config, &self.shared)?;
+        let resource = Resource::describe(&self.name, &config.plugin, config, &self.packs, &self.shared)?;
         self.open(|own| resource.reads_text() && own.offers_any(Self::ANALYSIS), policy)?;
         resource.export(self, output)
     }
@@ -150,14 +173,18 @@ impl Language {
     pub(crate) fn open(&self, wanted: impl Fn(&Resource) -> bool, policy: Policy) -> Result<()> {
         let reads_text = self.resources.iter().any(|resource| resource.reads_text() && wanted(resource));
         let is_needed = |resource: &&Resource| wanted(resource) || reads_text && resource.offers_any(Self::ANALYSIS);
-        let mut closed: Vec<_> =
-            self.resources.iter().filter(|resource| resource.instance().is_none()).filter(is_needed).collect();
+        let (open, mut closed): (Vec<_>, Vec<_>) =
+            self.resources.iter().filter(is_needed).partition(|resource| resource.instance().is_some());
+        open.into_iter().try_for_each(Resource::require_intact)?;
         if closed.is_empty() {
             return Ok(());
         }
         // What is built from running text comes after what analyses it.
         closed.sort_by_key(|resource| resource.reads_text());
         let _opening = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
+        if policy.repair {
+            closed.iter().for_each(|resource| resource.follow_branches(policy));
+        }
         let absent = still_closed(closed, policy)?;
         if absent.is_empty() {
             return Ok(());
@@ -194,7 +221,7 @@ fn still_closed<'a>(resources: Vec<&'a Resource>, policy: Policy) -> Result<Vec<
 fn check_resources(language: &str, resources: &[Resource]) -> Result<()> {
     if resources.is_empty() {
         return Err(Error::Config(format!(
-            "language `{language}` has no resources; give it a `preset`, or `resources`"
+            "language `{language}` has no resources; give it a `preset`, a `pack` or `resources`"
         )));
     }
     selection::rivals(resources.iter().filter(|resource| !resource.is_on_request())).map_or(Ok(()), |(capability, [one, other])| {

@@ -72,10 +72,10 @@ impl<'a> Selection<'a> {
         let found = methods.classifiers(learner).find(|(_, own)| features.is_none_or(|set| set == own.feature_set));
         let (model, classifier) = found
             .ok_or_else(|| Error::Config(format!("language `{language}` has no such `{name}` model; {remedy}")))?;
-        match model.objection(&self.resources)? {
+        match model.incompatibility(&self.resources)? {
             None => Ok(classifier),
-            Some(objection) => Err(Error::Config(format!(
-                "the `{name}` model cannot serve language `{language}`: {objection}; ask for the lexical features, or {remedy}"
+            Some(reason) => Err(Error::Config(format!(
+                "the `{name}` model cannot serve language `{language}`: {reason}; ask for the lexical features, or {remedy}"
             ))),
         }
     }

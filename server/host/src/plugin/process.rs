@@ -7,12 +7,14 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use lexent_sdk::{Error, Result, abi};
 
 use super::boundary::Plugin;
+use super::loader::PrivateCopy;
 
 /// Starting and opening may take this many times as long as a call.
 const START_FACTOR: u32 = 10;
@@ -34,6 +36,8 @@ pub(crate) struct Launch {
     pub folder: PathBuf,
     /// How long a call may take.
     pub timeout: Duration,
+    /// Keeps the copy of the library that `arguments` name, for as long as the process may be started again.
+    pub _library: Option<Arc<PrivateCopy>>,
 }
 
 impl Launch {

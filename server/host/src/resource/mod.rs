@@ -1,39 +1,42 @@
-//! A configured resource: described at start, and built and opened once it is needed.
+//! A configured resource. Its plugin describes it at the start, and it is built and opened once it is needed.
 
+mod build;
 pub mod conformance;
 mod documents;
+mod integrity;
+mod open;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Display;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use lexent_core::capability::Capability;
 use lexent_sdk::proto::request::Kind;
-use lexent_sdk::proto::{BuildRequest, DescribeRequest, DescribeResponse, InspectRequest, OpenRequest};
+use lexent_sdk::proto::{DescribeRequest, DescribeResponse};
 
-use crate::config::{ResourceConfig, Source};
-use crate::error::At;
-use crate::plugin::{self, Connection, Instance, Loader, Provider};
+use self::open::OpenData;
+use crate::config::{Packs, ResourceConfig};
+use crate::plugin::{self, Instance, Loader, Provider};
 use crate::schedule::scheduler::Scheduler;
-use crate::store::{self, Inspect, Locked, Policy, Recipe, Store};
-use crate::{Cancel, Error, Language, Result};
+use crate::store::{Policy, Recipe, Store, digest};
+use crate::{Error, Result};
 
-/// What all resources of a configuration share.
+/// What all resources of one configuration share.
 pub(crate) struct Shared {
     pub loader: Loader,
     pub store: Store,
     pub lasting: Arc<Lasting>,
 }
 
-/// What outlasts a change of the configuration.
+/// The state of the process that stays when a swap replaces the configuration.
 pub(crate) struct Lasting {
     pub scheduler: Arc<Scheduler>,
     pub threads: usize,
-    /// By plugin, settings and data. A swap keeps what has not changed, and languages share what they have in common.
-    pub connections: Mutex<HashMap<String, Weak<Connection>>>,
+    /// The open data, by plugin, settings and content. With it, a swap keeps what has not changed, and languages share
+    /// what they have in common.
+    pub connections: Mutex<HashMap<String, Weak<OpenData>>>,
 }
 
 /// A plugin with its settings and data.
@@ -41,40 +44,66 @@ pub struct Resource {
     language: String,
     name: String,
     pub(crate) config: ResourceConfig,
+    packs: Packs,
+    /// The settings as the plugin gets them, with the text of each `pack:` file in place of its name.
+    settings: BTreeMap<String, String>,
+    settings_digest: String,
     pub(crate) provider: Provider,
     description: DescribeResponse,
+    described_at: Instant,
+    /// For a resource that is built from running text, a digest of the language's analyzer.
+    analyzer: Option<String>,
     shared: Arc<Shared>,
-    instance: OnceLock<Instance>,
-    content: OnceLock<String>,
+    opened: OnceLock<(Instance, Arc<OpenData>)>,
+    /// A cache of [`Self::content`], which reads every local source.
+    content: Mutex<String>,
 }
 
 impl Resource {
-    pub(crate) fn describe(language: &str, name: &str, config: &ResourceConfig, shared: &Arc<Shared>) -> Result<Self> {
-        let mut resource = Self {
+    /// Loads the plugin, and has it check the settings and say what it offers. No data is read.
+    pub(crate) fn describe(
+        language: &str,
+        name: &str,
+        config: &ResourceConfig,
+        packs: &Packs,
+        shared: &Arc<Shared>,
+    ) -> Result<Self> {
+        let error =
+            |problem: String| Error::Resource { language: language.to_owned(), resource: name.to_owned(), problem };
+        let provider = shared.loader.provider(config)?;
+        let settings = config.plugin_settings(packs).map_err(|problem| error(problem.to_string()))?;
+        let description = provider.call(Kind::Describe(DescribeRequest { settings: settings.clone() }));
+        let resource = Self {
             language: language.to_owned(),
             name: name.to_owned(),
             config: config.clone(),
-            provider: shared.loader.provider(config)?,
-            description: DescribeResponse::default(),
+            packs: packs.clone(),
+            settings_digest: digest::of_parts([format!("{settings:?}")]),
+            settings,
+            provider,
+            description: description.map_err(|problem| error(problem.to_string()))?,
+            described_at: Instant::now(),
+            analyzer: None,
             shared: Arc::clone(shared),
-            instance: OnceLock::new(),
-            content: OnceLock::new(),
+            opened: OnceLock::new(),
+            content: Mutex::default(),
         };
-        let request = Kind::Describe(DescribeRequest { settings: config.settings.clone() });
-        resource.description = resource.provider.call(request).map_err(|error| resource.error(error))?;
-        let offered: Vec<_> = resource.offered().map(|capability| capability.to_string()).collect();
-        if let Some(unknown) = config.without.iter().find(|name| !offered.contains(name)) {
-            return Err(resource.error(format_args!("`without` names `{unknown}`; use any of: {}", offered.join(", "))));
+        resource.check_description().map_err(error)?;
+        Ok(resource)
+    }
+
+    fn check_description(&self) -> Result<(), String> {
+        let offered: Vec<_> = self.offered().map(|capability| capability.to_string()).collect();
+        if let Some(unknown) = self.config.without.iter().find(|name| !offered.contains(name)) {
+            return Err(format!("`without` names `{unknown}`; use any of: {}", offered.join(", ")));
         }
-        if !resource.description.format.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
-            return Err(
-                resource.error("its settings give a format that is no file name; use letters, digits and hyphens")
-            );
+        if !self.description.format.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+            return Err("its settings give a format that is no file name; use letters, digits and hyphens".into());
         }
         if offered.is_empty() {
-            return Err(resource.error("its plugin offers nothing that this lexent can use; upgrade lexent"));
+            return Err("its plugin offers nothing that this lexent can use; upgrade lexent".into());
         }
-        Ok(resource)
+        Ok(())
     }
 
     /// Its name in the configuration.
@@ -87,7 +116,7 @@ impl Resource {
         &self.config.plugin
     }
 
-    /// What it can answer.
+    /// What it is used for: all that its plugin offers, less those in `without`.
     pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
         self.offered().filter(|capability| !self.config.without.contains(&capability.to_string()))
     }
@@ -96,39 +125,54 @@ impl Resource {
         self.description.capabilities().filter_map(plugin::capability)
     }
 
-    /// Whether only a request that names it uses it.
+    /// Whether it serves only those requests that name it.
     pub fn is_on_request(&self) -> bool {
         self.config.on_request
     }
 
     /// Whether it can be opened with nothing downloaded or built.
     pub fn is_pulled(&self) -> bool {
-        self.instance.get().is_some() || self.paths().is_ok_and(|paths| paths.is_some())
+        self.instance().is_some() || self.paths().is_ok_and(|paths| paths.is_some())
     }
 
-    /// Whether it could answer now. An isolated one that has failed is restarted if that is due.
+    /// Whether it could answer now. If its process has failed and a restart is due, this restarts it.
     pub fn is_healthy(&self) -> bool {
-        let supervisor = self.instance().and_then(|instance| instance.connection.supervisor());
-        supervisor
-            .inspect(|supervisor| supervisor.tend())
-            .map_or_else(|| self.is_pulled(), |supervisor| supervisor.is_up())
+        let Some(instance) = self.instance() else { return self.is_pulled() };
+        let is_up = instance.connection.supervisor().is_none_or(|supervisor| {
+            supervisor.tend();
+            supervisor.is_up()
+        });
+        is_up && self.require_intact().is_ok()
     }
 
-    /// The time of its calls so far, and how often its process was restarted.
+    /// The total time of its calls so far, and how often its process was restarted.
     pub fn usage(&self) -> (Duration, u64) {
-        let usage = |Instance { connection, .. }: &Instance| {
-            (connection.busy(), connection.supervisor().map_or(0, |own| own.restarts()))
-        };
-        self.instance().map(usage).unwrap_or_default()
+        let Some(Instance { connection, .. }) = self.instance() else { return Default::default() };
+        (connection.busy(), connection.supervisor().map_or(0, |supervisor| supervisor.restarts()))
     }
 
-    /// All that its answers depend on.
+    /// A text that changes whenever the resource's part in an answer may change.
     pub(crate) fn identity(&self) -> String {
-        let ResourceConfig { plugin, settings, without, command, on_request, .. } = &self.config;
-        format!(
-            "{:?}",
-            (&self.name, plugin, command, settings, without, on_request, &self.description.format, self.content().ok())
-        )
+        format!("{:?}", (&self.name, &self.config.without, self.config.on_request, self.data_identity()))
+    }
+
+    /// A text that changes whenever the plugin's replies may change.
+    fn data_identity(&self) -> String {
+        let ResourceConfig { plugin, command, .. } = &self.config;
+        format!("{:?}", (plugin, command, &self.settings_digest, &self.description.format, self.content().ok()))
+    }
+
+    /// Tells each resource that is built from running text which of `resources` analyses that text, so that another
+    /// grammar or inflection table has it built again.
+    pub(crate) fn link_to_analyzer(resources: &mut [Self]) {
+        if !resources.iter().any(Self::reads_text) {
+            return;
+        }
+        let analyzer = resources.iter().find(|own| own.offers(Capability::Analyzer) && !own.is_on_request());
+        let digest = digest::of_parts(analyzer.map(Self::data_identity));
+        for resource in resources.iter_mut().filter(|resource| resource.reads_text()) {
+            resource.analyzer = Some(digest.clone());
+        }
     }
 
     pub(crate) fn offers(&self, capability: Capability) -> bool {
@@ -139,149 +183,56 @@ impl Resource {
         self.capabilities().any(|own| capabilities.contains(&own))
     }
 
+    /// The handle for calls, once the resource is open.
     pub(crate) fn instance(&self) -> Option<&Instance> {
-        self.instance.get()
+        self.opened.get().map(|(instance, _)| instance)
     }
 
     pub(crate) fn recipe(&self) -> Recipe<'_> {
         Recipe {
             sources: &self.config.sources,
+            packs: &self.packs,
             format: &self.description.format,
             files: &self.description.files,
+            analyzer: self.analyzer.as_deref(),
             inspector: self,
         }
     }
 
-    /// A short name for the content of its sources.
-    pub(crate) fn content(&self) -> Result<&str> {
-        if self.content.get().is_none() {
-            let content =
-                store::content(&self.config.sources, &self.description.files).map_err(|error| self.error(error))?;
-            // That of a model that is not pulled yet may be known later.
-            content.into_iter().for_each(|content| drop(self.content.set(content)));
+    /// A short digest of its sources. It is empty for a hub model whose commit is not known yet.
+    pub(crate) fn content(&self) -> Result<String> {
+        let mut content = self.cached_content();
+        if content.is_empty() {
+            *content = self.shared.store.content(self.recipe()).map_err(|error| self.error(error))?.unwrap_or_default();
         }
-        Ok(self.content.get().map_or("", String::as_str))
+        Ok(content.clone())
+    }
+
+    /// Moves its hub models to the commits that their branches point to now. The resource must not be open yet.
+    pub(crate) fn follow_branches(&self, policy: Policy) {
+        self.shared.store.follow_branches(self.recipe(), policy);
+        self.cached_content().clear();
     }
 
     /// Whether building it takes the language's analyzer and lexicons.
     pub(crate) fn reads_text(&self) -> bool {
-        self.config.sources.iter().any(Source::is_text)
+        self.config.reads_text()
     }
 
-    /// Opens the resource if its data is in place, and says whether it was.
-    pub(crate) fn try_open(&self, policy: Policy) -> Result<bool> {
-        if self.instance.get().is_some() {
-            return Ok(true);
-        }
-        let Some(paths) = self.paths()? else { return Ok(false) };
-        match self.connect(&paths, policy) {
-            Ok(()) => {}
-            Err(lexent_sdk::Error::Damaged(problem)) if policy.repair => {
-                eprintln!("{problem}");
-                return Ok(false);
-            }
-            Err(lexent_sdk::Error::Damaged(problem)) => {
-                return Err(
-                    self.error(format_args!("{problem}; run `lexent pull --lang {}` to build it again", self.language))
-                );
-            }
-            Err(error) => return Err(self.error(error)),
-        }
-        Ok(true)
-    }
-
-    /// Builds the resource from sources that are on this machine, and opens it.
-    pub(crate) fn build(&self, language: &Language, store: &Locked, policy: Policy) -> Result<()> {
-        let paths = if self.description.format.is_empty() {
-            self.shared.store.unbuilt_paths(self.recipe())?
-        } else {
-            eprintln!("Building `{}` of language `{}`", self.name, self.language);
-            vec![store.build(self.recipe(), policy, |sources, output| self.convert(language, sources, output))?]
-        };
-        self.connect(&paths, Policy { repair: false, ..policy }).map_err(|error| self.error(error))
-    }
-
-    /// Builds the resource's file outside the store. An earlier file stays until the new one is whole.
-    pub(crate) fn export(&self, language: &Language, output: &Path) -> Result<()> {
-        let sources = self.shared.store.unbuilt_paths(self.recipe())?;
-        let staging = output.with_added_extension("partial");
-        // What an interrupted build left is of no use.
-        let _ = fs::remove_dir_all(&staging);
-        fs::create_dir(&staging).at(&staging)?;
-        let built = staging.join("built");
-        let outcome = self.convert(language, &sources, &built).and_then(|()| fs::rename(&built, output).at(output));
-        outcome.and(fs::remove_dir_all(&staging).at(&staging))
-    }
-
-    /// Writes the built file, and anything else that this takes beside it.
-    fn convert(&self, language: &Language, sources: &[PathBuf], output: &Path) -> Result<()> {
-        // A file from `lexent build` is copied, so that the user may overwrite theirs.
-        if let [built] = sources
-            && lexent_sdk::store::header_of(built).is_some()
-        {
-            let checked = self.open(sources, Policy { repair: true, lazy: true, ..Policy::default() });
-            checked.map_err(|error| self.error(format_args!("{error}; write it again with `lexent build`")))?;
-            return fs::copy(built, output).map(drop).at(output);
-        }
-        let documents = self.reads_text().then(|| output.with_file_name("documents"));
-        if let Some(path) = &documents {
-            documents::write(language, &self.config.sources, self.description.terms(), path)
-                .map_err(|error| self.error(error))?;
-        }
-        let request = BuildRequest {
-            settings: self.config.settings.clone(),
-            sources: texts(sources),
-            output: texts(&[output.to_owned()]).concat(),
-            documents: texts(documents.as_slice()).concat(),
-        };
-        self.provider.call(Kind::Build(request)).map_err(|error| self.error(error))
-    }
-
-    /// What the plugin opens, if that is in place.
+    /// The files that the plugin opens, if they are in place: the built file, or else the sources themselves.
     pub(crate) fn paths(&self) -> Result<Option<Vec<PathBuf>>> {
         let (store, recipe) = (&self.shared.store, self.recipe());
-        if recipe.format.is_empty() {
-            return store
-                .has_sources(recipe)
-                .then(|| store.unbuilt_paths(recipe))
-                .transpose()
-                .map_err(|error| self.error(error));
+        if !recipe.format.is_empty() {
+            return Ok(store.find(recipe, &self.content()?).map(|path| vec![path]));
         }
-        Ok(store.find(recipe.format, self.content()?).map(|path| vec![path]))
+        if !store.has_sources(recipe) {
+            return Ok(None);
+        }
+        store.unbuilt_paths(recipe).map(Some).map_err(|error| self.error(error))
     }
 
-    pub(crate) fn open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Connection> {
-        let (settings, threads) = (self.config.settings.clone(), self.shared.lasting.threads as u32);
-        let verify = policy.repair || policy.verify;
-        self.provider.open(&OpenRequest { settings, paths: texts(paths), threads, verify, lazy: policy.lazy })
-    }
-
-    /// Opens the resource, or takes a connection to the same data that is open already.
-    fn connect(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<()> {
-        let lasting = &self.shared.lasting;
-        let connections = || lasting.connections.lock().unwrap_or_else(PoisonError::into_inner);
-        let (connection, scheduler) = match self.provider {
-            // It has a scheduler of its own, so that it holds up no other model if it hangs.
-            Provider::Process(_) => (Arc::new(self.open(paths, policy)?), Arc::new(lasting.scheduler.another())),
-            Provider::Library(_) => {
-                let key = format!("{:?}", (&self.config.plugin, &self.config.settings, paths, self.content().ok()));
-                let known = connections().get(&key).and_then(Weak::upgrade);
-                let connection = known.map_or_else(|| self.open(paths, policy).map(Arc::new), Ok)?;
-                connections().retain(|_, connection| connection.strong_count() > 0);
-                connections().insert(key, Arc::downgrade(&connection));
-                (connection, Arc::clone(&lasting.scheduler))
-            }
-        };
-        let (resource, plugin) = (self.name.as_str().into(), self.config.plugin.as_str().into());
-        self.instance.get_or_init(|| Instance {
-            connection,
-            resource,
-            plugin,
-            scheduler,
-            cancel: Cancel::default(),
-            model_info: Arc::default(),
-        });
-        Ok(())
+    fn cached_content(&self) -> MutexGuard<'_, String> {
+        self.content.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn error(&self, problem: impl Display) -> Error {
@@ -289,18 +240,11 @@ impl Resource {
     }
 }
 
-impl Inspect for Resource {
-    fn inspect(&self, folder: &Path) -> Result<()> {
-        let request =
-            InspectRequest { settings: self.config.settings.clone(), folder: folder.to_string_lossy().into_owned() };
-        match self.provider.call(Kind::Inspect(request)) {
-            Ok(()) | Err(lexent_sdk::Error::Unsupported(_)) => Ok(()),
-            Err(error) => Err(self.error(error)),
-        }
-    }
+/// A path as a plugin gets it. It is absolute, since the plugin's process may have another working folder.
+fn absolute_path(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
 }
 
-/// A plugin's process may have another working folder.
-fn texts(paths: &[PathBuf]) -> Vec<String> {
-    paths.iter().map(|path| std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy().into_owned()).collect()
+fn absolute_paths(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| absolute_path(path)).collect()
 }

@@ -1,13 +1,13 @@
-//! What a release archive has beside the program. A program that cargo built has only the plugins there.
+//! The files that a release archive has beside the program. A program that cargo built has only the plugins there.
 
 use std::path::PathBuf;
 
-/// The folder of the program, and so of the first-party plugins.
+/// The folder of the program, which also holds the first-party plugins.
 pub(crate) fn folder() -> Option<PathBuf> {
     Some(std::env::current_exe().ok()?.parent()?.to_owned())
 }
 
-/// A built lexicon, or the archive's changes to the presets.
+/// A file of the archive's `data/` folder, if it exists: a built lexicon, or `presets.toml`.
 pub(crate) fn file(name: &str) -> Option<PathBuf> {
     Some(folder()?.join("data").join(name)).filter(|path| path.exists())
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+/// The time between two lines of progress, where standard error is no terminal.
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The progress of one long job.
@@ -14,13 +15,13 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// For a job of so many items, or of an unknown number.
+    /// Starts a job of `total` items, or of an unknown number.
     pub fn items(label: &str, total: Option<u64>) -> Self {
         let template = if total.is_some() { "{msg} {wide_bar} {pos}/{len}, {eta} left" } else { "{msg} {pos}" };
         Self::new(label, total, template)
     }
 
-    /// For a download.
+    /// Starts a download of `total` bytes, or of an unknown size.
     pub fn bytes(label: &str, total: Option<u64>) -> Self {
         Self::new(label, total, "{msg} {wide_bar} {bytes}/{total_bytes}, {eta} left")
     }

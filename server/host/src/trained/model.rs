@@ -13,23 +13,11 @@ use lexent_core::judge::fused::Fused;
 use lexent_core::judge::{Example, Method};
 use serde::{Deserialize, Serialize};
 
+use crate::config::DataFile;
 use crate::error::At;
 use crate::{Error, Resource, Result};
 
 const FORMAT: u32 = 1;
-
-macro_rules! builtin {
-    ($($language:literal: [$($name:literal),+]),+) => {
-        &[$($(($language, $name, include_str!(concat!("../../../../packs/", $language, "/entailment/", $name, ".json")))),+),+]
-    };
-}
-
-/// The language, the name and the file of each model that ships.
-const BUILTIN: &[(&str, &str, &str)] = builtin!(
-    "en": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"],
-    "en-small": ["fused"],
-    "it": ["fused", "svm-all", "svm-lexical", "kstar-all", "kstar-lexical"]
-);
 
 /// A trained method, with the resources behind its features.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -94,7 +82,7 @@ struct Origin {
 
 impl Origin {
     fn of(resource: &Resource) -> Result<Self> {
-        Ok(Self { plugin: resource.plugin().to_owned(), content: resource.content()?.to_owned() })
+        Ok(Self { plugin: resource.plugin().to_owned(), content: resource.content()? })
     }
 }
 
@@ -111,15 +99,9 @@ impl Model {
         Ok(Self { format: FORMAT, resources: origins, learnt })
     }
 
-    /// The models of a method that ship for a built-in language.
-    pub(crate) fn builtin(language: &str, method: &str) -> impl Iterator<Item = Self> {
-        let files = BUILTIN.iter().filter(move |(own, name, _)| *own == language && name.starts_with(method));
-        files.map(|(.., text)| Self::parse(text).expect("the built-in models fit the features"))
-    }
-
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(&lexent_sdk::source::read(path)?).map_err(|problem| {
-            Error::Config(format!("{}: {problem}; write it again with `lexent train entailment`", path.display()))
+    pub(crate) fn read(file: &DataFile) -> Result<Self> {
+        Self::parse(&file.text()?).map_err(|problem| {
+            Error::Config(format!("{file}: {problem}; write it again with `lexent train entailment`"))
         })
     }
 
@@ -132,13 +114,13 @@ impl Model {
             .at(path)
     }
 
-    pub(crate) fn learnt_from(&self, resource: &Resource) -> bool {
+    pub(crate) fn was_trained_with(&self, resource: &Resource) -> bool {
         Origin::of(resource).is_ok_and(|own| self.resources.values().any(|origin| *origin == own))
     }
 
     /// Says why the model cannot serve with these resources, if it cannot. Another analyzer gives much
     /// the same lemmas, but another graph or pair model gives numbers on another scale.
-    pub(crate) fn objection(&self, resources: &[&Resource]) -> Result<Option<String>> {
+    pub(crate) fn incompatibility(&self, resources: &[&Resource]) -> Result<Option<String>> {
         for (capability, origin) in &self.resources {
             let found =
                 resources.iter().find(|resource| resource.capabilities().any(|own| own.to_string() == *capability));

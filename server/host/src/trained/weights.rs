@@ -8,6 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use lexent_core::rank::fused::{Fused, Stage, Weights};
 use serde::Deserialize;
 
+use crate::config::DataFile;
 use crate::error::At;
 use crate::{Error, Result};
 
@@ -30,23 +31,10 @@ struct End {
     checksum: Option<String>,
 }
 
-/// The weights that ship for a language. The Italian ones were fitted with the multilingual model, and
-/// so serve any other language too.
-pub fn builtin(language: &str) -> Fused {
-    parse(match language {
-        "en" => include_str!("../../../../packs/en/substitution.toml"),
-        "en-small" => include_str!("../../../../packs/en-small/substitution.toml"),
-        _ => include_str!("../../../../packs/it/substitution.toml"),
-    })
-    .expect("the built-in weights are well-formed")
-}
-
 /// Reads a file of weights.
-pub fn read(path: &Path) -> Result<Fused> {
-    let text = lexent_sdk::source::read(path)?;
-    parse(&text).map_err(|problem| {
-        Error::Config(format!("{}: {}; write it again with `lexent train`", path.display(), problem.trim_end()))
-    })
+pub fn read(file: &DataFile) -> Result<Fused> {
+    parse(&file.text()?)
+        .map_err(|problem| Error::Config(format!("{file}: {}; write it again with `lexent train`", problem.trim_end())))
 }
 
 /// Writes a file of weights, whole or not at all. `note` says how they were fitted.
