@@ -16,7 +16,9 @@ pub(crate) enum Label {
     /// The word is only a pointer to another entry.
     CrossReference,
     Offensive,
-    /// A spreadsheet's column with one term in each cell.
+    /// A spreadsheet's column with the main term of each row.
+    HeadColumn,
+    /// A column with one more term in each cell.
     TermColumn,
     /// A column with a list of terms in each cell.
     ListColumn,
@@ -25,7 +27,7 @@ pub(crate) enum Label {
 }
 
 /// The name of each list, in the file and as a setting.
-pub(crate) const LISTS: [(&str, Label); 13] = [
+pub(crate) const LISTS: [(&str, Label); 14] = [
     ("noun", Label::Class(PartOfSpeech::Noun)),
     ("verb", Label::Class(PartOfSpeech::Verb)),
     ("adjective", Label::Class(PartOfSpeech::Adjective)),
@@ -36,6 +38,7 @@ pub(crate) const LISTS: [(&str, Label); 13] = [
     ("similar", Label::Relation(Relation::Similar)),
     ("cross_reference", Label::CrossReference),
     ("offensive", Label::Offensive),
+    ("head_column", Label::HeadColumn),
     ("term_column", Label::TermColumn),
     ("list_column", Label::ListColumn),
     ("note_column", Label::NoteColumn),

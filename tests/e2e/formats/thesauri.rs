@@ -162,6 +162,12 @@ fn a_header_says_which_columns_hold_terms() {
     succeeds_with_note(&mut sandbox.lexent(&["pull"]), &["Left out the column `Owner`", "term_column"]);
     assert_eq!(sandbox.ranked("lexicon", "[large]"), ["big", "huge"]);
     assert_eq!(sandbox.ranked("lexicon", "[small]"), [""; 0]);
+
+    for header in ["Product,Synonyms", "Product,Synonyms,Owner", "Product,Synonym 1,Synonym 2"] {
+        assert_eq!(linked_in(&format!("{header}\nsofa,couch\n"), "couch"), ["sofa"]);
+        assert_eq!(linked_in(&format!("{header}\nsofa,couch\n"), "product"), [""; 0]);
+    }
+    assert_eq!(linked_in("Synonyms,Owner\n\"sofa, couch\",Sales\n", "couch"), ["sofa"]);
 }
 
 #[test]

@@ -14,7 +14,9 @@ use crate::labels::{self, Label, Labels};
 /// What the cells of a column hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
-    /// One term, which may have commas.
+    /// The row's main term.
+    Head,
+    /// One more term, which may have commas.
     Term,
     /// A list of synonyms.
     Synonyms,
@@ -40,12 +42,23 @@ pub(super) fn read(path: &Path, labels: &Labels, entries: &mut Entries) -> Resul
     })
 }
 
-/// The columns that a row names, if it is a header: if it has two known names, and one is that of a column of terms.
+/// The columns that a row names, if it is a header. It is one if it names a column of lists, or if it has two known
+/// names of which one is that of a column of terms.
 fn read_header(path: &Path, cells: &[&str], labels: &Labels) -> Option<Vec<Column>> {
-    let known: Vec<_> = cells.iter().map(|name| column_named(name, labels)).collect();
-    let has_terms = known.contains(&Some(Column::Term)) || known.contains(&Some(Column::Synonyms));
-    if !has_terms || known.iter().flatten().count() < 2 {
+    let mut known: Vec<_> = cells.iter().map(|name| column_named(name, labels)).collect();
+    let has = |column| known.contains(&Some(column));
+    let has_terms = has(Column::Head) || has(Column::Term);
+    let is_header = has(Column::Synonyms) || has_terms && known.iter().flatten().count() >= 2;
+    if !is_header {
         return None;
+    }
+    // The main terms are often under a name of the user's own, such as "Product".
+    let mut before_terms =
+        known.iter().zip(cells).take_while(|(column, _)| matches!(column, None | Some(Column::Notes)));
+    if !has(Column::Head)
+        && let Some(unknown) = before_terms.position(|(column, name)| column.is_none() && !name.is_empty())
+    {
+        known[unknown] = Some(Column::Head);
     }
     let mut columns = Vec::new();
     for (name, column) in cells.iter().zip(known) {
@@ -65,6 +78,7 @@ fn column_named(name: &str, labels: &Labels) -> Option<Column> {
     let words = labels::words(&name.replace("(s)", "s"));
     let last_word = &words[words.len().saturating_sub(1)..];
     match labels.get(&words).or_else(|| labels.get(last_word))? {
+        Label::HeadColumn => Some(Column::Head),
         Label::TermColumn => Some(Column::Term),
         Label::ListColumn => Some(Column::Synonyms),
         Label::Relation(Relation::Antonym) => Some(Column::Antonyms),
@@ -85,7 +99,7 @@ fn words<'a>(cells: &[&'a str], columns: &[Column]) -> Vec<Word<&'a str>> {
     let mut words = Vec::new();
     for (index, &cell) in cells.iter().enumerate() {
         let (terms, relation) = match columns.get(index).or(columns.last()).unwrap_or(&Column::Term) {
-            Column::Term => (cell.split(['|', '\n']).collect(), Relation::Synonym),
+            Column::Head | Column::Term => (cell.split(['|', '\n']).collect(), Relation::Synonym),
             Column::Synonyms => (split_list(cell), Relation::Synonym),
             Column::Antonyms => (split_list(cell), Relation::Antonym),
             Column::Notes => continue,
