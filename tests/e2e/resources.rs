@@ -1,4 +1,4 @@
-//! Users' own lexicons and tables, as they are saved, and broken.
+//! Users' own lexicons and tables: how they are combined, and what happens when one changes or is damaged.
 
 use std::fs;
 

@@ -1,3 +1,5 @@
+//! Collects a graph in memory, and writes it to a built file.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
@@ -11,12 +13,17 @@ use crate::{Membership, Memberships, Names, Unit};
 /// Collects a graph.
 #[derive(Default)]
 pub struct Builder {
-    /// A unit's number is its place here.
+    /// The units. A unit's number is its index here.
     pub units: Vec<Unit>,
+    /// The names of the relations, by number.
     relations: IndexSet<String>,
+    /// The names of the semantic types, by number.
     types: IndexSet<String>,
+    /// Each edge is the numbers of its source, its target and its relation.
     unit_edges: BTreeSet<[u32; 3]>,
+    /// The edges from each type to its parents, in the same layout.
     type_edges: BTreeSet<[u32; 3]>,
+    /// The types that have a place in the taxonomy.
     taxonomy: BTreeSet<u32>,
 }
 
@@ -26,7 +33,7 @@ impl Builder {
         number(&mut self.types, name)
     }
 
-    /// Joins two units. The same edge counts once.
+    /// Adds an edge between two units, unless the graph already has it.
     pub fn relate(&mut self, from: u32, relation: &str, to: u32) {
         self.unit_edges.insert([from, to, number(&mut self.relations, relation)]);
     }
@@ -69,6 +76,7 @@ impl Builder {
     }
 }
 
+/// The index of a name, which is added if it is new.
 fn number(names: &mut IndexSet<String>, name: &str) -> u32 {
     names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0) as u32
 }

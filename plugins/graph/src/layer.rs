@@ -9,8 +9,9 @@ use petgraph::algo::astar;
 use petgraph::csr::Csr;
 use petgraph::visit::{EdgeFiltered, EdgeRef, VisitMap, Visitable};
 
-/// How wide the search from the sources may grow for each target that it has not met. The tests need both kinds.
-const FRONT_A_TARGET: usize = if cfg!(test) { 1 } else { 100 };
+/// How many nodes the frontier of the search from the sources may have for each target that it has not reached. Past
+/// that, a search from each target is cheaper. Tests use 1, so that their small graphs take both routes.
+const FRONTIER_PER_TARGET: usize = if cfg!(test) { 1 } else { 100 };
 
 /// An edge, as it is walked from one of its ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,15 +21,16 @@ pub struct Link {
     pub(crate) relation: u32,
 }
 
+/// The edges between units, or those between types.
 pub(crate) struct Layer {
-    /// The near end, the far end, the relation and whether it is backward. Sorted, and each edge twice.
+    /// Each edge once from either end, sorted: the near end, the far end, the relation, and 1 if it is backward.
     links: Section<[u32; 4]>,
-    /// Made on first use, since a wordnet often serves as a lexicon alone.
+    /// The graph that the searches run on. It is made on first use, since a wordnet often serves as a lexicon alone.
     adjacency: OnceLock<Csr>,
 }
 
 impl Layer {
-    /// Each edge is its source, its target and its relation.
+    /// Writes edges, each given as its source, its target and its relation.
     pub fn write(writer: &mut Writer, name: &str, edges: BTreeSet<[u32; 3]>) -> Result<()> {
         let both_ways =
             edges.into_iter().flat_map(|[from, to, relation]| [[from, to, relation, 0], [to, from, relation, 1]]);
@@ -41,29 +43,40 @@ impl Layer {
         Ok(Self { links: store.section(name)?, adjacency: OnceLock::new() })
     }
 
+    /// Each node one edge away, with the edge.
     pub fn neighbors(&self, node: u32) -> impl Iterator<Item = (u32, Link)> {
         let own = self.links[self.links.partition_point(|link| link[0] < node)..].iter();
         own.take_while(move |link| link[0] == node)
             .map(|link| (link[1], Link { relation: link[2], backward: link[3] == 1 }))
     }
 
-    /// Searches outward from all sources at once. When that grows wide, each target that it has not met searches
-    /// towards it.
+    /// The distance from each target to the nearest source, at most `cap`, in the order of the targets.
+    ///
+    /// One breadth-first search spreads from all sources. When its frontier grows wide, each target that it has not
+    /// reached starts its own search, until the two meet.
     pub fn distances(&self, sources: &BTreeSet<u32>, targets: &BTreeSet<u32>, cap: u32) -> Vec<u32> {
         let graph = self.adjacency();
-        let mut outward = Ripple::new(graph, self.connected(sources));
         let mut distances: BTreeMap<_, _> =
             targets.iter().map(|&target| (target, if sources.contains(&target) { 0 } else { cap })).collect();
-        let mut open: Vec<_> = self.connected(targets).filter(|target| !sources.contains(target)).collect();
-        while outward.front.len() < FRONT_A_TARGET * open.len() && outward.radius < cap && outward.spread(graph) {
-            let met = open.extract_if(.., |target| outward.reached.is_visited(target));
-            distances.extend(met.map(|target| (target, outward.radius)));
+        let mut unreached: Vec<_> = self.connected(targets).filter(|target| !sources.contains(target)).collect();
+
+        let mut outward = BreadthFirst::new(graph, self.connected(sources));
+        while outward.frontier.len() < FRONTIER_PER_TARGET * unreached.len()
+            && outward.depth < cap
+            && outward.advance(graph)
+        {
+            let reached = unreached.extract_if(.., |target| outward.reached.is_visited(target));
+            distances.extend(reached.map(|target| (target, outward.depth)));
         }
-        for target in open.into_iter().filter(|_| !outward.front.is_empty()) {
-            let mut inward = Ripple::new(graph, [target]);
-            while outward.radius + inward.radius < cap && inward.spread(graph) {
-                if inward.front.iter().any(|node| outward.reached.is_visited(node)) {
-                    distances.insert(target, outward.radius + inward.radius);
+        // An empty frontier means that the search has reached all that it can.
+        if outward.frontier.is_empty() {
+            unreached.clear();
+        }
+        for target in unreached {
+            let mut inward = BreadthFirst::new(graph, [target]);
+            while outward.depth + inward.depth < cap && inward.advance(graph) {
+                if inward.frontier.iter().any(|node| outward.reached.is_visited(node)) {
+                    distances.insert(target, outward.depth + inward.depth);
                     break;
                 }
             }
@@ -71,7 +84,8 @@ impl Layer {
         distances.into_values().collect()
     }
 
-    /// The nodes of a shortest path, each with the edge that leads to it. No relations means any.
+    /// The nodes of a shortest path, each with the edge that leads to it. It uses only the given
+    /// relations, or any if there are none.
     pub fn path(&self, from: &BTreeSet<u32>, to: &BTreeSet<u32>, relations: &[u32]) -> Vec<(u32, Option<Link>)> {
         if let Some(&shared) = from.intersection(to).next() {
             return vec![(shared, None)];
@@ -90,7 +104,7 @@ impl Layer {
         nodes.iter().zip(previous).map(|(&node, previous)| (node, previous.and_then(|near| link(near, node)))).collect()
     }
 
-    /// Leaves out the nodes after the last that has an edge: the adjacency does not reach them.
+    /// The nodes that a search can use. The adjacency ends at the last node that has an edge.
     fn connected(&self, nodes: &BTreeSet<u32>) -> impl Iterator<Item = u32> {
         nodes.range(..self.adjacency().node_count() as u32).copied()
     }
@@ -105,25 +119,25 @@ impl Layer {
 }
 
 /// A breadth-first search, one level at a time.
-struct Ripple {
+struct BreadthFirst {
     reached: <Csr as Visitable>::Map,
-    /// The nodes at `radius`.
-    front: Vec<u32>,
-    radius: u32,
+    /// The nodes that are `depth` edges from the start.
+    frontier: Vec<u32>,
+    depth: u32,
 }
 
-impl Ripple {
-    fn new(graph: &Csr, centre: impl IntoIterator<Item = u32>) -> Self {
+impl BreadthFirst {
+    fn new(graph: &Csr, start: impl IntoIterator<Item = u32>) -> Self {
         let mut reached = graph.visit_map();
-        Self { front: centre.into_iter().filter(|&node| reached.visit(node)).collect(), reached, radius: 0 }
+        Self { frontier: start.into_iter().filter(|&node| reached.visit(node)).collect(), reached, depth: 0 }
     }
 
-    /// Says whether there was another level.
-    fn spread(&mut self, graph: &Csr) -> bool {
-        let neighbors = self.front.iter().flat_map(|&node| graph.neighbors_slice(node)).copied();
-        self.front = neighbors.filter(|&node| self.reached.visit(node)).collect();
-        self.radius += 1;
-        !self.front.is_empty()
+    /// Moves to the next level, and says whether it has any node.
+    fn advance(&mut self, graph: &Csr) -> bool {
+        let neighbors = self.frontier.iter().flat_map(|&node| graph.neighbors_slice(node)).copied();
+        self.frontier = neighbors.filter(|&node| self.reached.visit(node)).collect();
+        self.depth += 1;
+        !self.frontier.is_empty()
     }
 }
 

@@ -25,15 +25,15 @@ pub struct Unit {
     /// The lemmas that have the sense.
     #[prost(string, repeated, tag = 2)]
     pub lemmas: Vec<String>,
-    /// Their class.
+    /// Their part of speech.
     #[prost(enumeration = "PartOfSpeech", tag = 3)]
     pub part_of_speech: i32,
-    /// The number of its type.
+    /// The number of its semantic type.
     #[prost(uint32, optional, tag = 4)]
     pub semantic_type: Option<u32>,
 }
 
-/// One lemma in one unit, with what a search needs of the unit.
+/// One lemma in one unit. It repeats the unit's type, so that a search need not read the unit.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Membership {
     #[prost(string, tag = 1)]
@@ -44,12 +44,14 @@ struct Membership {
     semantic_type: Option<u32>,
 }
 
+/// The memberships of all lemmas with one spelling key.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Memberships {
     #[prost(message, repeated, tag = 1)]
     all: Vec<Membership>,
 }
 
+/// The names of the relations and types by number, and the sizes of the graph.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Names {
     #[prost(string, repeated, tag = 1)]
@@ -66,6 +68,13 @@ const IS_A: &str = "is-a";
 /// The sense id of a unit. Units are numbered from 0, which as an id means "none".
 pub fn sense_id(unit: u32) -> u64 {
     u64::from(unit) + 1
+}
+
+/// The nodes that some lemmas have in each layer of the graph.
+#[derive(Default)]
+struct Nodes {
+    units: BTreeSet<u32>,
+    types: BTreeSet<u32>,
 }
 
 /// An open graph.
@@ -92,10 +101,10 @@ impl SemanticGraph {
 
     /// The numbers of a lemma's units.
     pub fn units_of(&self, lemma: &str) -> Result<Vec<u32>> {
-        Ok(self.nodes([lemma])?.0.into_iter().collect())
+        Ok(self.nodes([lemma])?.units.into_iter().collect())
     }
 
-    /// The unit of a number.
+    /// The unit with a number.
     pub fn unit(&self, number: u32) -> Result<Unit> {
         self.units.get(number.to_be_bytes())?.ok_or_else(|| Error::Damaged(format!("unit {number} is missing")))
     }
@@ -111,15 +120,15 @@ impl SemanticGraph {
     }
 
     /// The units and the types of some lemmas.
-    fn nodes(&self, lemmas: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(BTreeSet<u32>, BTreeSet<u32>)> {
-        let (mut units, mut types) = (BTreeSet::new(), BTreeSet::new());
+    fn nodes(&self, lemmas: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Nodes> {
+        let mut nodes = Nodes::default();
         for lemma in lemmas {
             let mut memberships = self.lemmas.get(spelling::key(lemma.as_ref()))?.unwrap_or_default().all;
             spelling::keep_closest(&mut memberships, lemma.as_ref(), |membership| &membership.lemma);
-            units.extend(memberships.iter().map(|membership| membership.unit));
-            types.extend(memberships.iter().filter_map(|membership| membership.semantic_type));
+            nodes.units.extend(memberships.iter().map(|membership| membership.unit));
+            nodes.types.extend(memberships.iter().filter_map(|membership| membership.semantic_type));
         }
-        Ok((units, types))
+        Ok(nodes)
     }
 
     fn relation_number(&self, name: &str) -> Result<u32> {
@@ -134,8 +143,8 @@ impl Graph for SemanticGraph {
     fn distances(&self, request: &DistancesRequest) -> Result<DistancesResponse> {
         let (sources, targets) = (self.nodes(&request.sources)?, self.nodes(&request.targets)?);
         Ok(DistancesResponse {
-            units: self.unit_layer.distances(&sources.0, &targets.0, request.cap),
-            types: self.type_layer.distances(&sources.1, &targets.1, request.cap),
+            units: self.unit_layer.distances(&sources.units, &targets.units, request.cap),
+            types: self.type_layer.distances(&sources.types, &targets.types, request.cap),
         })
     }
 
@@ -143,8 +152,8 @@ impl Graph for SemanticGraph {
         let (from, to) = (self.nodes([&request.from])?, self.nodes([&request.to])?);
         let relations = request.relations.iter().map(|name| self.relation_number(name)).collect::<Result<Vec<_>>>()?;
         let (from, to, path) = match request.types {
-            true => (&from.1, &to.1, self.type_layer.path(&from.1, &to.1, &[])),
-            false => (&from.0, &to.0, self.unit_layer.path(&from.0, &to.0, &relations)),
+            true => (&from.types, &to.types, self.type_layer.path(&from.types, &to.types, &[])),
+            false => (&from.units, &to.units, self.unit_layer.path(&from.units, &to.units, &relations)),
         };
         let step = |(node, link): (u32, Option<Link>)| {
             let label = if request.types { self.names.types[node as usize].clone() } else { self.unit(node)?.label };

@@ -13,48 +13,52 @@ impl SemanticGraph {
         ["hypernym", "isa", "is-a"].iter().any(|name| self.relation(link).eq_ignore_ascii_case(name))
     }
 
-    /// Answers a request, where `senses` gives the units of a lemma, each with its rank.
+    /// Finds which narrow lemmas are kinds of which wide ones. `senses` gives a lemma's units, each with its rank.
     pub fn subsume(
         &self,
         request: &SubsumeRequest,
         senses: impl Fn(&str) -> Result<Vec<(u32, u32)>>,
     ) -> Result<Vec<Subsumption>> {
-        let mut wanted = HashMap::<u32, Vec<_>>::new();
+        // For each unit of a wide lemma: the index of the lemma, and the unit's rank among its senses.
+        let mut wide_senses = HashMap::<u32, Vec<_>>::new();
         for (wide, lemma) in (0..).zip(&request.wide) {
-            senses(lemma)?.into_iter().for_each(|(unit, rank)| wanted.entry(unit).or_default().push((wide, rank)));
+            for (unit, rank) in senses(lemma)? {
+                wide_senses.entry(unit).or_default().push((wide, rank));
+            }
         }
+        if wide_senses.is_empty() {
+            return Ok(Vec::new());
+        }
+
         let (mut found, mut parents) = (Vec::new(), HashMap::new());
-        for (narrow, lemma) in (0..).zip(&request.narrow).filter(|_| !wanted.is_empty()) {
+        for (narrow, lemma) in (0..).zip(&request.narrow) {
             for (unit, narrow_sense) in senses(lemma)? {
                 for (ancestor, steps) in self.ancestors(unit, &mut parents) {
-                    let lemmas = wanted.get(&ancestor).into_iter().flatten();
-                    found.extend(lemmas.map(|&(wide, wide_sense)| Subsumption {
-                        narrow,
-                        wide,
-                        narrow_sense,
-                        wide_sense,
-                        steps,
-                        narrow_sense_id: sense_id(unit),
-                        wide_sense_id: sense_id(ancestor),
-                    }));
+                    let (narrow_sense_id, wide_sense_id) = (sense_id(unit), sense_id(ancestor));
+                    for &(wide, wide_sense) in wide_senses.get(&ancestor).into_iter().flatten() {
+                        found.push(Subsumption {
+                            narrow,
+                            wide,
+                            narrow_sense,
+                            wide_sense,
+                            steps,
+                            narrow_sense_id,
+                            wide_sense_id,
+                        });
+                    }
                 }
             }
         }
         Ok(found)
     }
 
-    /// A unit and all above it, each once, so that a cycle ends. Units near the top have hundreds of
-    /// edges and are met again and again, so their `parents` are remembered.
-    fn ancestors(&self, unit: u32, parents: &mut HashMap<u32, Vec<(u32, u32)>>) -> Vec<(u32, u32)> {
-        let cost = |link: Link| match self.is_kind_of(link) {
-            true => (!link.backward).then_some(1),
-            false => self.relation(link).eq_ignore_ascii_case("synonym").then_some(0),
-        };
+    /// A unit and all units above it, each with the number of is-a edges that lead there. Each comes once, so a cycle
+    /// ends. `cache` keeps the parents of units, since those near the top have hundreds of edges and are met often.
+    fn ancestors(&self, unit: u32, cache: &mut HashMap<u32, Vec<(u32, u32)>>) -> Vec<(u32, u32)> {
         let (mut reached, mut next) = (vec![(unit, 0)], 0);
         while let Some(&(near, steps)) = reached.get(next) {
-            let above = || self.neighbors(near).filter_map(|(far, link)| Some((far, cost(link)?))).collect();
-            for &(far, cost) in &*parents.entry(near).or_insert_with(above) {
-                // A chain of synonyms drifts from the sense, so only the unit's own count.
+            for &(far, cost) in &*cache.entry(near).or_insert_with(|| self.parents(near)) {
+                // A chain of synonyms drifts from the sense, so only the synonyms of the first unit count.
                 if (cost > 0 || near == unit) && reached.iter().all(|&(known, _)| known != far) {
                     reached.push((far, steps + cost));
                 }
@@ -62,5 +66,18 @@ impl SemanticGraph {
             next += 1;
         }
         reached
+    }
+
+    /// The units that one is a kind of, which are 1 step away, and its synonyms, which are 0 steps away.
+    fn parents(&self, unit: u32) -> Vec<(u32, u32)> {
+        let mut parents = Vec::new();
+        for (other, link) in self.neighbors(unit) {
+            if self.is_kind_of(link) && !link.backward {
+                parents.push((other, 1));
+            } else if self.relation(link).eq_ignore_ascii_case("synonym") {
+                parents.push((other, 0));
+            }
+        }
+        parents
     }
 }

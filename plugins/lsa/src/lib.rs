@@ -14,6 +14,12 @@ use matrix::Matrix;
 
 const FORMAT: Format = Format { name: "lsa", version: 1 };
 
+/// The default of the setting `dimensions`.
+const DIMENSIONS: usize = 300;
+
+/// The default of the setting `terms`.
+const TERMS: usize = 100_000;
+
 /// An open space.
 pub struct Space {
     terms: Table<Term>,
@@ -21,6 +27,7 @@ pub struct Space {
     domains: Section<f16>,
 }
 
+/// Where a term's vector is in the domains, and the term's inverse document frequency.
 #[derive(Clone, Copy, PartialEq, prost::Message)]
 struct Term {
     #[prost(uint64, tag = 1)]
@@ -31,10 +38,10 @@ struct Term {
     idf: f32,
 }
 
-/// The most dimensions and the most terms.
+/// The largest number of dimensions and of terms that the settings allow.
 fn sizes(settings: &Settings) -> Result<(usize, usize)> {
     settings.allow(&["dimensions", "terms"])?;
-    Ok((settings.number("dimensions")?.unwrap_or(300), settings.number("terms")?.unwrap_or(100_000)))
+    Ok((settings.number("dimensions")?.unwrap_or(DIMENSIONS), settings.number("terms")?.unwrap_or(TERMS)))
 }
 
 impl Plugin for Space {
@@ -60,20 +67,18 @@ impl Plugin for Space {
         let matrix = Matrix::read(documents, terms)?;
         let (vectors, values) = svd::truncated(&matrix, dimensions);
 
-        // The domain matrix of Gliozzo (2005): the singular vectors, stretched by the roots of their
-        // values, with every term's row brought to a length of one.
+        // The domain matrix of Gliozzo (2005): the singular vectors are scaled by the square roots of their values,
+        // and then each term's row is normalised to a length of one.
         let domains = vectors * values.sqrt();
-        let rows = domains.rows().into_iter().map(|row| {
-            let length = row.dot(&row).sqrt().max(f32::MIN_POSITIVE);
-            row.iter().map(|value| f16::from_f32(value / length)).collect::<Vec<_>>()
-        });
+        let (mut stored, mut terms) = (Vec::with_capacity(domains.len()), BTreeMap::new());
+        for (row, (term, idf)) in domains.rows().into_iter().zip(matrix.terms) {
+            let (start, length) = (stored.len() as u64, row.dot(&row).sqrt().max(f32::MIN_POSITIVE));
+            stored.extend(row.iter().map(|value| f16::from_f32(value / length)));
+            terms.insert(term, Term { start, end: stored.len() as u64, idf });
+        }
         let mut writer = Writer::create(&build.output, FORMAT)?;
-        writer.section("domains", &rows.flatten().collect::<Vec<_>>())?;
-        let width = domains.ncols() as u64;
-        let terms = (0..)
-            .zip(matrix.terms)
-            .map(|(row, (term, idf))| (term, Term { start: row * width, end: (row + 1) * width, idf }));
-        Table::write(&mut writer, "terms", terms.collect::<BTreeMap<_, _>>())?;
+        writer.section("domains", &stored)?;
+        Table::write(&mut writer, "terms", terms)?;
         writer.finish()
     }
 

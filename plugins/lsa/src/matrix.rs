@@ -5,23 +5,26 @@ use std::path::Path;
 
 use lexent_sdk::{Error, Result, source};
 
+/// A row for each term, and a column for each document.
 pub(crate) struct Matrix {
     /// The term of each row, with its inverse document frequency.
     pub terms: Vec<(String, f32)>,
-    /// Each document's rows and their weights.
+    /// Each document's column, as the rows of its terms with their weights.
     pub documents: Vec<Vec<(u32, f32)>>,
 }
 
 impl Matrix {
-    /// Weighs by log frequency and IDF, and brings each document to a length of one. Raw counts would
-    /// spend the dimensions on common words and long documents.
+    /// Reads a corpus with one document on each line. Terms are weighted by log frequency and IDF, and each document is
+    /// normalised to a length of one. With raw counts, common words and long documents would use up the dimensions.
     pub fn read(path: &Path, most_terms: usize) -> Result<Self> {
         let (terms, total) = vocabulary(path, most_terms)?;
         let rows: HashMap<_, _> = terms.iter().map(|(term, _)| term.as_str()).zip(0u32..).collect();
         let mut documents = Vec::with_capacity(total);
         source::for_each_line(path, |line| {
             let mut counts = BTreeMap::<u32, f32>::new();
-            line.split('\t').filter_map(|term| rows.get(term)).for_each(|&row| *counts.entry(row).or_default() += 1.0);
+            for &row in line.split('\t').filter_map(|term| rows.get(term)) {
+                *counts.entry(row).or_default() += 1.0;
+            }
             let weights = counts.into_iter().map(|(row, count)| (row, (1.0 + count.ln()) * terms[row as usize].1));
             let mut document: Vec<_> = weights.collect();
             let length = document.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
@@ -33,7 +36,7 @@ impl Matrix {
     }
 }
 
-/// The terms that most documents have, with their IDF, and the number of documents.
+/// The `most_terms` terms that occur in the most documents, each with its IDF, and the number of documents.
 fn vocabulary(path: &Path, most_terms: usize) -> Result<(Vec<(String, f32)>, usize)> {
     let (mut frequencies, mut total) = (HashMap::<String, u32>::new(), 0);
     source::for_each_line(path, |line| {

@@ -1,20 +1,24 @@
 //! A truncated SVD by randomised subspace iteration (Halko, Martinsson and Tropp, 2011).
 //!
-//! It only ever holds a basis on the side of the terms, so memory does not grow with the documents
-//! beyond the sparse matrix itself.
+//! It holds a basis for the terms only, never one for the documents, so only the sparse matrix itself grows with
+//! the number of documents.
 
 use linfa_linalg::eigh::{EigSort, EighInto};
 use ndarray::{Array1, Array2, Axis, s};
 
 use crate::matrix::Matrix;
 
+/// How often the basis is multiplied by the matrix and its transpose. Each pass brings it closer to the true one.
 const ITERATIONS: usize = 4;
 
-/// Extra directions, so that the last wanted ones converge too.
+/// How many more directions are computed than are wanted, so that the last wanted ones converge too.
 const OVERSAMPLING: usize = 50;
 
 /// Directions weaker than this, relative to the strongest, are rounding noise.
 const NOISE: f64 = 1e-11;
+
+/// With more terms than this, a pass takes long enough to be reported.
+const REPORT_ABOVE_TERMS: usize = 10_000;
 
 /// Gives the left singular vectors as columns, and their values, the largest first. There are fewer
 /// than `rank` if the matrix has no more.
@@ -24,10 +28,11 @@ pub(crate) fn truncated(matrix: &Matrix, rank: usize) -> (Array2<f32>, Array1<f3
     let mut random = fastrand::Rng::with_seed(0);
     let mut basis = Array2::from_shape_simple_fn((matrix.terms.len(), width), || random.f32() - 0.5);
     for iteration in 1..=ITERATIONS {
-        if matrix.terms.len() > 10_000 {
+        if matrix.terms.len() > REPORT_ABOVE_TERMS {
             eprintln!("Decomposing, pass {iteration} of {ITERATIONS}");
         }
         basis = times_gram(matrix, &basis);
+        // Makes the basis orthonormal again.
         let (directions, squares) = eigen(&basis, &basis);
         basis = basis.dot(&(directions / squares.sqrt()));
     }

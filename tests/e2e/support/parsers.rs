@@ -1,4 +1,4 @@
-//! Every parser written here, behind one function. `tests/fuzz` drives it, and so does a seeded test.
+//! A table of all the project's parsers, with a sample for each. The fuzzer in `tests/fuzz` and a seeded test use it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -86,7 +86,7 @@ pub const PARSERS: &[Parser] = &[
 ];
 
 impl Parser {
-    /// A sound input.
+    /// An input that the parser accepts: the files of its sample, joined.
     pub fn sample(&self, fixtures: &Path) -> Vec<u8> {
         Vec::from_iter(self.files.iter().map(|name| fs::read(fixtures.join(name)).unwrap())).join(SEPARATOR)
     }
@@ -129,7 +129,7 @@ fn open<P: Plugin>(path: &Path, settings: Settings) -> bool {
     ["big", "lamps", "hut", "cane", "sofa", "poodle", "borgo"].into_iter().all(answers)
 }
 
-/// Puts another word in place of each.
+/// Takes each word of a text through the steps of a substitution: analysis, inflection and agreement.
 fn analyze(analyzer: &(impl Analyzer + ?Sized), text: &str) -> bool {
     analyzer.refer(text).unwrap();
     analyzer.tokenize(text).unwrap().tokens.iter().take(30).all(|token| {
