@@ -6,14 +6,22 @@ use lexent_sdk::proto::{PartOfSpeech, Reading};
 
 use crate::{Morphology, features};
 
+/// The name of the feature that holds the pronouns.
 const CLITIC: &str = "Clitic";
 
+/// No run of pronouns, such as "gliene", is longer than this.
+const MAX_CLITIC_CHARS: usize = 8;
+
 impl Morphology {
+    /// Reads a word as a listed verb form followed by pronouns.
     pub(crate) fn clitic_readings(&self, word: &str) -> Result<Vec<Reading>> {
         let clitics = &self.grammar.clitics;
         let mut readings = Vec::new();
-        // No run of pronouns is longer than this.
-        for (split, _) in word.char_indices().rev().take(8).filter(|&(split, _)| clitics.words.contains(&word[split..]))
+        for (split, _) in word
+            .char_indices()
+            .rev()
+            .take(MAX_CLITIC_CHARS)
+            .filter(|&(split, _)| clitics.words.contains(&word[split..]))
         {
             let (host, clitic) = word.split_at(split);
             for (form, ending, shortened) in &clitics.hosts {
@@ -30,7 +38,7 @@ impl Morphology {
         Ok(readings)
     }
 
-    /// The spellings of a form that has a clitic, or none if it has not.
+    /// The spellings of a form that has a clitic, or none if the form has no clitic.
     pub(crate) fn clitic_spellings(&self, lemma: &str, form: &str) -> Result<Option<Vec<String>>> {
         let Some(clitic) = features::value(form, CLITIC).filter(|_| !lemma.contains(' ')) else { return Ok(None) };
         let plain = features::without(form, &[CLITIC]);

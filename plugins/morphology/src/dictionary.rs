@@ -9,7 +9,7 @@ use lexent_sdk::{Result, spelling};
 use crate::features;
 use crate::grammar::{Class, Grammar};
 
-/// The words of a language while they are collected.
+/// The words of a language, as the readers of tables collect them for a build.
 #[derive(Default)]
 pub(crate) struct Lexemes(BTreeMap<(String, Class), Lexeme>);
 
@@ -44,7 +44,7 @@ impl Lexemes {
         }
     }
 
-    /// Lets the grammar overrule the tables.
+    /// Replaces what the tables list by the grammar's paradigms and genders.
     pub fn correct(&mut self, grammar: &Grammar) {
         for paradigm in &grammar.paradigms {
             for (lemma, row) in &paradigm.rows {
@@ -95,7 +95,7 @@ struct Spellings {
     spellings: Vec<String>,
 }
 
-/// One way to read one spelling.
+/// A spelling with one of its readings.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Cell {
     #[prost(string, tag = 1)]
@@ -110,7 +110,7 @@ struct Cells {
     cells: Vec<Cell>,
 }
 
-/// The words of a language, as they are served.
+/// The words of a language, read from a built file.
 pub(crate) struct Dictionary {
     by_lemma: Table<Spellings>,
     by_word: Table<Cells>,

@@ -9,6 +9,7 @@ use crate::grammar::{Class, Head};
 use crate::tokenizer::APOSTROPHES;
 
 impl Morphology {
+    /// All readings of a word or phrase.
     pub(crate) fn readings(&self, text: &str) -> Result<Vec<Reading>> {
         let text = self.accented(text.trim())?.unwrap_or_else(|| text.trim().to_owned());
         let lower = spelling::lowercase(&text);
@@ -19,7 +20,7 @@ impl Morphology {
         }
     }
 
-    /// The known word that a final apostrophe stands for the accent of: "città" for "citta'".
+    /// Turns a final apostrophe into an accent, if that gives a known word: "citta'" becomes "città".
     pub(crate) fn accented(&self, word: &str) -> Result<Option<String>> {
         let Some(bare) = word.strip_suffix(APOSTROPHES).filter(|_| self.grammar.accent_as_apostrophe) else {
             return Ok(None);
@@ -34,6 +35,7 @@ impl Morphology {
         Ok(None)
     }
 
+    /// The listed readings of a word, and then guesses for the classes in which it is not listed.
     fn word_readings(&self, word: &str, lower: &str) -> Result<Vec<Reading>> {
         let mut readings = self.dictionary.readings(word)?;
         if let Some(lemma) = self.grammar.function_lemma(lower) {
@@ -63,6 +65,7 @@ impl Morphology {
         Ok(readings)
     }
 
+    /// Reads a phrase in each open class: with the form of its head word, and as a lemma of its own.
     fn phrase_readings(&self, words: &[&str]) -> Result<Vec<Reading>> {
         let mut readings = Vec::new();
         for class in Class::OPEN {
@@ -85,6 +88,7 @@ impl Morphology {
         Ok(readings)
     }
 
+    /// The spellings of one form of a lemma, the usual one first.
     pub(crate) fn spellings(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
         let listed = self.dictionary.spellings(lemma, part_of_speech, form)?;
         if !listed.is_empty() {
@@ -104,7 +108,7 @@ impl Morphology {
         Ok(Vec::from_iter(self.grammar.form(part_of_speech, form).and_then(|form| form.spell(lemma))))
     }
 
-    /// The place of the word that inflects, if phrases of this class have one.
+    /// The index of the word that inflects, if phrases of this class have one.
     fn head(&self, words: &[&str], part_of_speech: PartOfSpeech) -> Option<usize> {
         let (_, head) = self.grammar.heads.iter().find(|&(&class, _)| part_of_speech == class.into())?;
         Some(match head {
@@ -124,6 +128,7 @@ fn guess(lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Reading {
     }
 }
 
+/// Joins the words of a phrase, with one of them replaced.
 fn with_word(words: &[&str], place: usize, word: &str) -> String {
     [&words[..place], &[word], &words[place + 1..]].concat().join(" ")
 }
