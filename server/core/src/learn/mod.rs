@@ -1,6 +1,7 @@
 //! Learners: each fits parameters to examples, and applies them. None knows what its features mean.
 
 pub(crate) mod calibration;
+pub mod head;
 pub(crate) mod kstar;
 pub(crate) mod softmax;
 pub(crate) mod svm;

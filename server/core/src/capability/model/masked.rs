@@ -1,6 +1,6 @@
 //! The masked role: which words fit a gap, and how similar words are.
 
-use ndarray::{Array1, Axis};
+use ndarray::Array1;
 
 use super::{FillersRead, Input, Model, Place, Prediction, Reads, StatesRead, Variant};
 use crate::Result;
@@ -14,19 +14,19 @@ const MAX_BYTES_PER_INPUT: usize = 2048;
 pub trait MaskedModel: Model {
     /// Proposes words for a gap and scores the given ones, in one pass.
     fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
-        self.fill_with_state(gap, proposals, fillers, None)
+        self.fill_with_states(gap, proposals, fillers, &[])
     }
 
-    /// Like [`fill`](Self::fill). The same pass also gives the state of the gap's own word at `layer`.
-    fn fill_with_state(&self, gap: &Gap, proposals: usize, fillers: &[&str], layer: Option<usize>) -> Result<Filling> {
+    /// Like [`fill`](Self::fill). The same pass also gives the states of the gap's own word at some layers.
+    fn fill_with_states(&self, gap: &Gap, proposals: usize, fillers: &[&str], layers: &[usize]) -> Result<Filling> {
         let words = fillers.iter().map(|&word| word.to_owned()).collect();
-        let mut input = gap.masked_and_shown(layer);
+        let mut input = gap.masked_and_shown(layers);
         input.reads.fillers = Some(FillersRead { proposals: vec![proposals, proposals / 2], words });
         let output = self.run(&[input])?.remove(0);
         Ok(Filling {
+            states: output.joined_states().into_iter().collect(),
             proposals: output.proposals.into_iter().map(Filler::from).collect(),
             fillers: output.fillers.into_iter().map(Filler::from).collect(),
-            state: output.states.into_iter().next().map(|states| states.index_axis_move(Axis(0), 0)),
         })
     }
 
@@ -73,9 +73,9 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// The input with the word masked and then shown. With a layer, it reads the state of the shown word there.
-    pub(crate) fn masked_and_shown(&self, layer: Option<usize>) -> Input {
-        let states = Vec::from_iter(layer.map(|layer| StatesRead { layer, places: vec![Place::Slot(1)] }));
+    /// The input with the word masked and then shown. It reads the states of the shown word at some layers.
+    pub(crate) fn masked_and_shown(&self, layers: &[usize]) -> Input {
+        let states = layers.iter().map(|&layer| StatesRead { layer, places: vec![Place::Slot(1)] }).collect();
         self.input(vec![Variant::Mask, Variant::Original], Reads { states, ..Reads::default() })
     }
 
@@ -99,8 +99,8 @@ pub struct Filling {
     pub proposals: Vec<Filler>,
     /// The words that were asked about.
     pub fillers: Vec<Filler>,
-    /// The state of the gap's own word, if that was asked for.
-    pub state: Option<Array1<f32>>,
+    /// The states of the gap's own word at the layers that were asked for, one after another.
+    pub states: Array1<f32>,
 }
 
 /// A word in a gap.

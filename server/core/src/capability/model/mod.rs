@@ -6,7 +6,7 @@
 mod masked;
 mod pair;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis, concatenate};
 
 pub use self::masked::{Filler, Filling, Gap, MaskedModel};
 pub use self::pair::{Label, PairModel, Probabilities};
@@ -140,6 +140,13 @@ pub struct Output {
     pub states: Vec<Array2<f32>>,
     /// One cosine for each variant after the first.
     pub similarities: Vec<f64>,
+}
+
+impl Output {
+    /// The states of all reads side by side, with a row for each place. The reads must have the same places.
+    pub fn joined_states(&self) -> Array2<f32> {
+        concatenate(Axis(1), &Vec::from_iter(self.states.iter().map(|states| states.view()))).unwrap_or_default()
+    }
 }
 
 /// How likely a word or phrase is in the slot.
