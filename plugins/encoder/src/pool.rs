@@ -1,7 +1,7 @@
 //! The library's one compute pool, which all its models share.
 //!
-//! A pass has a hundred steps of well under a millisecond. Waking a thread for each would cost as much as it
-//! brings, so none sleeps during a pass.
+//! A pass has a hundred steps of well under a millisecond. Waking a thread for each step would take as long as
+//! the step, so the threads spin and do not sleep during a pass.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
@@ -24,7 +24,8 @@ pub(crate) fn start(threads: usize) -> Result<()> {
 /// Runs a pass on one of the pool's threads, while the others stand by for its steps.
 pub(crate) fn run<T: Send>(pass: impl Fn() -> T + Sync) -> T {
     let pool = POOL.get().expect("opening a model starts the pool").lock().unwrap_or_else(PoisonError::into_inner);
-    // A thread that took a step before it stood by could bury that step under its own waiting.
+    // The barrier keeps a thread from stealing a step before it runs this closure. It would otherwise start to wait
+    // for the end of the pass in the middle of that step, and the step would never finish.
     let (ready, over) = (Barrier::new(pool.current_num_threads()), AtomicBool::new(false));
     let outcomes = pool.broadcast(|thread| {
         ready.wait();
@@ -38,7 +39,7 @@ pub(crate) fn run<T: Send>(pass: impl Fn() -> T + Sync) -> T {
     outcomes.into_iter().flatten().next().expect("the first thread made the pass")
 }
 
-/// Shares some units of work out. Each thread runs `work` once, and takes units as fast as it gets through them.
+/// Divides units of work among the threads. Each thread runs `work` once, and takes units as fast as it gets through them.
 pub(crate) fn share<I: Iterator + Send>(units: I, work: impl Fn(&mut dyn Iterator<Item = I::Item>) + Sync) {
     let helpers = rayon::current_num_threads().min(units.size_hint().1.unwrap_or(usize::MAX)).saturating_sub(1);
     let (units, working) = (Mutex::new(units), AtomicUsize::new(helpers));
@@ -55,11 +56,12 @@ pub(crate) fn share<I: Iterator + Send>(units: I, work: impl Fn(&mut dyn Iterato
     });
 }
 
-/// [`share`], for units that need nothing of each other.
+/// [`share`], for units that share no state.
 pub(crate) fn for_each<I: Iterator + Send>(units: I, work: impl Fn(I::Item) + Sync) {
     share(units, |units| units.for_each(&work));
 }
 
+/// Runs the pool's pending tasks until a condition holds.
 fn help_until(is_over: impl Fn() -> bool) {
     while !is_over() {
         if rayon::yield_now() != Some(Yield::Executed) {
@@ -69,7 +71,7 @@ fn help_until(is_over: impl Fn() -> bool) {
     }
 }
 
-/// Also runs in a panic, which would otherwise leave the other threads waiting.
+/// Runs a closure when dropped. That includes a panic, which would otherwise leave the other threads waiting.
 struct OnDrop<F: Fn()>(F);
 
 impl<F: Fn()> Drop for OnDrop<F> {

@@ -10,7 +10,7 @@ use crate::proto::{
 };
 use crate::{Error, Result};
 
-/// Knows the words of a language and their forms.
+/// Splits text into words, and analyses and inflects them.
 pub trait Analyzer {
     /// Finds the words and sentences of a text.
     fn tokenize(&self, text: &str) -> Result<TokenizeResponse>;
@@ -49,22 +49,22 @@ pub trait Lexicon {
     }
 }
 
-/// Knows how far apart senses lie.
+/// Measures distances in a graph of senses.
 pub trait Graph {
-    /// Measures some lemmas from a set of others.
+    /// Gives the distance of each of some lemmas from a set of others.
     fn distances(&self, request: &DistancesRequest) -> Result<DistancesResponse>;
 
     /// Finds a shortest path between two lemmas.
     fn path(&self, request: &PathRequest) -> Result<PathResponse>;
 }
 
-/// Knows which domains a term belongs to.
+/// Gives terms their vectors in a space of domains.
 pub trait Vectors {
     /// Gives a term's domain vector, which is empty if the term is unknown.
     fn vector(&self, term: &str) -> Result<TermVector>;
 }
 
-/// Knows how often word sequences occur.
+/// Counts word sequences in a corpus.
 pub trait Ngrams {
     /// Counts one sequence.
     fn count(&self, ngram: &str) -> Result<u64>;

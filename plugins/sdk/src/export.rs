@@ -70,7 +70,7 @@ unsafe extern "C" fn free(reply: Buffer) {
     drop(unsafe { Box::from_raw(ptr::slice_from_raw_parts_mut(reply.data, reply.len)) });
 }
 
-/// Runs the plugin's code, and turns whatever comes of it into a status and a reply.
+/// Runs the plugin's code, and turns its result, error or panic into a status and a reply.
 fn answer(reply: &mut Buffer, work: impl FnOnce() -> Result<Vec<u8>>) -> i32 {
     static HOOK: Once = Once::new();
     HOOK.call_once(crate::quieten_panics);

@@ -50,7 +50,7 @@ impl Dataset {
     }
 }
 
-/// Each row has a sentence, its target, and then a substitute for each vote. Where the target occurs
+/// Reads a TSV of judgements. Each row has a sentence, its target, and then a substitute for each vote. Where the target occurs
 /// twice, square brackets in the sentence mark the one that is meant.
 fn read_judgements(path: &Path) -> Result<(Vec<Item>, Gold)> {
     let (mut items, mut judgements) = (Vec::new(), HashMap::new());
@@ -87,11 +87,14 @@ fn read_judgements(path: &Path) -> Result<(Vec<Item>, Gold)> {
     Ok((items, Gold(judgements)))
 }
 
+/// A cell without the quotes that a spreadsheet puts around it.
 fn unquoted(cell: &str) -> String {
     let inner = cell.trim().strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
     inner.map_or_else(|| cell.trim().to_owned(), |inner| inner.replace("\"\"", "\""))
 }
 
+/// Finds a word in a sentence: the one in square brackets, or else the first whole one in any letter case. Gives the
+/// sentence without those brackets, and the span.
 pub(crate) fn locate(sentence: &str, word: &str) -> Option<(String, ByteSpan)> {
     if let Some((before, after)) = sentence.split_once(&format!("[{word}]")) {
         return Some(([before, word, after].concat(), (before.len()..before.len() + word.len()).into()));

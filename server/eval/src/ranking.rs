@@ -17,7 +17,7 @@ use crate::{Error, Result, margin, percent};
 pub struct Report {
     /// The items that have a gold substitute of one word.
     pub items: usize,
-    /// The mean over those.
+    /// The mean GAP of those items.
     pub gap: f64,
     /// Half the width of its 95% confidence interval.
     pub margin: f64,
@@ -71,7 +71,7 @@ pub fn evaluate(
     })
 }
 
-/// Takes the gold weights in the order of the ranking, and all gold weights in any order.
+/// The GAP of one item. `ranked` has the gold weights in the order of the ranking, and `ideal` all of them in any order.
 fn gap(ranked: Vec<f64>, mut ideal: Vec<f64>) -> f64 {
     let total = |weights: &[f64]| {
         let hits = (1..=weights.len()).filter(|&place| weights[place - 1] > 0.0);

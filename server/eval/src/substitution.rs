@@ -12,13 +12,13 @@ use crate::dataset::Dataset;
 use crate::semeval::{Answers, Item, Scores};
 use crate::{Error, Result, each, swords};
 
-/// How a method is asked.
+/// How an evaluation's requests are made.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
     /// Lists a candidate again for each n at which it has a hit, as the paper's `ngram` system did. The
     /// official scorer pays for every repeat, so out-of-ten then compares with that paper alone.
     pub paper_repeats: bool,
-    /// Keeps the task's lemma and part of speech from the method, as a real request would.
+    /// Leaves out the task's lemma and part of speech, which a real request lacks too.
     pub raw: bool,
     /// Asks `fused` to do without its second pass.
     pub one_pass: bool,
@@ -37,7 +37,7 @@ impl Options {
     }
 }
 
-/// Gives none for a target that is only part of a word, as the "do" of "don't" is in SWORDS.
+/// Turns the refusal of a target that is only part of a word into no answer. SWORDS has the "do" of "don't".
 pub(crate) fn unless_cut<T>(item: &Item, outcome: lexent_host::Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(lexent_host::Error::Core(lexent_core::Error::TargetCutsWord)) => {
@@ -52,10 +52,10 @@ pub(crate) fn unless_cut<T>(item: &Item, outcome: lexent_host::Result<T>) -> Res
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// Of all items.
+    /// The scores of all items.
     #[serde(flatten)]
     pub scores: Scores,
-    /// Of those of each part of speech that has an answer.
+    /// The scores for each part of speech that has an answer.
     pub by_part_of_speech: BTreeMap<String, Scores>,
     /// For SWORDS, its own measure.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,7 +66,7 @@ pub struct Report {
 
 /// Asks for the substitutes of each item.
 pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options) -> Result<Answers> {
-    // Repeats, and SWORDS' lenient measure, reach past the tenth.
+    // Repeats and SWORDS' lenient measure need more than ten substitutes.
     let limit = if options.paper_repeats || dataset.labels.is_some() { MAX_SUBSTITUTES } else { 10 };
     let guessed = each("Substituting", &dataset.items, |item| {
         let query = Query { limit, explain: options.paper_repeats, ..options.query(item) };
@@ -74,13 +74,8 @@ pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options
         let substitutes = answer.value.substitutes;
         let guess = |Substitute { lemma, text, .. }: &Substitute| {
             // Without an analyzer, a noun's capital is only in the text.
-            dataset
-                .guess(
-                    item,
-                    if lemma.to_lowercase() == text.to_lowercase() && is_capitalized(item) { text } else { lemma },
-                    text,
-                )
-                .to_owned()
+            let needs_capital = lemma.to_lowercase() == text.to_lowercase() && is_capitalized(item);
+            dataset.guess(item, if needs_capital { text } else { lemma }, text).to_owned()
         };
         let guesses = match (options.paper_repeats, answer.method) {
             (false, _) => substitutes.iter().map(guess).collect(),
@@ -92,12 +87,9 @@ pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options
         Ok(Some(guesses))
     })?;
     let mut answers = Answers::default();
-    dataset
-        .items
-        .iter()
-        .zip(guessed)
-        .filter_map(|(item, guesses)| Some((item, guesses?)))
-        .for_each(|(item, guesses)| answers.add(item, guesses));
+    for (item, guesses) in dataset.items.iter().zip(guessed) {
+        answers.add(item, guesses.unwrap_or_default());
+    }
     Ok(answers)
 }
 
@@ -105,7 +97,7 @@ fn is_capitalized(item: &Item) -> bool {
     item.lemma.as_ref().is_some_and(|lemma| lemma.starts_with(char::is_uppercase))
 }
 
-/// The paper's list: those with a 5-gram by their count, then those with a 4-gram, and so on down to 2.
+/// The 2007 paper's list: the substitutes with a 5-gram by their count, then those with a 4-gram, and so on down to 2.
 fn with_repeats(substitutes: &[Substitute]) -> Vec<String> {
     let mut guesses = Vec::new();
     for order in 0..ORDERS.len() - 1 {

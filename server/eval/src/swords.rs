@@ -27,7 +27,7 @@ struct Context {
 struct Target {
     context_id: String,
     target: String,
-    /// In characters.
+    /// Where the target starts, in characters.
     offset: usize,
     pos: String,
 }
@@ -45,9 +45,9 @@ pub struct Labels(HashMap<String, BTreeMap<String, (u32, u32)>>);
 /// F@10 in percent.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub struct Scores {
-    /// Of the first ten answers among those that were judged at all.
+    /// The score of the first ten answers that were judged at all.
     pub lenient: f64,
-    /// Of the first ten answers.
+    /// The score of the first ten answers.
     pub strict: f64,
 }
 
@@ -87,14 +87,8 @@ pub(crate) fn read(path: &Path) -> Result<(Vec<Item>, Labels)> {
             part_of_speech,
         })
     };
-    Ok((
-        file.targets
-            .into_iter()
-            .map(item)
-            .collect::<Option<_>>()
-            .ok_or_else(|| broken(&"a target is not in its context"))?,
-        labels,
-    ))
+    let items: Option<_> = file.targets.into_iter().map(item).collect();
+    Ok((items.ok_or_else(|| broken(&"a target is not in its context"))?, labels))
 }
 
 fn is_acceptable(&(accepted, rejected): &(u32, u32)) -> bool {
@@ -116,7 +110,7 @@ impl Labels {
         Gold(self.0.iter().filter_map(judgement).collect())
     }
 
-    /// Hits are summed over all targets before they are divided.
+    /// Computes F@10, micro-averaged over the targets.
     pub fn score(&self, answers: &Answers) -> Scores {
         let wanted: usize = self
             .0

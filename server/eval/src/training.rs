@@ -10,13 +10,14 @@ use crate::semeval::{Answers, Item};
 use crate::substitution::{self, Options, Report, unless_cut};
 use crate::{Error, FOLDS, Result};
 
-/// How firmly a weight is held at zero, when training starts from nothing.
-const FROM_SCRATCH: f64 = 0.1;
+/// The L2 penalty that pulls each weight towards zero, when training starts from scratch.
+const PENALTY_FROM_SCRATCH: f64 = 0.1;
 
-/// How firmly it is held at the language's present value otherwise, so that a few judgements do no harm.
-const FROM_PRESENT: f64 = 10.0;
+/// The L2 penalty that otherwise pulls each weight towards the language's present one. It is high, so that a few
+/// judgements do no harm.
+const PENALTY_FROM_PRESENT: f64 = 10.0;
 
-/// Groups of features whose worth [`Training::ablate`] measures.
+/// Groups of features that [`Training::ablate`] leaves out in turn.
 const ABLATIONS: [(&str, &[&str]); 8] = [
     ("the states in context", &["context_cosine", "context_standing", "sense_fit"]),
     ("the fit of a sense's other words", &["sense_fit"]),
@@ -41,49 +42,56 @@ const ABLATIONS: [(&str, &[&str]); 8] = [
     ("word frequency", &["frequency"]),
 ];
 
+/// A target with its candidates' features and their share of the annotators' votes.
 #[derive(Clone)]
 struct Judged<'a> {
+    /// The index of its dataset.
     dataset: usize,
     item: &'a Item,
+    /// Each candidate, as it is matched with the gold.
     guesses: Vec<String>,
     example: Example,
 }
 
-/// Judged targets, measured by both passes.
+impl Judged<'_> {
+    /// Whether any annotator gave one of its candidates. Otherwise it teaches nothing.
+    fn has_votes(&self) -> bool {
+        self.example.votes.sum() > 0.0
+    }
+}
+
+/// A training run: the fitted scorers, and the examples of both passes, kept for cross-validation.
 pub struct Training<'a> {
     datasets: &'a [Dataset],
     start: Fused,
-    stiffness: f64,
+    penalty: f64,
     first: Vec<Judged<'a>>,
     second: Vec<Judged<'a>>,
-    /// Fitted on all targets.
+    /// The scorers, fitted on all targets.
     pub fused: Fused,
 }
 
 impl<'a> Training<'a> {
     /// Fits the first scorer, and then the second on the candidates that the first picks.
     pub fn run(engine: &Engine, language: &str, datasets: &'a [Dataset], from_scratch: bool) -> Result<Self> {
-        let (start, stiffness) = match from_scratch {
-            true => (Fused { first: Weights::zero(Stage::First), second: Weights::zero(Stage::Second) }, FROM_SCRATCH),
-            false => (engine.fused(language)?.clone(), FROM_PRESENT),
+        let (start, penalty) = match from_scratch {
+            true => (
+                Fused { first: Weights::zero(Stage::First), second: Weights::zero(Stage::Second) },
+                PENALTY_FROM_SCRATCH,
+            ),
+            false => (engine.fused(language)?.clone(), PENALTY_FROM_PRESENT),
         };
         let first = gather(engine, language, datasets, None)?;
-        if first
-            .iter()
-            .filter(|judged| judged.example.votes.sum() > 0.0)
-            .map(|judged| &judged.item.lexelt)
-            .collect::<BTreeSet<_>>()
-            .len()
-            < 2
-        {
+        let useful = first.iter().filter(|judged| judged.has_votes());
+        if BTreeSet::from_iter(useful.map(|judged| &judged.item.lexelt)).len() < 2 {
             return Err(Error::Unsuitable(
                 "fewer than two words have a judged substitute among their candidates; add more".into(),
             ));
         }
-        let mut fused = Fused { first: fit(&start.first, stiffness, first.iter()), ..start.clone() };
+        let mut fused = Fused { first: fit(&start.first, penalty, first.iter()), ..start.clone() };
         let second = gather(engine, language, datasets, Some(&fused))?;
-        fused.second = fit(&start.second, stiffness, second.iter());
-        Ok(Self { datasets, start, stiffness, first, second, fused })
+        fused.second = fit(&start.second, penalty, second.iter());
+        Ok(Self { datasets, start, penalty, first, second, fused })
     }
 
     /// The scores of each dataset, with each target ranked by weights that were fitted without its word.
@@ -91,7 +99,7 @@ impl<'a> Training<'a> {
         self.validate(&self.start.second, &self.second)
     }
 
-    /// The same with one pass, and then without each group of features. The shortlists stay as they are.
+    /// Cross-validates without the second pass, and then without each group of features. The shortlists do not change.
     pub fn ablate(&self) -> Result<Vec<(&'static str, Vec<Report>)>> {
         let mut rows = vec![("the second pass", self.validate(&self.start.first, &self.first)?)];
         for (name, features) in ABLATIONS {
@@ -110,7 +118,7 @@ impl<'a> Training<'a> {
         let fold_of = |judged: &Judged| words.partition_point(|word| **word < judged.item.lexelt) % FOLDS;
         let mut answers = vec![Answers::default(); self.datasets.len()];
         for fold in 0..FOLDS.min(words.len()) {
-            let weights = fit(start, self.stiffness, judged.iter().filter(|judged| fold_of(judged) != fold));
+            let weights = fit(start, self.penalty, judged.iter().filter(|judged| fold_of(judged) != fold));
             for held_out in judged.iter().filter(|judged| fold_of(judged) == fold) {
                 let mut ranked: Vec<_> =
                     weights.shares(&held_out.example.features).into_iter().zip(&held_out.guesses).collect();
@@ -127,6 +135,7 @@ impl<'a> Training<'a> {
     }
 }
 
+/// Measures the candidates of every target: after the first pass, or with `shortlisting`, after the second.
 fn gather<'a>(
     engine: &Engine,
     language: &str,
@@ -134,26 +143,23 @@ fn gather<'a>(
     shortlisting: Option<&Fused>,
 ) -> Result<Vec<Judged<'a>>> {
     let label = if shortlisting.is_some() { "Second pass" } else { "First pass" };
-    let items = datasets
-        .iter()
-        .enumerate()
-        .flat_map(|(place, dataset)| dataset.items.iter().map(move |item| (place, dataset, item)));
-    let judged = crate::each(label, &Vec::from_iter(items), |&(place, dataset, item)| {
-        let evidence = unless_cut(item, engine.evidence(language, &Options::default().query(item), shortlisting))?;
-        Ok(evidence.map(|evidence| {
-            let guesses: Vec<_> =
-                evidence.words().map(|(lemma, text)| dataset.guess(item, lemma, text).to_owned()).collect();
-            let votes =
-                guesses.iter().map(|guess| dataset.gold.get(&item.id).map_or(0.0, |gold| gold.weight(guess))).collect();
-            Judged { dataset: place, item, guesses, example: Example { features: evidence.features, votes } }
-        }))
+    let mut items = Vec::new();
+    for (index, dataset) in datasets.iter().enumerate() {
+        items.extend(dataset.items.iter().map(|item| (index, item)));
+    }
+    let judged = crate::each(label, &items, |&(index, item)| {
+        let evidence = engine.evidence(language, &Options::default().query(item), shortlisting);
+        let Some(evidence) = unless_cut(item, evidence)? else { return Ok(None) };
+        let (dataset, words) = (&datasets[index], evidence.words());
+        let guesses = Vec::from_iter(words.map(|(lemma, text)| dataset.guess(item, lemma, text).to_owned()));
+        let gold = dataset.gold.get(&item.id);
+        let votes = guesses.iter().map(|guess| gold.map_or(0.0, |gold| gold.weight(guess))).collect();
+        Ok(Some(Judged { dataset: index, item, guesses, example: Example { features: evidence.features, votes } }))
     })?;
     Ok(judged.into_iter().flatten().collect())
 }
 
-fn fit<'a>(start: &Weights, stiffness: f64, judged: impl Iterator<Item = &'a Judged<'a>>) -> Weights {
-    start.refit(
-        &Vec::from_iter(judged.map(|judged| &judged.example).filter(|example| example.votes.sum() > 0.0)),
-        stiffness,
-    )
+fn fit<'a>(start: &Weights, penalty: f64, judged: impl Iterator<Item = &'a Judged<'a>>) -> Weights {
+    let examples = judged.filter(|judged| judged.has_votes()).map(|judged| &judged.example);
+    start.refit(&Vec::from_iter(examples), penalty)
 }

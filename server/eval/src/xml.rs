@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 
 use crate::Result;
 
-/// An ampersand, with the reference that it starts if there is one. Character data is passed over.
+/// An ampersand, with the reference that it starts if there is one. CDATA sections match whole, to be skipped.
 static AMPERSAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)<!\[CDATA\[.*?\]\]>|&(?:(#[0-9]+|#x[[:xdigit:]]+) ?;|[[:alpha:]][[:alnum:]]*;)?")
         .expect("the pattern is sound")
@@ -30,7 +30,7 @@ pub(crate) fn elements<T>(path: &Path, name: &str, read: impl Fn(Node) -> Result
     Ok(items)
 }
 
-/// SemEval splits references from their semicolon (`&#8221 ;`), and RTE-3 has a bare `&`.
+/// Mends ampersands: SemEval splits references from their semicolon (`&#8221 ;`), and RTE-3 has a bare `&`.
 fn repair(text: &str) -> String {
     let mend = |found: &Captures| match (found.get(1), &found[0]) {
         (Some(number), _) => format!("&{};", number.as_str()),

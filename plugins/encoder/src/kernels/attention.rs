@@ -27,7 +27,7 @@ pub(crate) fn padded(matrix: ArrayView2<f32>) -> Array2<f32> {
     Array2::from_shape_vec((matrix.nrows(), width), values).expect("the values have that shape")
 }
 
-/// Computes `a · b`. Of each run of rows it is sure to compute only the columns that `wanted` names.
+/// Computes `a · b`. For each range of rows, `wanted` names the columns that are needed; others may be skipped.
 /// Rows are contiguous in both operands.
 pub(crate) fn product(
     a: ArrayView2<f32>,

@@ -1,4 +1,4 @@
-//! Matrix products in f32, on any CPU: for every layer on the portable path.
+//! Matrix products in f32, for CPUs that have no int16 kernel.
 
 use ndarray::{Array2, ArrayView2};
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};

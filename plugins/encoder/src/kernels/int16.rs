@@ -1,4 +1,4 @@
-//! Matrix products in 16-bit integers, with the answers of f32.
+//! Matrix products in 16-bit integers, which are nearly as exact as f32.
 //!
 //! Each row of weights and of activations is scaled to an L2 norm of at most [`NORM`]. By
 //! Cauchy-Schwarz no partial sum of a dot product can then pass `NORM²`, which fits an `i32`. So
@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::Finish;
-use super::rows::ROWS_A_UNIT;
+use super::rows::ROWS_PER_UNIT;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use super::x86::Isa;
 use crate::pool;
@@ -93,7 +93,7 @@ pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: 
     // Rows are divided too where there are more threads than panels to keep them busy.
     let (panels, threads) = (bias.len().div_ceil(PANEL), rayon::current_num_threads());
     let block_rows = rows.div_ceil((4 * threads).div_ceil(panels)).max(2 * TILE_ROWS);
-    // Zeroing it would take one thread a twentieth of the pass, while the others wait.
+    // The output is left uninitialised. Zeroing it would take a twentieth of the pass, on one thread.
     let mut output = Array2::uninit((rows, bias.len()));
     let mut blocks: Vec<_> = output.axis_chunks_iter_mut(Axis(0), block_rows).collect();
     let units = blocks.iter_mut().enumerate().flat_map(|(block, output)| {
@@ -143,8 +143,8 @@ pub(crate) fn multiply(isa: Isa, input: ArrayView2<f32>, weights: Packed, bias: 
 fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Box<[i16]>, Vec<f32>) {
     let (input, width) = (input.as_standard_layout(), input.ncols());
     let (mut quantized, mut scales) = (Box::new_uninit_slice(input.nrows() * depth), vec![0.0; input.nrows()]);
-    let blocks = input.as_slice().expect("the layout is standard").chunks(ROWS_A_UNIT * width);
-    let blocks = blocks.zip(quantized.chunks_mut(ROWS_A_UNIT * depth)).zip(scales.chunks_mut(ROWS_A_UNIT));
+    let blocks = input.as_slice().expect("the layout is standard").chunks(ROWS_PER_UNIT * width);
+    let blocks = blocks.zip(quantized.chunks_mut(ROWS_PER_UNIT * depth)).zip(scales.chunks_mut(ROWS_PER_UNIT));
     pool::for_each(blocks, |((input, quantized), scales)| {
         for ((row, quantized), scale) in input.chunks(width).zip(quantized.chunks_mut(depth)).zip(scales) {
             *scale = isa.vectorized(
@@ -157,7 +157,7 @@ fn quantize_rows(isa: Isa, input: ArrayView2<f32>, depth: usize) -> (Box<[i16]>,
     (unsafe { quantized.assume_init() }, scales)
 }
 
-/// Rounds a row to integers, with zeros after it, and returns what one unit of them stands for.
+/// Rounds a row to integers, with zeros after it, and returns the scale that turns them back.
 #[inline(always)]
 fn quantize(row: &[f32], quantized: &mut [MaybeUninit<i16>]) -> f32 {
     // Separate lanes let the compiler vectorise, and fix the order of additions on every CPU.
@@ -180,7 +180,7 @@ fn quantize(row: &[f32], quantized: &mut [MaybeUninit<i16>]) -> f32 {
         quantized.write((value * factor + 12_582_912.0).to_bits() as i16);
     }
     quantized[row.len()..].fill(MaybeUninit::new(0));
-    // A row that is not finite must not pass for zeros.
+    // A row that is not finite must give NaN, and not zeros.
     if norm.is_finite() { unit } else { f32::NAN }
 }
 

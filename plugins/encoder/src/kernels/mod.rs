@@ -9,7 +9,7 @@ mod x86;
 
 use lexent_sdk::{Error, Result, Settings};
 
-/// A step that treats each value of a product alone.
+/// An element-wise function, such as an activation, that is applied to a product in place.
 pub(crate) type Finish = fn(&mut [f32]);
 
 /// How matrix products are computed.

@@ -7,7 +7,7 @@ use rten_vecmath::{Gelu, LogSoftmax, Normalize, NormalizeOptions, Softmax, Sum, 
 use crate::pool;
 
 /// Fewer rows than this are not worth handing to another thread.
-pub(super) const ROWS_A_UNIT: usize = 16;
+pub(super) const ROWS_PER_UNIT: usize = 16;
 
 pub(crate) fn gelu(values: &mut [f32]) {
     Gelu {}.map_mut(values);
@@ -17,7 +17,7 @@ pub(crate) fn tanh(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = value.tanh());
 }
 
-/// Adds `residual` first, if there is one.
+/// Applies layer normalisation to each row, after adding `residual` if there is one.
 pub(crate) fn layer_norm(
     matrix: &mut Array2<f32>,
     residual: Option<&Array2<f32>>,
@@ -26,10 +26,10 @@ pub(crate) fn layer_norm(
     epsilon: f32,
 ) {
     let width = matrix.ncols();
-    let blocks = matrix.as_slice_mut().expect("activations are contiguous").chunks_mut(ROWS_A_UNIT * width);
+    let blocks = matrix.as_slice_mut().expect("activations are contiguous").chunks_mut(ROWS_PER_UNIT * width);
     let residual = residual.map_or(&[][..], |residual| residual.as_slice().expect("activations are contiguous"));
     pool::for_each(blocks.enumerate(), |(index, block)| {
-        let residual = residual.get(index * ROWS_A_UNIT * width..).unwrap_or_default();
+        let residual = residual.get(index * ROWS_PER_UNIT * width..).unwrap_or_default();
         block.iter_mut().zip(residual).for_each(|(value, residual)| *value += residual);
         for row in block.chunks_mut(width) {
             let mean = Sum::new(row).dispatch() / row.len() as f32;

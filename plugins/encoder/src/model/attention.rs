@@ -10,7 +10,7 @@ use crate::pool;
 
 pub(super) struct Attention {
     head_size: usize,
-    /// Already divided by the square root that scales the scores.
+    /// Its weights are already divided by the square root that scales the scores.
     query: Linear,
     key_value: Linear,
     positions: Option<Positions>,
@@ -50,7 +50,7 @@ impl Attention {
         context
     }
 
-    /// How much each query attends to each key, in padded rows.
+    /// The attention weights: a padded row for each query, with a column for each key.
     fn weights(&self, head: usize, queries: ArrayView2<f32>, keys: ArrayView2<f32>, extent: &Extent) -> Array2<f32> {
         let mut scores = product(queries, padded(keys.t()).view(), |_| 0..keys.nrows());
         if let Some(positions) = &self.positions {

@@ -1,4 +1,4 @@
-//! From tokens to the first layer's input.
+//! Embeds tokens, which gives the input of the first layer.
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;

@@ -1,3 +1,5 @@
+//! `lexent substitute`: prints the substitutes of a word in its sentence.
+
 use anyhow::Result;
 use lexent_grpc::json;
 use lexent_grpc::proto::{Relation, Source, SubstituteRequest, SubstituteResponse};

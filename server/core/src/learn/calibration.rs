@@ -11,8 +11,8 @@ use crate::learn::softmax;
 /// The feature that holds the pair model's log-odds of entailment.
 pub(crate) const MODEL: &str = "model";
 
-/// What moving a weight costs. It was chosen by cross-validation.
-const STIFFNESS: f64 = 20.0;
+/// The L2 penalty on moving a weight from its present value. It was chosen by cross-validation.
+const PENALTY: f64 = 20.0;
 
 /// The bias is the weight of a constant feature. A large constant leaves it free to follow a user's share of positives.
 const BIAS_FEATURE: f64 = 3.0;
@@ -23,7 +23,8 @@ pub(crate) struct Calibration {
     terms: IndexMap<String, Term>,
 }
 
-/// A feature counts by how far it lies from its centre. So one that a language cannot measure counts as usual.
+/// The weight of a feature, which applies to the feature's distance from its mean in training, its centre. So a
+/// feature that a language cannot measure counts as average.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Term {
     centre: f64,
@@ -41,7 +42,7 @@ impl Calibration {
         self.bias + features.iter().map(|feature| self.contribution(feature)).sum::<f64>()
     }
 
-    /// Tells each feature what it adds to the log-odds.
+    /// Sets each feature's contribution to the log-odds.
     pub fn attribute(&self, features: &mut [Feature]) {
         features.iter_mut().for_each(|feature| feature.contribution = Some(self.contribution(feature)));
     }
@@ -54,7 +55,7 @@ impl Calibration {
             .all(|number| number.abs() < 1e6)
     }
 
-    /// All examples have the same features.
+    /// Fits the weights to examples, starting from the present ones. All examples must have the same features.
     pub fn refit(&self, examples: &[Example]) -> Self {
         let mut terms = self.terms.clone();
         for (column, feature) in examples.iter().take(1).flat_map(|example| example.0).enumerate() {
@@ -62,7 +63,7 @@ impl Calibration {
                 rounded(examples.iter().map(|example| example.0[column].value).sum::<f64>() / examples.len() as f64);
             terms.entry(feature.name.to_owned()).or_insert(Term { centre, weight: 0.0 });
         }
-        // A choice between entailment, with the pair's features, and its absence, with none.
+        // Logistic regression is softmax regression with two choices, of which the second has no features.
         let choice = |&(features, entailed): &Example| {
             let mut rows = Array2::zeros((2, terms.len() + 1));
             rows[(0, terms.len())] = BIAS_FEATURE;
@@ -74,11 +75,12 @@ impl Calibration {
         };
         let choices: Vec<_> = examples.iter().map(choice).collect();
         let start = Array1::from_iter(terms.values().map(|term| term.weight).chain([self.bias / BIAS_FEATURE]));
-        let fitted = softmax::refit(&start, &Vec::from_iter(&choices), STIFFNESS);
+        let fitted = softmax::refit(&start, &Vec::from_iter(&choices), PENALTY);
         terms.values_mut().zip(&fitted).for_each(|(term, &weight)| term.weight = rounded(weight));
         Self { bias: rounded(fitted[terms.len()] * BIAS_FEATURE), terms }
     }
 
+    /// This with all log-odds multiplied by `factor`.
     pub fn scaled(&self, factor: f64) -> Self {
         let terms = self
             .terms

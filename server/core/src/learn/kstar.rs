@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bisect;
 
-/// Where the effective number of neighbours lies, between the nearest ones and all. Weka's default.
+/// The blend sets the effective number of neighbours: 0 means only the nearest, and 1 all. This is Weka's default.
 const BLEND: f64 = 0.2;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -1,10 +1,11 @@
-//! Softmax regression: a weighted sum of features for each choice, and belief shared out among them.
+//! Softmax regression: each choice scores a weighted sum of its features, and a softmax turns the scores into probabilities.
 
 use ndarray::{Array1, Array2, Axis};
 
+/// Newton's method converges in far fewer steps than this.
 const MAX_STEPS: usize = 100;
 
-/// Some choices, with people's judgement of them.
+/// Some choices, and how the votes were divided among them.
 #[derive(Debug, Clone)]
 pub struct Example {
     /// A row for each choice.
@@ -13,6 +14,7 @@ pub struct Example {
     pub votes: Array1<f64>,
 }
 
+/// The probability of each choice. `features` has a row for each.
 pub(crate) fn shares(weights: &Array1<f64>, features: &Array2<f64>) -> Array1<f64> {
     let sums = features.dot(weights);
     let highest = sums.fold(f64::NEG_INFINITY, |a, &b| a.max(b));
@@ -20,7 +22,7 @@ pub(crate) fn shares(weights: &Array1<f64>, features: &Array2<f64>) -> Array1<f6
     &shares / shares.sum()
 }
 
-/// The softmax of two choices, of which the first has this much more.
+/// The logistic function, which turns log-odds into a probability.
 pub(crate) fn logistic(value: f64) -> f64 {
     (1.0 + (-value).exp()).recip()
 }
@@ -31,16 +33,16 @@ pub(crate) fn logit(probability: f64, bound: f64) -> f64 {
 }
 
 /// Finds the weights whose shares are closest to the votes, by cross-entropy. Moving a weight from
-/// its value in `start` costs `stiffness` times half its square. The loss is convex, so Newton's method
+/// its value in `start` costs `penalty` times half its square. The loss is convex, so Newton's method
 /// reaches the one minimum, whatever the order of the examples.
-pub(crate) fn refit(start: &Array1<f64>, examples: &[&Example], stiffness: f64) -> Array1<f64> {
+pub(crate) fn refit(start: &Array1<f64>, examples: &[&Example], penalty: f64) -> Array1<f64> {
     let loss =
-        |weights: &Array1<f64>| cross_entropy(weights, examples) + stiffness / 2.0 * (weights - start).pow2().sum();
+        |weights: &Array1<f64>| cross_entropy(weights, examples) + penalty / 2.0 * (weights - start).pow2().sum();
     let mut weights = start.clone();
     for _ in 0..MAX_STEPS {
         let (gradient, hessian) = derivatives(&weights, examples);
         let step =
-            solve(hessian + Array2::<f64>::eye(gradient.len()) * stiffness, gradient + (&weights - start) * stiffness);
+            solve(hessian + Array2::<f64>::eye(gradient.len()) * penalty, gradient + (&weights - start) * penalty);
         let before = loss(&weights);
         let mut tries = (0..20).map(|halvings| &weights - &step / f64::from(1 << halvings));
         match tries.find(|next| loss(next) < before - 1e-8) {
@@ -56,6 +58,7 @@ fn cross_entropy(weights: &Array1<f64>, examples: &[&Example]) -> f64 {
     examples.iter().map(|example| -example.votes.dot(&log_shares(example))).sum()
 }
 
+/// The gradient and the Hessian of the cross-entropy.
 fn derivatives(weights: &Array1<f64>, examples: &[&Example]) -> (Array1<f64>, Array2<f64>) {
     let mut gradient = Array1::zeros(weights.len());
     let mut hessian = Array2::zeros((weights.len(), weights.len()));

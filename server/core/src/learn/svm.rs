@@ -16,10 +16,10 @@ const MAX_EPOCHS: usize = 2_000;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Svm {
-    /// For the features as they are measured: the scaling is folded in.
+    /// The weights of the unscaled features.
     weights: Vec<f64>,
     bias: f64,
-    /// Of the logistic curve from the decision value to a probability. It passes one half at zero.
+    /// The slope of the logistic curve that turns the decision value into a probability.
     slope: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Measures what a long source costs: each text is judged alone, and buried among those of other pairs.
+//! Measures how much accuracy a long source costs: each text is judged alone, and then buried among other texts.
 
 use lexent_host::{Engine, Route};
 use serde::Serialize;
@@ -25,13 +25,13 @@ pub struct Report {
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rates {
-    /// Of those that are entailed.
+    /// The share of the entailed claims.
     pub found: f64,
-    /// Of the others.
+    /// The share of the claims that are not entailed.
     pub wrongly_accepted: f64,
 }
 
-/// Buries each text at a random place in so many words.
+/// Buries each text at a random place among other texts, which have about `words` words in all.
 pub fn evaluate(engine: &Engine, route: Route, pairs: &[Pair], words: usize) -> Result<Report> {
     let count = pairs.len().min(SAMPLE);
     let sample = Vec::from_iter((0..count).map(|step| pairs[step * pairs.len() / count].clone()));
@@ -44,7 +44,8 @@ pub fn evaluate(engine: &Engine, route: Route, pairs: &[Pair], words: usize) -> 
     Ok(Report { pairs: count, alone, buried })
 }
 
-/// The texts of pairs with the same hypothesis are left out: they would change the right answer.
+/// Surrounds a pair's text with other texts. Those with the same hypothesis are left out, since they would change
+/// the right answer.
 fn bury(pair: &Pair, pairs: &[Pair], words: usize, seed: u64) -> Result<String> {
     let mut others: Vec<_> = pairs.iter().map(|other| other.text.as_str()).collect();
     let related: Vec<_> =
@@ -55,14 +56,16 @@ fn bury(pair: &Pair, pairs: &[Pair], words: usize, seed: u64) -> Result<String> 
     if others.is_empty() {
         return Err(Error::Unsuitable("there is no other text to bury a pair in; give more pairs".into()));
     }
-    let (mut random, mut length) = (fastrand::Rng::with_seed(seed), 0);
+    let mut random = fastrand::Rng::with_seed(seed);
     random.shuffle(&mut others);
-    let is_short = |text: &&str| {
-        let is_short = length < words;
+    let (mut texts, mut length) = (Vec::new(), 0);
+    for text in others.into_iter().cycle() {
+        if length >= words {
+            break;
+        }
         length += text.split_whitespace().count();
-        is_short
-    };
-    let mut texts: Vec<_> = others.into_iter().cycle().take_while(is_short).collect();
+        texts.push(text);
+    }
     texts.insert(random.usize(..=texts.len()), &pair.text);
     Ok(texts.join(" "))
 }

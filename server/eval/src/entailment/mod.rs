@@ -30,19 +30,19 @@ pub struct Report {
     /// The accuracy on the training pairs, each judged by a method that was not fitted on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cv_accuracy: Option<f64>,
-    /// How far its probabilities can be taken at their word.
+    /// How well its probabilities are calibrated.
     #[serde(flatten)]
     pub reliability: Reliability,
 }
 
-/// What a method said of a pair, and what people did.
+/// A method's verdict on a pair, beside the gold label.
 #[derive(Debug, Clone, Copy)]
 pub struct Outcome {
     /// The method's probability of entailment.
     pub probability: f64,
     /// Whether it found entailment.
     pub accepted: bool,
-    /// Whether the annotators did.
+    /// Whether the gold label is entailment.
     pub entailed: bool,
 }
 
@@ -55,9 +55,9 @@ impl Outcome {
 /// The outcome of training.
 #[derive(Debug, Clone)]
 pub struct Trained {
-    /// Fitted on all pairs.
+    /// The method, fitted on all pairs.
     pub learnt: Learnt,
-    /// Over ten folds of them, in percent.
+    /// Its accuracy in ten-fold cross-validation, in percent.
     pub cv_accuracy: f64,
     /// The expected calibration error over those folds.
     pub cv_ece: f64,
@@ -81,7 +81,7 @@ pub fn evaluate(
                 Some(cv_accuracy),
             )
         }
-        // Nothing is fitted, so each fold is judged as it is.
+        // The method learns nothing, so its cross-validated accuracy is its plain accuracy on the training pairs.
         None => {
             let on_training = training.map(|pairs| judge(engine, route, pairs).map(|outcomes| accuracy(&outcomes)));
             (judge(engine, route, test)?, on_training.transpose()?)
@@ -99,7 +99,7 @@ pub fn evaluate(
     })
 }
 
-/// Fits a method to pairs, from where it starts.
+/// Fits a method to pairs, starting from its present parameters, and cross-validates it.
 pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> Result<Trained> {
     let entailed = pairs.iter().filter(|pair| pair.entailed).count();
     if entailed.min(pairs.len() - entailed) < 2 {
@@ -112,7 +112,7 @@ pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> R
     let examples: Vec<Example> =
         measured.iter().zip(pairs).map(|(features, pair)| (&features[..], pair.entailed)).collect();
 
-    // Each class is dealt round the folds, so that every fold has the classes in their proportion.
+    // The folds are stratified: the pairs of each class go to the folds in turn.
     let mut dealt = [0, 0];
     let mut deal = |entailed: bool| {
         dealt[usize::from(entailed)] += 1;
@@ -155,6 +155,7 @@ fn query(pair: &Pair) -> Query<'_> {
     Query { text: &pair.text, hypothesis: &pair.hypothesis, explain: false }
 }
 
+/// The baseline: whether the text has every word of the hypothesis.
 fn has_every_word(pair: &Pair) -> bool {
     let words = |text: &str| {
         Vec::from_iter(
@@ -165,6 +166,7 @@ fn has_every_word(pair: &Pair) -> bool {
     words(&pair.hypothesis).iter().all(|word| text.contains(word))
 }
 
+/// The number of right verdicts.
 fn right(outcomes: &[Outcome]) -> f64 {
     outcomes.iter().filter(|outcome| outcome.accepted == outcome.entailed).count() as f64
 }

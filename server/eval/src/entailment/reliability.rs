@@ -1,4 +1,4 @@
-//! Whether probabilities mean what they say, and which threshold gives a wanted precision.
+//! Measures how well probabilities are calibrated, and finds the threshold for a wanted precision.
 
 use serde::Serialize;
 
@@ -10,9 +10,9 @@ const BINS: usize = 10;
 /// How a method's probabilities compare with what people judged.
 #[derive(Debug, Clone, Serialize)]
 pub struct Reliability {
-    /// The expected calibration error: the mean, over pairs, of the gap between the two figures of their bin.
+    /// The expected calibration error: the gap between a bin's predicted and observed share, averaged over all pairs.
     pub ece: f64,
-    /// Ten, of equal width, from the lowest probabilities up.
+    /// Ten bins of equal width, from the lowest probabilities up.
     pub bins: Vec<Bin>,
     /// None if no threshold reaches the wanted precision.
     pub threshold: Option<Threshold>,
@@ -54,7 +54,7 @@ impl Reliability {
     }
 }
 
-/// It tries thresholds of three decimals, so that the one printed is the one measured.
+/// Finds the lowest threshold with the wanted precision. It has three decimals, so printing it loses nothing.
 fn threshold(outcomes: &[Outcome], wanted: f64) -> Option<Threshold> {
     let entailed = outcomes.iter().filter(|outcome| outcome.entailed).count();
     (0..=1000).map(|step| f64::from(step) / 1e3).find_map(|probability| {

@@ -28,13 +28,13 @@ pub struct Item {
 pub struct Report {
     /// The number of items.
     pub items: usize,
-    /// Of all.
+    /// The share of all items that it judged rightly.
     pub accuracy: f64,
-    /// Of those that it accepted.
+    /// The share of the accepted items that are entailed.
     pub precision: f64,
-    /// Of those that are entailed.
+    /// The share of the entailed items that it accepted.
     pub recall: f64,
-    /// The harmonic mean of the two.
+    /// The harmonic mean of precision and recall.
     pub f1: f64,
     /// The mean precision at each entailed item, in the order of the probabilities.
     pub average_precision: f64,
@@ -79,7 +79,8 @@ pub fn read(path: &Path, fold: &str) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-/// Asks whether each target entails its word. The sets ask for hypernyms, so a reversal is undone.
+/// Asks whether each target entails its word. The sets label hypernymy, so under a negation, which
+/// reverses entailment, the backward verdict counts.
 pub fn evaluate(engine: &Engine, route: Route, items: &[Item]) -> Result<Report> {
     let mut outcomes = each("Judging words", items, |Item { line, text, target, word, entailed }| {
         let answer = engine.entail_word(route, &Query { text, target: *target, word });

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::lines::{self, Letters};
 use crate::Result;
 
-/// The items that count, by id.
+/// The judgements of the items that have enough votes to be scored, by id.
 #[derive(Debug, Clone, Default)]
 pub struct Gold(pub(crate) HashMap<String, Judgement>);
 
@@ -44,7 +44,7 @@ impl Gold {
 }
 
 impl Judgement {
-    /// An item counts only if it has two votes or more.
+    /// Parses the entries of a gold line. Gives none for an item with fewer than two votes, which is not scored.
     pub(super) fn parse(rest: &str, letters: Letters) -> Option<Self> {
         // "pn" marks a proper name, and the scorer drops any entry with those letters.
         let fields: Vec<_> = lines::fields(rest).into_iter().filter(|field| !field.contains("pn")).collect();
@@ -87,12 +87,14 @@ impl Judgement {
         self.weights.get(&normalize(guess)).copied().unwrap_or(0.0)
     }
 
-    /// A mode keeps its hyphens while a guess loses them, so a hyphenated one is never hit.
+    /// Whether a guess is the mode. As in the official scorer, only the guess loses its hyphens, so a hyphenated mode
+    /// is never matched.
     pub(super) fn is_mode(&self, guess: &str) -> bool {
         self.mode == Some(normalize(guess))
     }
 }
 
+/// Changes a guess as the official scorer does before it looks it up.
 fn normalize(guess: &str) -> String {
     let joined = guess.strip_prefix("non-").or(guess.strip_prefix("non ")).map(|rest| format!("non{rest}"));
     joined.as_deref().unwrap_or(guess).replace('-', " ").replacen('\'', "", 1)

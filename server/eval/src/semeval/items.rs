@@ -12,7 +12,7 @@ use crate::{Result, xml};
 /// A sentence with one target.
 #[derive(Debug, Clone, Default)]
 pub struct Item {
-    /// What joins it to its gold line.
+    /// Its id, which its gold line has too.
     pub id: String,
     /// The word that it is an instance of, such as `bright.a`.
     pub lexelt: String,
@@ -26,7 +26,7 @@ pub struct Item {
     pub part_of_speech: Option<PartOfSpeech>,
 }
 
-/// Of two tags, as in `bar.n.v`, the last is the one that the annotators settled on.
+/// Splits a lexelt into lemma and part of speech. Of two tags, as in `bar.n.v`, the last is the one that the annotators settled on.
 fn parse_lexelt(lexelt: &str) -> (&str, Option<PartOfSpeech>) {
     match lexelt.rsplit_once('.').and_then(|(rest, tag)| Some((rest, parse_tag(tag)?))) {
         Some((rest, tag)) => (parse_lexelt(rest).0, Some(tag)),

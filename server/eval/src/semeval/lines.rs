@@ -17,10 +17,10 @@ static ENTRIES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 /// What a word of a gold entry may be made of.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Letters {
-    /// As in the official scorer, which so reads `città 2` as nothing.
+    /// ASCII letters only, as in the official scorer, which therefore cannot read `città 2`.
     #[default]
     Ascii,
-    /// As any language but English needs.
+    /// Any letters, which every language but English needs.
     Unicode,
 }
 
@@ -67,7 +67,7 @@ pub(super) fn entry(field: &str, letters: Letters) -> Option<(String, u32)> {
     Some((substitute.replacen('\'', "", 1), count.parse().ok()?))
 }
 
-/// The first entry, unless a later one has the same count.
+/// The substitute with the most votes, unless there is a tie. The entries come in the order of their counts.
 pub(super) fn mode(entries: &[(String, u32)]) -> Option<&(String, u32)> {
     entries.split_first().filter(|(first, rest)| rest.iter().all(|other| other.1 != first.1)).map(|(first, _)| first)
 }

@@ -25,13 +25,13 @@ pub struct Scores {
     pub precision: Precision,
     /// Half the width of the 95% confidence interval of `best`.
     pub best_margin: f64,
-    /// The same of `oot`.
+    /// Half the width of the 95% confidence interval of `oot`.
     pub oot_margin: f64,
-    /// The items that count.
+    /// The number of items with enough votes to be scored.
     pub items: usize,
-    /// Those with a favourite.
+    /// The number of those that have a single favourite, the mode.
     pub items_with_mode: usize,
-    /// Those with an answer.
+    /// The number of those that have an answer.
     pub attempted: usize,
 }
 

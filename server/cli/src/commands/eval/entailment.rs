@@ -1,3 +1,5 @@
+//! `lexent eval entailment` and `lexent eval entail-word`.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};

@@ -4,7 +4,7 @@ use lexent_eval::entailment::reliability::{Bin, Reliability};
 
 const COLUMNS: f64 = 40.0;
 
-/// For a terminal. A bar is the share that is entailed, and a mark the share that was predicted.
+/// Draws the plot for a terminal. A bar is the share that is entailed, and a mark the share that was predicted.
 pub fn text(Reliability { bins, .. }: &Reliability) -> String {
     let row = |(tenth, bin): (u8, &Bin)| {
         let cell = |column: u8| match f64::from(column) {
@@ -19,7 +19,7 @@ pub fn text(Reliability { bins, .. }: &Reliability) -> String {
     format!("         pairs  ▒ entailed, ┃ predicted\n{}", String::from_iter((0..).zip(bins).map(row)))
 }
 
-/// As an image. A point's area shows how many pairs it stands for.
+/// Draws the plot as an image. A point's area shows how many pairs it stands for.
 pub fn svg(Reliability { bins, ece, .. }: &Reliability) -> String {
     let (x, y) = (|share: f64| 60.0 + 300.0 * share, |share: f64| 340.0 - 300.0 * share);
     let most = bins.iter().map(|bin| bin.pairs).max().unwrap_or(1) as f64;

@@ -18,25 +18,25 @@ pub trait PairModel: Model {
     }
 }
 
-/// How a text bears on a hypothesis.
+/// The relation between a text and a hypothesis.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Label {
-    /// It implies it.
+    /// The text implies the hypothesis.
     Entailment,
-    /// It leaves it open.
+    /// The text leaves the hypothesis open.
     Neutral,
-    /// It implies that it is false.
+    /// The text implies that the hypothesis is false.
     Contradiction,
 }
 
 /// The probability of each [`Label`]. They sum to 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Probabilities {
-    /// Of [`Label::Entailment`].
+    /// The probability of [`Label::Entailment`].
     pub entailment: f64,
-    /// Of [`Label::Neutral`].
+    /// The probability of [`Label::Neutral`].
     pub neutral: f64,
-    /// Of [`Label::Contradiction`].
+    /// The probability of [`Label::Contradiction`].
     pub contradiction: f64,
 }
 
@@ -57,7 +57,7 @@ impl Probabilities {
         if self.entailment > 0.5 { Label::Entailment } else { Self { entailment: 0.0, ..self }.label() }
     }
 
-    /// These with another probability of entailment. The other two keep their proportion.
+    /// Replaces the probability of entailment. The other two keep their proportion.
     pub fn with_entailment(self, entailment: f64) -> Self {
         let contradiction =
             (1.0 - entailment) * self.contradiction / (self.neutral + self.contradiction).max(f64::MIN_POSITIVE);
