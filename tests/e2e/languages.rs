@@ -1,6 +1,8 @@
-//! The walk-through of `docs/languages.md`, run as it is written but for a smaller thesaurus.
+//! The examples of `docs/languages.md`. They run as they are written, except that German has a smaller thesaurus.
 
-use crate::support::{Run, Sandbox, blocks, builtin};
+use std::process::Command;
+
+use crate::support::{BINARY, Run, Sandbox, blocks, builtin, plugin_dir};
 
 const THESAURUS: &str =
     "UTF-8\nauto|1\n-|Auto|Wagen|Karre (derb)\nschnell|1\n-|rasch|flink\nhaus|1\n-|Heim|Gebäude (Oberbegriff)\n";
@@ -29,7 +31,7 @@ fn german_needs_only_configuration_and_data() {
     assert!(lexent(&["substitute", "Sie hat das Buch [gekauft]."]).contains("erworben"));
     assert!(lexent(&["entail", "Ein Pudel schläft.", "Ein Hund schläft."]).starts_with("entailed"));
 
-    sandbox.write("judgements.tsv", &blocks("languages.md", "tsv")[0]);
+    sandbox.write("judgements.tsv", &blocks("languages.md", "tsv")[1]);
     lexent(&["train", "substitution", "judgements.tsv", "--output", "de-weights.toml"]);
     let refitted = lexent(&[
         "substitute",
@@ -38,4 +40,20 @@ fn german_needs_only_configuration_and_data() {
         "languages.de.substitution_weights=de-weights.toml",
     ]);
     assert!(refitted != quick && refitted.contains("rasch"));
+}
+
+#[test]
+fn the_dutch_pack_gives_the_output_that_the_page_shows() {
+    let sandbox = Sandbox::new();
+    let block = |language, position: usize| blocks("languages.md", language).remove(position);
+    let files =
+        [("pack.toml", "toml", 1), ("grammar.toml", "toml", 2), ("forms.tsv", "tsv", 0), ("synonyms.txt", "txt", 0)];
+    for (name, language, position) in files {
+        sandbox.write(format!("nl/{name}"), block(language, position));
+    }
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("lexent() {{ \"$0\" \"$@\"; }}; {}", block("sh", 1)), BINARY]);
+    shell.current_dir(sandbox.path("")).env_clear().env("LEXENT_HOME", sandbox.path("home"));
+    shell.env("LEXENT_PLUGIN_DIRS", plugin_dir());
+    assert_eq!(shell.succeeds(), block("text", 1));
 }
