@@ -92,6 +92,7 @@ fn an_error_in_the_file_gives_its_place_and_cause_but_no_value() {
         ("[security]\n  allow_anonymous = 'k-one'", "line 2, column 3", "expected a boolean"),
         ("limits.calls = 'k-one'", "line 1, column 8", "integer"),
         ("languages.en.entailment_models = 'a, expected k-one'", "line 1, column 14", "expected a list"),
+        ("security.keys = 99999999999999999999", "line 1, column 17", "too large"),
         ("log = 'k-one'", "line 1, column 1", "`log`"),
         ("languages.en.resources.a.source = 'https://me:k-one@localhost/a'", "line 1, column 26", "url:"),
         ("languages.en.resources.a.source = 'url:https://me:k-one@localhost/a#md5=1'", "line 1, column 26", "sha256="),

@@ -94,7 +94,7 @@ fn main() -> ExitCode {
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     match (error.downcast_ref::<io::Error>(), error.downcast_ref::<tonic::Status>()) {
-        // The reader of our output has left, as `head` does.
+        // The reader of our output has closed the pipe, as `head` does.
         (Some(error), _) if error.kind() == io::ErrorKind::BrokenPipe => {}
         (_, Some(status)) => eprintln!("error: {}: {}", lexent_grpc::code_name(status.code()), status.message()),
         _ => eprintln!("error: {error:#}"),

@@ -58,7 +58,7 @@ impl TypedValueParser for KeyAndValue {
     }
 }
 
-/// A flag fills in only what a request of a batch leaves empty.
+/// A field of a request in a batch, or the flag's value if the request leaves that field empty.
 pub fn or_flag<T: Default + PartialEq + Clone>(own: T, flag: &T) -> T {
     if own == T::default() { flag.clone() } else { own }
 }
@@ -77,7 +77,7 @@ pub struct RouteOptions {
     /// The method [default: the language's]
     #[arg(long, value_name = "M", default_value = "", hide_default_value = true)]
     pub method: String,
-    /// Use only these of the language's resources, or with + and - before them, add and leave out
+    /// Use only these of the language's resources. A name after + is added to the usual ones, and one after - is left out
     #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
     pub resources: Vec<String>,
 }
@@ -87,7 +87,7 @@ impl RouteOptions {
         Route { language: &self.lang.name, method: &self.method, resources: &self.resources, ..Route::default() }
     }
 
-    /// Fills in what a request leaves empty.
+    /// Gives the values of these flags to the fields that a request leaves empty.
     pub fn fill(&self, language: &mut String, method: &mut String, resources: &mut Vec<String>) {
         *language = or_flag(take(language), &self.lang.name);
         *method = or_flag(take(method), &self.method);
@@ -123,7 +123,7 @@ pub struct JsonOptions {
 
 #[derive(clap::Args)]
 pub struct BackendOptions {
-    /// Ask the server at this address, and do no work here. With https:// it uses TLS
+    /// Send the work to the server at this address. With https:// it uses TLS
     #[arg(long, value_name = "ADDR", help_heading = "Server")]
     pub server: Option<String>,
     /// The server's API key. Other users of this machine can see a flag, but not the variable
@@ -135,7 +135,7 @@ pub struct BackendOptions {
     /// Use TLS, and show this client certificate
     #[arg(long, value_name = "PEM", requires_all = ["server", "private_key"], help_heading = "Server")]
     pub certificate: Option<PathBuf>,
-    /// Its key
+    /// The client certificate's private key
     #[arg(long, value_name = "PEM", requires = "certificate", help_heading = "Server")]
     pub private_key: Option<PathBuf>,
     #[command(flatten)]

@@ -1,3 +1,5 @@
+//! `lexent build`: makes a latent semantic space or n-gram counts from a user's data.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,7 +15,7 @@ pub enum Kind {
         /// Text files, or folders of them, with one document on each line
         #[arg(required = true)]
         corpus: Vec<PathBuf>,
-        /// The most dimensions [default: 300]
+        /// The largest number of dimensions [default: 300]
         #[arg(long, value_name = "N")]
         dimensions: Option<usize>,
         /// How many of the commonest lemmas to keep [default: 100000]
@@ -30,7 +32,7 @@ pub enum Kind {
         /// Files or folders of Web 1T, Google Books or `ngram,count`
         #[arg(long, value_name = "FILE", num_args = 1..)]
         counts: Vec<PathBuf>,
-        /// The memory for sorting [default: 256]
+        /// The memory for sorting, in MiB [default: 256]
         #[arg(long, value_name = "N")]
         sort_mebibytes: Option<usize>,
         #[command(flatten)]

@@ -1,3 +1,5 @@
+//! `lexent doctor`: checks a configuration and all its data.
+
 use anyhow::{Result, ensure};
 use lexent_host::conformance::Finding;
 use lexent_host::{Engine, Error};
@@ -5,38 +7,39 @@ use lexent_host::{Engine, Error};
 use super::print;
 use crate::options::{ConfigOptions, LINKED};
 
-/// It changes nothing but to build what has local sources, and reports every problem that it can reach.
+/// Checks the configuration and every resource, and reports each problem that it can reach.
+///
+/// It downloads nothing, but builds a resource whose sources are on this machine.
 pub fn run(options: &ConfigOptions) -> Result<()> {
     let config = options.load()?;
     let mut problems = report(
         "address, keys and certificates",
         lexent_grpc::check_security(&config).err().map(|error| format!("{error:#}")),
     )?;
-    let is_builtin = options.config.is_none();
     let engine = Engine::new(config, &LINKED)?;
     problems += report("configuration, plugins and trained files", None)?;
 
-    for (place, language) in engine.languages().iter().enumerate() {
+    for (position, language) in engine.languages().iter().enumerate() {
+        // With no configuration file, only the default language has to be pulled.
+        let is_optional = position > 0 && options.config.is_none();
         for resource in language.resources() {
             let name = format!("{}: {} (plugin {})", language.name(), resource.name(), resource.plugin());
-            problems += match engine.examine(language.name(), resource, &[]) {
-                // A built-in language that nobody has asked for.
-                Err(Error::NotPulled { .. }) if place > 0 && is_builtin => {
-                    print(format_args!("absent  {name}")).map(|()| 0)?
-                }
-                Err(error) => report(&name, Some(error.to_string()))?,
-                Ok(findings) => report(
-                    &name,
-                    findings.into_iter().find_map(|(duty, problem): Finding| Some(format!("{duty}: {}", problem?))),
-                )?,
-            };
+            match engine.examine(language.name(), resource, &[]) {
+                Err(Error::NotPulled { .. }) if is_optional => print(format_args!("absent  {name}"))?,
+                Err(error) => problems += report(&name, Some(error.to_string()))?,
+                Ok(findings) => problems += report(&name, first_problem(findings))?,
+            }
         }
     }
     ensure!(problems == 0, "{problems} checks failed; the output says why");
     Ok(())
 }
 
-/// Gives the number of problems.
+fn first_problem(findings: Vec<Finding>) -> Option<String> {
+    findings.into_iter().find_map(|(check, problem)| Some(format!("{check}: {}", problem?)))
+}
+
+/// Prints the outcome of one check, and gives 1 if it failed and 0 if not.
 pub(super) fn report(name: &str, problem: Option<String>) -> Result<usize> {
     match &problem {
         None => print(format_args!("ok      {name}"))?,

@@ -1,3 +1,5 @@
+//! `lexent plugin`: checks a plugin, or serves one for an isolated resource.
+
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -28,7 +30,7 @@ pub struct CheckArgs {
     /// A setting to open it with
     #[arg(long, value_name = "KEY=VALUE", value_parser = KeyAndValue)]
     setting: Vec<(String, String)>,
-    /// A word that its data has, to ask about beside the suite's own
+    /// A word in its data, for the suite to ask about as well as its own words
     #[arg(long)]
     word: Vec<String>,
     /// For a plugin that is a program: the command that starts it, after --
@@ -45,16 +47,18 @@ pub fn run(task: Task) -> Result<()> {
     }
 }
 
-/// A library is tried in a process of its own first, where a crash is only a finding.
+/// Runs the conformance suite. A library is tried in a process of its own first, so that a crash can be reported.
 fn check(CheckArgs { plugin, source, setting, word, command }: CheckArgs) -> Result<()> {
     let (home, path) = (tempfile::tempdir()?, plugin.unwrap_or_else(|| "command".into()));
     let mut config = Config { home: home.path().to_owned(), default_language: None, ..Config::load(None, &[])? };
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let name = stem
-        .trim_start_matches("lib")
-        .strip_prefix("lexent_")
-        .inspect(|_| config.plugin_dirs = vec![path.with_file_name(".")]);
-    let plugin = name.map_or_else(|| path.display().to_string(), str::to_owned);
+    let plugin = match stem.trim_start_matches("lib").strip_prefix("lexent_") {
+        Some(name) => {
+            config.plugin_dirs = vec![path.with_file_name(".")];
+            name.to_owned()
+        }
+        None => path.display().to_string(),
+    };
     let resource = ResourceConfig {
         plugin,
         sources: source,
@@ -63,15 +67,17 @@ fn check(CheckArgs { plugin, source, setting, word, command }: CheckArgs) -> Res
         ..Default::default()
     };
 
-    for isolated in [true, false].into_iter().take(if resource.command.is_empty() { 2 } else { 1 }) {
+    let isolations: &[bool] = if resource.command.is_empty() { &[true, false] } else { &[true] };
+    for &isolated in isolations {
         let resources = [(resource.plugin.clone(), ResourceConfig { isolated, ..resource.clone() })].into();
         config.languages = [("any".to_owned(), LanguageConfig { resources, ..Default::default() })].into();
         let engine = Engine::new(config.clone(), &LINKED)?;
         engine.pull("", None)?;
         let place = if isolated { "in its own process" } else { "in this process" };
-        let findings = engine.examine("", &engine.language("")?.resources()[0], &word)?.into_iter();
-        let problems =
-            findings.map(|(duty, problem)| report(&format!("{place}, {duty}"), problem)).sum::<Result<usize>>()?;
+        let mut problems = 0;
+        for (check, problem) in engine.examine("", &engine.language("")?.resources()[0], &word)? {
+            problems += report(&format!("{place}, {check}"), problem)?;
+        }
         ensure!(problems == 0, "{problems} checks failed; the output says why");
     }
     Ok(())

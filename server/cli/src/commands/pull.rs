@@ -1,3 +1,5 @@
+//! `lexent pull`: downloads, builds and verifies the resources of languages.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -9,7 +11,7 @@ pub struct Args {
     /// The language, or several with commas between them [default: the configured one]
     #[arg(long, value_name = "L", value_delimiter = ',', default_value = "", hide_default_value = true)]
     lang: Vec<String>,
-    /// Take the packages' archives from this folder, where it has them
+    /// Look in this folder for packages and `url:` files before downloading them
     #[arg(long, value_name = "FOLDER")]
     from: Option<PathBuf>,
     #[command(flatten)]

@@ -34,8 +34,6 @@ pub(super) fn cause(error: &ConfigError) -> String {
         ConfigError::Type { expected, .. } => format!("expected {expected}"),
         ConfigError::NotFound(_) => "this key is required; add it".to_owned(),
         ConfigError::Message(message) => cause_of_message(message),
-        // The syntax has been checked by then, so only a number can be at fault.
-        ConfigError::FileParse { .. } => "a number is too large; put it in quotes if it is text".to_owned(),
         _ => "it cannot be read".to_owned(),
     }
 }

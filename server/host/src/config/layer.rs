@@ -70,7 +70,12 @@ impl Layer {
             return Err(bad_configuration(&place, error.message()));
         }
         let values = config::Config::builder().add_source(config::File::from_str(&text, FileFormat::Toml)).build();
-        let values = values.map_err(|error| bad_configuration(&name, &diagnostics::cause(&error)))?;
+        let values = values.map_err(|_| {
+            // The syntax is sound, so only a number can be at fault. `toml` knows where it is, and `config` does not.
+            let span = text.parse::<toml::Table>().err().and_then(|error| error.span());
+            let place = diagnostics::place(&name, &text, span.map(|span| span.start));
+            bad_configuration(&place, "this number is too large; put it in quotes if it is text")
+        })?;
         Ok(Self { origin: Origin::File { name, text }, values })
     }
 

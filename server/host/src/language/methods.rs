@@ -1,4 +1,4 @@
-//! Every method, and which of them a request gets.
+//! The substitution and entailment methods of a language, with their trained parameters.
 
 use itertools::Itertools;
 use lexent_core::Profile;
@@ -12,7 +12,7 @@ use crate::language::files::Files;
 use crate::language::selection::Selection;
 use crate::{Error, Learnt, Model, Resource, Result, weights};
 
-/// An entailment method, before it has its parameters.
+/// The kind of an entailment method, without its trained parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Judge {
     Fused,
@@ -32,7 +32,7 @@ impl Judge {
         })
     }
 
-    /// For a classifier, that with the fewest needs.
+    /// The resources that it needs. For a classifier, they are those of its smallest set of features.
     pub fn profile(self) -> Profile {
         match self {
             Self::Fused => judge::fused::Fused::PROFILE,
@@ -44,9 +44,9 @@ impl Judge {
 
 /// The methods of one language.
 pub(crate) struct Methods {
-    /// Expansion, paraphrase and training use it too.
+    /// The `fused` ranker. Expansion, paraphrase and training use it directly.
     pub fused: Fused,
-    /// In order of preference.
+    /// The substitution methods, in order of preference.
     pub substitution: Vec<Box<dyn rank::Method>>,
     uncalibrated: judge::fused::Fused,
     /// The user's entailment models, and then the packs'.
@@ -92,7 +92,7 @@ impl Methods {
         found.map(Box::as_ref).ok_or_else(|| Error::unknown("substitution method", name, names))
     }
 
-    /// `fused` with the first calibration that is of the selection's pair model, or else with none.
+    /// `fused` entailment with the first calibration that was fitted on the selection's pair model, or else with none.
     pub fn calibrated(&self, selection: &Selection) -> &judge::fused::Fused {
         let found = self.models.iter().find_map(|model| match &model.learnt {
             Learnt::Fused(fused) if matches!(model.incompatibility(selection.resources()), Ok(None)) => Some(fused),

@@ -36,12 +36,12 @@ pub struct Language {
     shared: Arc<Shared>,
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
-    /// By which resources analyse words.
+    /// Caches of analysed words, by the names of the analyzer and lexicons that analysed them.
     memos: Cache<Vec<Arc<str>>, Arc<Memo>>,
 }
 
 impl Language {
-    /// What it takes to analyse running text.
+    /// The capabilities that the analysis of running text uses.
     pub(crate) const ANALYSIS: &[Capability] = &[Capability::Analyzer, Capability::Lexicon];
 
     pub(crate) fn new(name: &str, config: &LanguageConfig, shared: &Arc<Shared>) -> Result<Self> {
@@ -75,10 +75,11 @@ impl Language {
         language.default_entailment = match &config.entailment_method {
             Some(name) => Judge::named(name).map_err(misnamed)?,
             None => {
-                let is_builtin =
+                // A classifier that the user has trained comes before one from a pack.
+                let is_from_pack =
                     |judge: &Judge| matches!(judge, Judge::Classifier(learner) if !language.methods.has_own(*learner));
-                let able = Judge::ALL.into_iter().filter(|&judge| Selection::usual(&language).can_run(judge));
-                able.min_by_key(is_builtin).unwrap_or(Judge::Fused)
+                let possible = Judge::ALL.into_iter().filter(|&judge| Selection::usual(&language).can_run(judge));
+                possible.min_by_key(is_from_pack).unwrap_or(Judge::Fused)
             }
         };
         Ok(language)
@@ -89,7 +90,7 @@ impl Language {
         &self.name
     }
 
-    /// Where its knowledge comes from.
+    /// Its resources, in the order of the configuration.
     pub fn resources(&self) -> &[Resource] {
         &self.resources
     }
@@ -121,18 +122,20 @@ impl Language {
         judges.into_iter().map(|judge| judge.profile().name).collect()
     }
 
-    /// A short name for all that its answers depend on: its resources' data and settings, and its trained files.
+    /// A short digest of all that its answers depend on: its resources' data and settings, its trained files and its
+    /// word lists.
     pub fn version(&self) -> String {
         let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.files_digest);
         digest::of_parts(self.resources.iter().map(Resource::identity).chain([methods]))[..12].to_owned()
     }
 
-    /// Whether all of its usual resources could answer now.
+    /// Whether every resource that is not `on_request` could answer now.
     pub fn is_healthy(&self) -> bool {
+        // Every resource is asked, since asking also restarts a process that has failed.
         self.resources.iter().filter(|resource| !resource.is_healthy() && !resource.is_on_request()).count() == 0
     }
 
-    /// What requests with this analyzer and these lexicons share.
+    /// The cache of analysed words for requests that use the analyzer and lexicons of these names.
     pub(crate) fn memo(&self, names: Vec<Arc<str>>) -> Arc<Memo> {
         let Ok(memo) = self.memos.get_or_insert_with(&names, || Ok::<_, Infallible>(Arc::default()));
         memo
@@ -162,7 +165,7 @@ impl Language {
             .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?)
     }
 
-    /// Builds the file of a resource that is not configured, with this language's analysis.
+    /// Builds the file of a resource that is not in the configuration. This language analyses any corpus for it.
     pub(crate) fn export(&self, config: &ResourceConfig, output: &Path, policy: Policy) -> Result<()> {
         let resource = Resource::describe(&self.name, &config.plugin, config, &self.packs, &self.shared)?;
         self.open(|own| resource.reads_text() && own.offers_any(Self::ANALYSIS), policy)?;
@@ -179,7 +182,7 @@ impl Language {
         if closed.is_empty() {
             return Ok(());
         }
-        // What is built from running text comes after what analyses it.
+        // A resource that is built from running text needs the analyzer and lexicons to be open first.
         closed.sort_by_key(|resource| resource.reads_text());
         let _opening = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
         if policy.repair {
@@ -189,7 +192,7 @@ impl Language {
         if absent.is_empty() {
             return Ok(());
         }
-        // A server's request must not wait for the lock while another process downloads.
+        // This check comes before the lock, so that a server's request never waits for another process's download.
         let recipes: Vec<_> = absent.iter().map(|resource| resource.recipe()).collect();
         self.shared.store.check_supply(&self.name, &recipes, policy)?;
 
@@ -203,30 +206,35 @@ impl Language {
 
 /// Opens the resources whose data is in place, and returns the others.
 fn still_closed<'a>(resources: Vec<&'a Resource>, policy: Policy) -> Result<Vec<&'a Resource>> {
-    // A model's tokenizer takes some tenths of a second to load, so they are opened side by side.
+    // A model's tokenizer takes some tenths of a second to load, so the resources are opened in parallel.
     std::thread::scope(|scope| {
-        let tries = Vec::from_iter(
-            resources
-                .into_iter()
-                .map(|resource| scope.spawn(move || Ok((!resource.try_open(policy)?).then_some(resource)))),
-        );
-        tries
-            .into_iter()
-            .filter_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).transpose())
-            .collect()
+        let spawn = |resource: &'a Resource| (resource, scope.spawn(move || resource.try_open(policy)));
+        let threads: Vec<_> = resources.into_iter().map(spawn).collect();
+        let mut closed = Vec::new();
+        for (resource, thread) in threads {
+            let is_open = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            if !is_open {
+                closed.push(resource);
+            }
+        }
+        Ok(closed)
     })
 }
 
-/// Refuses a set in which a resource would be silently ignored.
+/// Refuses a language with no resources, or with two of which only one could serve.
 fn check_resources(language: &str, resources: &[Resource]) -> Result<()> {
     if resources.is_empty() {
         return Err(Error::Config(format!(
             "language `{language}` has no resources; give it a `preset`, a `pack` or `resources`"
         )));
     }
-    selection::rivals(resources.iter().filter(|resource| !resource.is_on_request())).map_or(Ok(()), |(capability, [one, other])| {
-        Err(Error::Config(format!(
-            "language `{language}` can use one {capability}, but has `{one}` and `{other}`; give one of them `without = [\"{capability}\"]`, `on_request = true` or `disabled = true`"
-        )))
-    })
+    let usual = resources.iter().filter(|resource| !resource.is_on_request());
+    if let Some((capability, [one, other])) = selection::conflict(usual) {
+        let remedy =
+            format!("give one of them `without = [\"{capability}\"]`, `on_request = true` or `disabled = true`");
+        return Err(Error::Config(format!(
+            "language `{language}` can use one {capability}, but has `{one}` and `{other}`; {remedy}"
+        )));
+    }
+    Ok(())
 }

@@ -12,39 +12,48 @@ use crate::plugin::Instance;
 use crate::store::Policy;
 use crate::{Cancel, Error, Language, Resource, Result};
 
+/// The resources that one request may use.
 pub(crate) struct Selection<'a> {
     pub language: &'a Language,
-    /// Of two with a capability that does not combine, the earlier serves.
+    /// Where only one resource of a capability can serve, it is the first here that offers it.
     resources: Vec<&'a Resource>,
 }
 
 impl<'a> Selection<'a> {
-    /// The resources of a request that picks none.
+    /// The usual resources, which a request gets if it names none: all that are not `on_request`.
     pub fn usual(language: &'a Language) -> Self {
         Self { language, resources: language.resources().iter().filter(|resource| !resource.is_on_request()).collect() }
     }
 
-    /// Plain names replace the usual resources. One after `+` is added to them, and one after `-` is left out.
+    /// The resources of a request that lists some by name.
+    ///
+    /// A name after `+` is added to the usual resources, and one after `-` is left out. Plain names replace them.
     pub fn of(language: &'a Language, names: &[String]) -> Result<Self> {
-        let (mut added, mut removed, mut replaces) = (Vec::new(), Vec::new(), false);
+        let all = language.resources().iter();
+        let (mut added, mut removed, mut keeps_usual) = (Vec::new(), Vec::new(), true);
         for name in names.iter().map(|name| name.trim()) {
-            let (bare, all) = (name.strip_prefix(['+', '-']).unwrap_or(name), language.resources().iter());
-            let found = all.clone().find(|resource| resource.name().eq_ignore_ascii_case(bare));
-            let found = found.ok_or_else(|| Error::unknown("resource", bare, all.map(Resource::name)))?.name();
-            if name.starts_with('-') { &mut removed } else { &mut added }.push(found);
-            replaces |= bare == name;
+            let bare = name.strip_prefix(['+', '-']).unwrap_or(name);
+            let Some(resource) = all.clone().find(|resource| resource.name().eq_ignore_ascii_case(bare)) else {
+                return Err(Error::unknown("resource", bare, all.map(Resource::name)));
+            };
+            if name.starts_with('-') {
+                removed.push(resource.name());
+            } else {
+                added.push(resource.name());
+            }
+            keeps_usual &= bare != name;
         }
-        let is_usual = |resource: &Resource| !replaces && !resource.is_on_request();
-        let kept = language
-            .resources()
-            .iter()
-            .filter(|own| (is_usual(own) || added.contains(&own.name())) && !removed.contains(&own.name()));
-        let mut resources: Vec<_> = kept.collect();
-        if let Some((capability, [one, other])) = rivals(resources.iter().copied().filter(|own| !is_usual(own))) {
+
+        let is_usual = |resource: &Resource| keeps_usual && !resource.is_on_request();
+        let is_selected =
+            |own: &&Resource| (is_usual(own) || added.contains(&own.name())) && !removed.contains(&own.name());
+        let mut resources: Vec<_> = all.filter(is_selected).collect();
+        if let Some((capability, [one, other])) = conflict(resources.iter().copied().filter(|own| !is_usual(own))) {
             return Err(Error::Request(format!(
                 "`resources` names `{one}` and `{other}`, but only one {capability} can serve; leave one out"
             )));
         }
+        // A resource that the request adds comes before a usual one with the same capability.
         resources.sort_by_key(|resource| is_usual(resource));
         Ok(Self { language, resources })
     }
@@ -60,6 +69,7 @@ impl<'a> Selection<'a> {
         self.lacking(profile).is_none()
     }
 
+    /// The entailment method of a name, with the trained parameters that suit these resources.
     pub fn entailment_method(&self, name: &str, features: Option<FeatureSet>) -> Result<&'a dyn judge::Method> {
         let (judge, methods) = (self.language.judge(name, features)?, &self.language.methods);
         let learner = match judge {
@@ -80,6 +90,7 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// Whether it has the resources for an entailment method and, for a classifier, a trained model.
     pub fn can_run(&self, judge: Judge) -> bool {
         match judge {
             Judge::Classifier(learner) => {
@@ -106,7 +117,7 @@ impl<'a> Selection<'a> {
         Ok(self.assemble(&capabilities, cancel))
     }
 
-    /// The open resources that have some capabilities.
+    /// Collects the open resources that serve as any of `capabilities`, in the form that the algorithms take.
     pub fn assemble(&self, capabilities: &[Capability], cancel: &Cancel) -> Resources {
         let open = |capability| {
             self.serving(capability).filter_map(Resource::instance).map(move |instance| (capability, instance))
@@ -129,12 +140,16 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The names of two resources with a capability that does not combine, of which one would be silently ignored.
-pub(crate) fn rivals<'a>(resources: impl Iterator<Item = &'a Resource> + Clone) -> Option<(Capability, [&'a str; 2])> {
-    resources.clone().enumerate().find_map(|(place, resource)| {
-        resource.capabilities().filter(|capability| !capability.combines()).find_map(|capability| {
-            let other = resources.clone().take(place).find(|other| other.offers(capability))?;
-            Some((capability, [other.name(), resource.name()]))
-        })
-    })
+/// Finds two resources with a capability of which only one can serve, and gives the capability and their names.
+pub(crate) fn conflict<'a>(
+    resources: impl Iterator<Item = &'a Resource> + Clone,
+) -> Option<(Capability, [&'a str; 2])> {
+    for (position, resource) in resources.clone().enumerate() {
+        for capability in resource.capabilities().filter(|capability| !capability.combines()) {
+            if let Some(earlier) = resources.clone().take(position).find(|earlier| earlier.offers(capability)) {
+                return Some((capability, [earlier.name(), resource.name()]));
+            }
+        }
+    }
+    None
 }

@@ -15,7 +15,7 @@ use libloading::Library;
 pub(crate) struct Plugin(&'static Table);
 
 impl Plugin {
-    /// Loads a library for good, and asks it for its table.
+    /// Loads a library, which is never unloaded, and asks it for its table.
     pub fn load(path: &Path, symbol: &str) -> Result<Self, String> {
         // SAFETY: Loading runs the library's code. Whoever configures a plugin trusts it.
         let library = unsafe { Library::new(path) }.map_err(|error| {
@@ -29,7 +29,7 @@ impl Plugin {
         Self::enter(*entry.map_err(|_| format!("is no lexent plugin: it does not export `{symbol}`"))?)
     }
 
-    /// Agrees on a version before anything else is read.
+    /// Calls a plugin's entry point, and checks the table's version before anything else in it is read.
     pub fn enter(entry: EntryPoint) -> Result<Self, String> {
         let table = entry(abi::VERSION);
         // SAFETY: A table of any version starts with that version, and lives as long as the process.
@@ -59,7 +59,7 @@ impl Plugin {
     ///
     /// `resource` is null, or this plugin opened it and has not closed it.
     unsafe fn call_on(self, resource: *const c_void, request: &[u8]) -> Result<Vec<u8>> {
-        // SAFETY: The request and the reply outlive the call, and the caller answers for the resource.
+        // SAFETY: The request and the reply outlive the call, and the caller guarantees that the resource is open.
         self.exchange(|reply| unsafe { (self.0.call)(resource, request.as_ptr(), request.len(), reply) })
     }
 

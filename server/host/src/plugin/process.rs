@@ -26,6 +26,7 @@ pub(super) enum Operation {
     Call = 2,
 }
 
+/// An operation or a status, and its message.
 type Frame = (u8, Vec<u8>);
 
 /// How to start a plugin's process.
@@ -48,14 +49,14 @@ impl Launch {
     pub(super) fn start(&self) -> Result<Process> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder).stdin(Stdio::piped()).stdout(Stdio::piped());
-        // Ctrl-C goes to a terminal's whole group, and must leave the plugin to the calls that are draining.
+        // Ctrl-C goes to a terminal's whole process group. The plugin gets its own, so that calls in flight can finish.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().map_err(|error| {
             Error::Fault(format!("cannot start {}: {error}; check `command`", self.program.display()))
         })?;
 
-        // A thread does the talking, since even a write to a process that hangs may never return.
+        // A thread does the reading and writing, since even a write to a process that hangs may never return.
         let (mut input, mut output) =
             (child.stdin.take().expect("it is piped"), BufReader::new(child.stdout.take().expect("it is piped")));
         let ((requests, pending), (answered, replies)) = (mpsc::channel::<Frame>(), mpsc::channel());
@@ -67,7 +68,7 @@ impl Launch {
     }
 }
 
-/// It is killed when dropped.
+/// A running plugin process. Dropping this kills it.
 pub(super) struct Process {
     child: Child,
     requests: Sender<Frame>,
@@ -75,10 +76,11 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// The inner result is the plugin's answer. After an outer error, the process is of no more use.
-    pub fn exchange(&mut self, operation: Operation, request: Vec<u8>, patience: Duration) -> Result<Result<Vec<u8>>> {
+    /// Sends a request and waits for the reply. The inner result is the plugin's answer. An outer error means that the
+    /// process has failed, and must be replaced.
+    pub fn exchange(&mut self, operation: Operation, request: Vec<u8>, timeout: Duration) -> Result<Result<Vec<u8>>> {
         let _ = self.requests.send((operation as u8, request));
-        match self.replies.recv_timeout(patience) {
+        match self.replies.recv_timeout(timeout) {
             Ok(Ok((status, reply))) if i32::from(status) == abi::OK => Ok(Ok(reply)),
             Ok(Ok((status, reply))) => {
                 Ok(Err(Error::from_status(status.into(), String::from_utf8_lossy(&reply).into_owned())))
@@ -87,7 +89,7 @@ impl Process {
                 "its process wrote something other than a frame; it must print to standard error only",
             )),
             Err(RecvTimeoutError::Timeout) => Err(Error::Fault(format!(
-                "its process gave no answer in {patience:?}; mend it, or raise `timeout_seconds`"
+                "its process gave no answer in {timeout:?}; mend it, or raise `timeout_seconds`"
             ))),
             _ => Err(Error::fault("its process ended; its standard error may say why")),
         }
@@ -104,7 +106,7 @@ impl Drop for Process {
     }
 }
 
-/// The other end: serves a library until the input ends.
+/// The plugin process's side: answers requests from a library until the input ends.
 pub(crate) fn serve(plugin: Plugin, mut input: impl Read, mut output: impl Write) -> io::Result<()> {
     let mut handle = None;
     while let Ok((operation, request)) = read_frame(&mut input) {
@@ -115,10 +117,11 @@ pub(crate) fn serve(plugin: Plugin, mut input: impl Read, mut output: impl Write
             Some(handle) => handle.call(&request),
             None => plugin.call(&request),
         };
-        write_frame(
-            &mut output,
-            reply.map_or_else(|error| (error.status() as u8, error.to_string().into()), |reply| (abi::OK as u8, reply)),
-        )?;
+        let frame = match reply {
+            Ok(message) => (abi::OK as u8, message),
+            Err(error) => (error.status() as u8, error.to_string().into()),
+        };
+        write_frame(&mut output, frame)?;
     }
     Ok(())
 }
@@ -136,8 +139,8 @@ fn read_frame(input: &mut impl Read) -> io::Result<Frame> {
         return Err(io::ErrorKind::InvalidData.into());
     }
     let (length, mut message) = (u64::from(u32::from_le_bytes(length)), Vec::new());
-    match input.take(length).read_to_end(&mut message)? as u64 == length {
-        true => Ok((byte, message)),
-        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    if input.take(length).read_to_end(&mut message)? as u64 != length {
+        return Err(io::ErrorKind::UnexpectedEof.into());
     }
+    Ok((byte, message))
 }

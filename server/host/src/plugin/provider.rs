@@ -12,6 +12,7 @@ use super::boundary::{Handle, Plugin};
 use super::process::{Launch, Operation};
 use super::supervisor::Supervisor;
 
+/// The code that serves a resource.
 pub(crate) enum Provider {
     Library(Plugin),
     Process(Launch),
@@ -20,34 +21,36 @@ pub(crate) enum Provider {
 impl Provider {
     /// Sends a request that needs no resource.
     pub fn call<R: Message + Default>(&self, request: Kind) -> Result<R> {
-        let is_long = matches!(request, Kind::Build(_));
+        let is_build = matches!(request, Kind::Build(_));
         decode(match self {
             Self::Library(plugin) => plugin.call(&encode(request)),
             Self::Process(launch) => {
-                let patience = if is_long { Duration::MAX } else { launch.start_timeout() };
-                launch.start()?.exchange(Operation::Call, encode(request), patience)?
+                let timeout = if is_build { Duration::MAX } else { launch.start_timeout() };
+                launch.start()?.exchange(Operation::Call, encode(request), timeout)?
             }
         })
     }
 
     pub fn open(&self, request: &OpenRequest) -> Result<Connection> {
-        let end = match self {
-            Self::Library(plugin) => End::Library(plugin.open(&request.encode_to_vec())?),
+        let transport = match self {
+            Self::Library(plugin) => Transport::Library(plugin.open(&request.encode_to_vec())?),
             Self::Process(launch) => {
-                End::Process(Box::new(Supervisor::start(launch.clone(), request.encode_to_vec())?))
+                Transport::Process(Box::new(Supervisor::start(launch.clone(), request.encode_to_vec())?))
             }
         };
-        Ok(Connection { end, nanoseconds: AtomicU64::new(0) })
+        Ok(Connection { transport, nanoseconds: AtomicU64::new(0) })
     }
 }
 
 /// A resource that a plugin holds open.
 pub(crate) struct Connection {
-    end: End,
+    transport: Transport,
+    /// The total time of its calls.
     nanoseconds: AtomicU64,
 }
 
-enum End {
+/// What a connection sends its requests to.
+enum Transport {
     Library(Handle),
     Process(Box<Supervisor>),
 }
@@ -57,20 +60,21 @@ impl Connection {
         decode(self.exchange(encode(request)))
     }
 
+    /// Sends an encoded request, and gives the encoded reply.
     pub fn exchange(&self, request: Vec<u8>) -> Result<Vec<u8>> {
         let start = Instant::now();
-        let reply = match &self.end {
-            End::Library(handle) => handle.call(&request),
-            End::Process(supervisor) => supervisor.call(request),
+        let reply = match &self.transport {
+            Transport::Library(handle) => handle.call(&request),
+            Transport::Process(supervisor) => supervisor.call(request),
         };
         self.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
         reply
     }
 
     pub fn supervisor(&self) -> Option<&Supervisor> {
-        match &self.end {
-            End::Library(_) => None,
-            End::Process(supervisor) => Some(supervisor),
+        match &self.transport {
+            Transport::Library(_) => None,
+            Transport::Process(supervisor) => Some(supervisor),
         }
     }
 

@@ -8,14 +8,16 @@ use lexent_sdk::{Error, Result};
 
 use super::process::{Launch, Operation, Process};
 
+/// The shortest and the longest wait before a restart.
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
+/// The process of one isolated resource.
 pub(crate) struct Supervisor {
     launch: Launch,
     /// The request that opens the resource in a new process.
     opening: Vec<u8>,
-    /// The process answers one call at a time.
+    /// Locked during a call, since the process answers one at a time.
     state: Mutex<State>,
     up: AtomicBool,
     restarts: AtomicU64,
@@ -23,7 +25,7 @@ pub(crate) struct Supervisor {
 
 struct State {
     process: Option<Process>,
-    /// It doubles with each failure, until a call succeeds.
+    /// The wait before the next restart. It doubles with each failure, until a call succeeds.
     pause: Duration,
     not_before: Instant,
 }
@@ -44,8 +46,8 @@ impl Supervisor {
         reply?
     }
 
-    /// Restarts the process if that is due, so that it recovers without callers.
-    pub fn tend(&self) {
+    /// Restarts the process if that is due, so that it recovers even when no request calls it.
+    pub fn restart_if_due(&self) {
         if let Ok(mut state) = self.state.try_lock() {
             let _ = self.running(&mut state);
         }

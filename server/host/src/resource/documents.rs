@@ -55,6 +55,7 @@ pub(crate) fn write(language: &Language, sources: &[Source], terms: Terms, path:
     documents.output.flush().at(path)
 }
 
+/// The file of analysed documents, while it is written.
 struct Documents<'a> {
     resources: &'a Resources,
     tagger: Tagger<'a>,

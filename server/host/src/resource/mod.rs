@@ -139,7 +139,7 @@ impl Resource {
     pub fn is_healthy(&self) -> bool {
         let Some(instance) = self.instance() else { return self.is_pulled() };
         let is_up = instance.connection.supervisor().is_none_or(|supervisor| {
-            supervisor.tend();
+            supervisor.restart_if_due();
             supervisor.is_up()
         });
         is_up && self.require_intact().is_ok()

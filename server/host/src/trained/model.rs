@@ -19,11 +19,11 @@ use crate::{Error, Resource, Result};
 
 const FORMAT: u32 = 1;
 
-/// A trained method, with the resources behind its features.
+/// A trained entailment method, with a record of the resources that it was trained with.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Model {
     format: u32,
-    /// By capability.
+    /// The resources that it was trained with, by capability.
     resources: BTreeMap<String, Origin>,
     #[serde(flatten)]
     pub(crate) learnt: Learnt,
@@ -40,7 +40,7 @@ pub enum Learnt {
 }
 
 impl Learnt {
-    /// It as a method.
+    /// The method that judges a pair.
     pub fn method(&self) -> &dyn Method {
         match self {
             Self::Classifier(classifier) => classifier,
@@ -48,7 +48,7 @@ impl Learnt {
         }
     }
 
-    /// The same method, fitted to examples that it has measured.
+    /// Fits the same kind of method to examples, whose features it has measured.
     pub fn refit(&self, examples: &[Example]) -> Self {
         match self {
             Self::Classifier(own) => Self::Classifier(Classifier::fit(own.learner(), own.feature_set, examples)),
@@ -56,7 +56,7 @@ impl Learnt {
         }
     }
 
-    /// The probability of entailment, from what it has measured.
+    /// The probability of entailment for the features of a pair.
     pub fn probability(&self, features: &[Feature]) -> f64 {
         match self {
             Self::Classifier(classifier) => classifier.probability(features),
@@ -72,7 +72,7 @@ impl Learnt {
     }
 }
 
-/// What tells one resource from another.
+/// What identifies a resource across configurations.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Origin {
     plugin: String,
@@ -114,28 +114,29 @@ impl Model {
             .at(path)
     }
 
+    /// Whether a resource is one of those that it was trained with.
     pub(crate) fn was_trained_with(&self, resource: &Resource) -> bool {
         Origin::of(resource).is_ok_and(|own| self.resources.values().any(|origin| *origin == own))
     }
 
-    /// Says why the model cannot serve with these resources, if it cannot. Another analyzer gives much
-    /// the same lemmas, but another graph or pair model gives numbers on another scale.
+    /// Says why the model cannot serve with these resources, if it cannot.
+    ///
+    /// Any analyzer will do, since all give much the same lemmas. Another graph or pair model gives numbers on another
+    /// scale than the model was trained on.
     pub(crate) fn incompatibility(&self, resources: &[&Resource]) -> Result<Option<String>> {
         for (capability, origin) in &self.resources {
-            let found =
-                resources.iter().find(|resource| resource.capabilities().any(|own| own.to_string() == *capability));
-            match found {
-                None => return Ok(Some(format!("its features need a resource that offers {capability}"))),
-                // The content of a model that is not pulled yet may be unknown.
-                Some(own)
-                    if *capability != Capability::Analyzer.to_string()
-                        && !own.content()?.is_empty()
-                        && Origin::of(own)? != *origin =>
-                {
-                    let sources = own.config.sources.iter().join(", ");
-                    return Ok(Some(format!("it learnt from another {capability} than `{}` ({sources})", own.name())));
-                }
-                Some(_) => {}
+            let offers = |resource: &&&Resource| resource.capabilities().any(|own| own.to_string() == *capability);
+            let Some(resource) = resources.iter().find(offers) else {
+                return Ok(Some(format!("its features need a resource that offers {capability}")));
+            };
+            if *capability == Capability::Analyzer.to_string() {
+                continue;
+            }
+            let found = Origin::of(resource)?;
+            // The content of a hub model is unknown until it has been pulled.
+            if !found.content.is_empty() && found != *origin {
+                let (name, sources) = (resource.name(), resource.config.sources.iter().join(", "));
+                return Ok(Some(format!("it learnt from another {capability} than `{name}` ({sources})")));
             }
         }
         Ok(None)
@@ -143,17 +144,22 @@ impl Model {
 
     fn parse(text: &str) -> Result<Self, String> {
         let model: Self = serde_json::from_str(text).map_err(|error| error.to_string())?;
-        let (first, rest) = text.split_once(',').unwrap_or_default();
-        match model.format {
-            FORMAT if !first.contains(&checksum(rest)) => Err("it does not match its checksum".into()),
-            FORMAT if model.learnt.is_sound() => Ok(model),
-            FORMAT => Err("its parameters do not fit its features".into()),
-            format => Err(format!("it has format {format}, but this release reads {FORMAT}")),
+        if model.format != FORMAT {
+            return Err(format!("it has format {}, but this release reads {FORMAT}", model.format));
         }
+        // The first field holds the checksum of all that follows it.
+        let (first_field, rest) = text.split_once(',').unwrap_or_default();
+        if !first_field.contains(&checksum(rest)) {
+            return Err("it does not match its checksum".into());
+        }
+        if !model.learnt.is_sound() {
+            return Err("its parameters do not fit its features".into());
+        }
+        Ok(model)
     }
 }
 
-/// Of all after the file's first field, which holds it. White space does not count, so other line ends do no harm.
-pub(crate) fn checksum(rest: &str) -> String {
-    format!("{:08x}", crc32fast::hash(String::from_iter(rest.split_whitespace()).as_bytes()))
+/// The CRC-32 of a text without its white space, so that other line ends do not change it.
+pub(crate) fn checksum(text: &str) -> String {
+    format!("{:08x}", crc32fast::hash(String::from_iter(text.split_whitespace()).as_bytes()))
 }

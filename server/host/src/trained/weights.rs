@@ -14,12 +14,15 @@ use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
 
+/// No training gives a weight near this size, and a larger one could overflow a score.
+const MAX_WEIGHT: f64 = 1e6;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
     first_pass: BTreeMap<String, f64>,
     second_pass: BTreeMap<String, f64>,
-    /// It comes last, so that a truncated file is noticed.
+    /// This table comes last, so that a truncated file is noticed.
     end: End,
 }
 
@@ -27,7 +30,7 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct End {
     format: u32,
-    /// Whoever changes a weight by hand deletes it.
+    /// It is optional, so that a user can delete it after changing a weight by hand.
     checksum: Option<String>,
 }
 
@@ -39,16 +42,17 @@ pub fn read(file: &DataFile) -> Result<Fused> {
 
 /// Writes a file of weights, whole or not at all. `note` says how they were fitted.
 pub fn write(path: &Path, fused: &Fused, note: &str) -> Result<()> {
-    let comment: String = note.lines().map(|line| format!("# {line}\n")).collect();
-    let rows =
-        |weights: &Weights| weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")).collect::<String>();
-    let named = |weights: &Weights| weights.named().map(|(name, weight)| (name.to_owned(), weight)).collect();
-    let (first, second, checksum) =
-        (rows(&fused.first), rows(&fused.second), checksum_of(&named(&fused.first), &named(&fused.second)));
+    let mut text: String = note.lines().map(|line| format!("# {line}\n")).collect();
+    for (table, weights) in [("first_pass", &fused.first), ("second_pass", &fused.second)] {
+        text += &format!("\n[{table}]\n");
+        text.extend(weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")));
+    }
+    let by_name = |weights: &Weights| weights.named().map(|(name, weight)| (name.to_owned(), weight)).collect();
+    let checksum = checksum_of(&by_name(&fused.first), &by_name(&fused.second));
+    text += &format!("\n[end]\nchecksum = \"{checksum}\"\nformat = {FORMAT}\n");
+
     let mut file = AtomicWriteFile::open(path).at(path)?;
-    write!(file, "{comment}\n[first_pass]\n{first}\n[second_pass]\n{second}\n[end]\nchecksum = \"{checksum}\"\nformat = {FORMAT}\n")
-        .and_then(|()| file.commit())
-        .at(path)
+    file.write_all(text.as_bytes()).and_then(|()| file.commit()).at(path)
 }
 
 fn parse(text: &str) -> Result<Fused, String> {
@@ -64,14 +68,14 @@ fn parse(text: &str) -> Result<Fused, String> {
     Ok(fused)
 }
 
-/// Of the weights that the file has, so that it still holds when a later release has more features.
+/// The checksum covers only the weights that the file has, so it still holds when a later release has more features.
 fn checksum_of(first_pass: &BTreeMap<String, f64>, second_pass: &BTreeMap<String, f64>) -> String {
     let rows = first_pass.iter().chain(second_pass).map(|(name, weight)| format!("{name}={weight:.4}"));
     crate::trained::model::checksum(&String::from_iter(rows))
 }
 
 fn of_stage(stage: Stage, weights: &BTreeMap<String, f64>) -> Result<Weights, String> {
-    if let Some((name, _)) = weights.iter().find(|(_, weight)| weight.is_nan() || weight.abs() > 1e6) {
+    if let Some((name, _)) = weights.iter().find(|(_, weight)| weight.is_nan() || weight.abs() > MAX_WEIGHT) {
         return Err(format!("the weight of `{name}` is out of range"));
     }
     Weights::from_named(stage, weights)
