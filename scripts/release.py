@@ -59,7 +59,7 @@ def add_lexicons(folder: Path) -> None:
 
 
 def pinned_downloads() -> Iterator[tuple[str, str]]:
-    """Each package and URL of the built-in packs: a title with its licence, and its name in the store."""
+    """Each download of the built-in packs: a title with its licence, and its name in the store."""
     for path in sorted(ROOT.glob("packs/*/pack.toml")):
         pack = tomllib.loads(path.read_text())
         for name, package in pack.get("packages", {}).items():

@@ -115,7 +115,8 @@ fn what_is_built_from_a_corpus_is_built_again_when_the_analyzer_changes() {
     assert!(!builds_space());
 }
 
-/// Flips a bit in the middle of a file, in place. Unless `leaves_trace`, its time of change stays, as on a failing disk.
+/// Flips a bit in the middle of a file, in place. Unless `leaves_trace`, its time of change stays, as on a
+/// failing disk.
 fn damage(path: &Path, leaves_trace: bool) {
     fs::set_permissions(path, Permissions::from_mode(0o644)).unwrap();
     let file = File::options().read(true).write(true).open(path).unwrap();

@@ -77,7 +77,8 @@ pub struct RouteOptions {
     /// The method [default: the language's]
     #[arg(long, value_name = "M", default_value = "", hide_default_value = true)]
     pub method: String,
-    /// Use only these of the language's resources. A name after + is added to the usual ones, and one after - is left out
+    /// Use only these of the language's resources. A name after + is added to the usual ones, and one after -
+    /// is left out
     #[arg(long, value_name = "NAMES", value_delimiter = ',', allow_hyphen_values = true)]
     pub resources: Vec<String>,
 }

@@ -20,7 +20,8 @@ const MIN_PART_BYTES: u64 = 32 << 20;
 
 /// Reads every byte of a built file, and compares it with the length and checksum in its header.
 ///
-/// A large file is read on all cores. It is not mapped, so the check adds nothing to the resident memory of the process.
+/// A large file is read on all cores. It is not mapped, so the check adds nothing to the resident memory of the
+/// process.
 /// `path` is only for the error.
 pub fn verify(file: &File, path: &Path) -> Result<()> {
     let damaged = |problem: String| Error::Damaged(format!("{} {problem}", path.display()));

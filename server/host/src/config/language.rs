@@ -127,7 +127,8 @@ impl ResourceConfig {
 
     /// The settings as the plugin gets them: a value `pack:FILE` is replaced by the text of that file.
     ///
-    /// The setting `grammar` of the plugin `morphology` may also be the name of a built-in pack, for that pack's grammar.
+    /// The setting `grammar` of the plugin `morphology` may also be the name of a built-in pack, for that
+    /// pack's grammar.
     pub(crate) fn plugin_settings(&self, packs: &Packs) -> Result<BTreeMap<String, String>> {
         let mut settings = self.settings.clone();
         for (key, value) in &mut settings {

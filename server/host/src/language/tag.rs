@@ -2,7 +2,8 @@
 
 /// The position of the name that a tag stands for: the same name, or else the tag without its region.
 ///
-/// Letter case does not count, and `_` may stand for `-`. Only a region is dropped, so `en-small` is never taken for `en`.
+/// Letter case does not count, and `_` may stand for `-`. Only a region is dropped, so `en-small` is never
+/// taken for `en`.
 pub(crate) fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, tag: &str) -> Option<usize> {
     let find = |tag: &str| {
         let exact = names.clone().position(|name| name.eq_ignore_ascii_case(tag));

@@ -44,7 +44,8 @@ pub(super) fn matches(path: &Path, expected: &manifest::Sha256) -> bool {
     of_file(path).is_ok_and(|found| found == expected.0)
 }
 
-/// The digest of a source that is a file or a folder. Of a folder it covers the `wanted` files, or all if that is empty.
+/// The digest of a source that is a file or a folder. Of a folder it covers the `wanted` files, or all if that
+/// is empty.
 pub(super) fn of_path(path: &Path, wanted: &[String]) -> Result<String> {
     // A built file may be huge, and its header already holds a checksum.
     if let Some(header) = lexent_sdk::store::header_of(path) {

@@ -110,7 +110,8 @@ impl Store {
         self.check_supply("", &[recipe], Policy::default()).is_ok()
     }
 
-    /// Refuses the recipes of a language if they need a download that is not allowed. It is quick, as it reads no model.
+    /// Refuses the recipes of a language if they need a download that is not allowed. It is quick, as it reads
+    /// no model.
     pub fn check_supply(&self, language: &str, recipes: &[Recipe], policy: Policy) -> Result<()> {
         allow(language, &self.downloads(recipes, policy.archives, false)?, policy)
     }

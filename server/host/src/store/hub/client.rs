@@ -92,7 +92,8 @@ impl<'a> RemoteFile<'a> {
     }
 }
 
-/// Percent-encodes a model's name or revision as one segment of a path. `Source::parse` allows no other special characters.
+/// Percent-encodes a model's name or revision as one segment of a path. `Source::parse` allows no other special
+/// characters.
 pub(super) fn escape(name: &str) -> String {
     name.replace('/', "%2F").replace('+', "%2B")
 }

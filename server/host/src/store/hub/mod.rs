@@ -70,7 +70,8 @@ impl<'a> Repository<'a> {
         }
     }
 
-    /// Asks the hub where a branch or tag points now, and uses that commit from here on. `file` is any file of the model.
+    /// Asks the hub where a branch or tag points now, and uses that commit from here on. `file` is any file of
+    /// the model.
     ///
     /// If the hub may not or cannot be asked, it says so and keeps the earlier commit.
     pub fn follow_branch(&self, file: &str, may_ask: bool) {
