@@ -1,7 +1,11 @@
 use std::fmt::Display;
+use std::io::Write;
 use std::path::Path;
 
 use crate::abi;
+
+/// How similar two names must be, from 0 to 1, for one to pass as a misspelling of the other.
+const MIN_SIMILARITY: f64 = 0.4;
 
 /// A result whose error can cross the plugin boundary.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -60,21 +64,22 @@ impl Error {
     }
 }
 
-/// For a message about an unknown name: the start of a remedy that names the closest known one, if any is close.
+/// Suggests the known name that is closest to an unknown one. It returns "write `NAME`, or " for the start of a remedy,
+/// or an empty string if no name is close.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let scored =
         known.into_iter().map(|known| (strsim::normalized_damerau_levenshtein(&name.to_lowercase(), known), known));
-    let best = scored.filter(|(similarity, _)| *similarity >= 0.4).max_by(|a, b| a.0.total_cmp(&b.0));
+    let best = scored.filter(|(similarity, _)| *similarity >= MIN_SIMILARITY).max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or_else(String::new, |(_, known)| format!("write `{known}`, or "))
 }
 
-/// Makes a panic print only where it happened. Its message may quote a user's text, which stays out of logs.
+/// Makes a panic print its place, and its message only if that is a literal. A formatted message may quote a user's
+/// text, which must stay out of logs.
 pub fn quieten_panics() {
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        eprintln!(
-            "panic at {place}: {}",
-            panic.payload().downcast_ref::<&str>().unwrap_or(&"(its message is withheld)")
-        );
+        let message = panic.payload().downcast_ref::<&str>().unwrap_or(&"(its message is withheld)");
+        // `eprintln!` panics if standard error is closed, and a panic in this hook would abort the process.
+        let _ = std::io::stderr().write_all(format!("panic at {place}: {message}\n").as_bytes());
     }));
 }
