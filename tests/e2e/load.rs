@@ -1,4 +1,4 @@
-//! Limits, overload, deadlines and shutdown, with a model that is held as long as a test needs.
+//! Limits, overload, deadlines and shutdown, with a model that blocks for as long as a test needs.
 
 use std::net::TcpStream;
 use std::time::Duration;
@@ -13,11 +13,11 @@ use crate::support::{Sandbox, Server, assert_mentions, assert_status, eventually
 
 #[test]
 fn a_full_queue_refuses_and_health_does_not_mind() {
-    for (limit, what) in [("queue_work = 4", "work"), ("queue_bytes = 20", "bytes"), ("calls = 2", "calls")] {
+    for (limit, what) in [("queue_work = 2", "work"), ("queue_bytes = 20", "bytes"), ("calls = 2", "calls")] {
         let sandbox = Sandbox::faulty(&format!("monitor_listen = '127.0.0.1:0'\nlimits.{limit}"));
         let server = Server::start(&mut sandbox.lexent(&[]));
         let held = [(); 2].map(|()| server.runtime.spawn(server.send(Request::new(pair("hold", "a")))));
-        eventually(|| server.metric("lexent_queue_bytes") == Some(18.0));
+        eventually(|| server.metric("lexent_queue_calls") == Some(2.0));
 
         let status = assert_status(server.entail("a", "a"), Code::ResourceExhausted, &[what, "the limit is"]);
         assert!(status.get_details_retry_info().is_some() && server.is_healthy("") && server.is_healthy("en"));
@@ -77,7 +77,7 @@ fn deadlines_and_cancellation_stop_queued_and_running_work() {
     sandbox.await_held();
 
     let abandoned = server.runtime.spawn(server.send(Request::new(pair("hold", "a"))));
-    eventually(|| server.metric("lexent_queue_calls") == Some(3.0));
+    eventually(|| server.metric("lexent_queue_calls") == Some(2.0));
     abandoned.abort();
     let mut hurried = Request::new(pair("hold", "a"));
     hurried.set_timeout(Duration::from_millis(200));
@@ -101,6 +101,7 @@ fn sigterm_lets_a_call_finish_and_ends_despite_a_silent_connection() {
     let open = tokio_stream::once(pair("hold", "a")).chain(tokio_stream::pending());
     let mut stream = server.runtime.block_on(server.client().entail_stream(open)).unwrap().into_inner();
     let in_flight = server.runtime.spawn(server.send(Request::new(pair("hold", "a"))));
+    sandbox.await_held();
     eventually(|| server.metric("lexent_queue_bytes") == Some(18.0));
 
     server.signal("TERM");

@@ -1,15 +1,9 @@
-//! The server as any gRPC client meets it.
+//! The errors that a gRPC client gets for bad requests, and the start of a server.
 
 use lexent_grpc::proto::{EntailRequest, ListLanguagesRequest, OffsetUnit, Span, SubstituteRequest};
 use tonic::Code;
-use tonic::codegen::tokio_stream;
-use tonic_health::pb::HealthCheckRequest;
-use tonic_health::pb::health_check_response::ServingStatus;
-use tonic_health::pb::health_client::HealthClient;
-use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
-use tonic_reflection::pb::v1::{ServerReflectionRequest, server_reflection_request, server_reflection_response};
 
-use crate::support::{Run, Sandbox, Server, assert_mentions, assert_status, marked};
+use crate::support::{Run, Sandbox, Server, assert_status, marked};
 
 #[test]
 fn bad_substitution_requests_name_the_cause_and_the_choices() {
@@ -52,31 +46,6 @@ fn bad_entailment_requests_name_the_cause_and_the_choices() {
     assert_status(server.call(request), Code::InvalidArgument, &["`magic`", "neural"]);
     // Its passages have more tokens than this model's small window.
     assert!(server.entail(&"a lamp ".repeat(500), &"a ".repeat(27)).is_ok());
-}
-
-#[test]
-fn health_and_reflection_are_served() {
-    let sandbox = Sandbox::new();
-    let server = Server::start(&mut sandbox.lexent(&[]));
-    server.runtime.block_on(async {
-        for service in ["", "lexent.v1.Lexent"] {
-            let reply =
-                HealthClient::new(server.channel.clone()).check(HealthCheckRequest { service: service.into() }).await;
-            assert_eq!(reply.unwrap().get_ref().status(), ServingStatus::Serving);
-        }
-        let symbol = server_reflection_request::MessageRequest::FileContainingSymbol("lexent.v1.Lexent".into());
-        let request =
-            tokio_stream::once(ServerReflectionRequest { message_request: Some(symbol), ..Default::default() });
-        let replies = ServerReflectionClient::new(server.channel.clone()).server_reflection_info(request).await;
-        let reply = replies.unwrap().get_mut().message().await.unwrap().unwrap().message_response;
-        let Some(server_reflection_response::MessageResponse::FileDescriptorResponse(files)) = reply else {
-            panic!("{reply:?}")
-        };
-        assert_mentions(
-            &String::from_utf8_lossy(&files.file_descriptor_proto[0]),
-            &["SubstituteRequest", "best first"],
-        );
-    });
 }
 
 #[test]

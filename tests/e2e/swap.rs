@@ -1,12 +1,15 @@
 //! Changing the resources of a running server, and picking among them.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use lexent_grpc::proto::{ListLanguagesRequest, SubstituteRequest};
 use tonic::{Code, Request};
 
 use crate::support::faulty::library;
-use crate::support::{Run, Sandbox, Server, assert_mentions, assert_status, eventually, marked, pair};
+use crate::support::{Run, Sandbox, Server, assert_mentions, assert_status, eventually, fixture, http, marked, pair};
 
 const GLOSSARY: &str = "languages.en.resources.glossary = { plugin = 'thesaurus', source = 'glossary.txt' }";
 
@@ -111,4 +114,69 @@ fn a_request_picks_among_the_resources() {
     assert_eq!(offers(&["+glossary", "-wordnet", "-thesaurus"]), [false, true]);
     assert_status(ask(&["+glosary"]), Code::InvalidArgument, &["`glosary`", "wordnet"]);
     assert_status(ask(&["morphology"]), Code::FailedPrecondition, &["lexicon"]);
+}
+
+/// A plugin that prints more than a pipe holds, to both standard output and standard error, as it is loaded.
+const NOISY_PLUGIN: &str = r#"
+#include "faulty.c"
+__attribute__((constructor)) static void chatter(void) {
+  for (int line = 0; line < 20000; line++) {
+    puts("a plugin prints this line");
+    fputs("a plugin prints this line\n", stderr);
+  }
+}
+"#;
+
+/// Adds that plugin to the configuration, and a new thesaurus, whose build the host reports.
+fn add_resources_that_print(sandbox: &Sandbox) {
+    sandbox.write("faulty.c", fs::read(fixture("faulty.c")).unwrap());
+    sandbox.compile(&sandbox.write("noisy.c", NOISY_PLUGIN), "noisy", &["-DENTRY=lexent_noisy_plugin", "-DVERSION=1"]);
+    sandbox.write("glossary.txt", "sofa, couch");
+    let noisy = "languages.en.resources.noisy = { plugin = 'noisy', on_request = true }";
+    sandbox.edit("lexent.toml", |config| format!("{config}\n{GLOSSARY}\n{noisy}\n"));
+}
+
+struct KillOnDrop(Child);
+
+impl Drop for KillOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_swap_that_prints_completes_when_the_output_is_closed_or_never_read() {
+    for is_closed in [true, false] {
+        let sandbox = Sandbox::faulty("");
+        let mut command = sandbox.lexent(&["serve", "--listen", "127.0.0.1:0"]);
+        let mut server = KillOnDrop(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        let mut log = BufReader::new(server.0.stderr.take().unwrap()).lines();
+        let address = log.find_map(|line| Some(line.unwrap().strip_prefix("Listening on ")?.to_owned())).unwrap();
+        let _unread = (!is_closed).then_some((log, server.0.stdout.take()));
+        let signal =
+            |name: &str| Command::new("sh").args(["-c", &format!("kill -{name} {}", server.0.id())]).succeeds();
+        let languages = || {
+            let request = http().get(format!("http://{address}/v1/languages"));
+            request.config().timeout_global(Some(Duration::from_secs(120))).build().call().unwrap()
+        };
+
+        add_resources_that_print(&sandbox);
+        signal("HUP");
+        eventually(|| languages().body_mut().read_to_string().unwrap().contains("glossary"));
+        sandbox.edit("lexent.toml", |config| format!("security.keys = 'key'\n{config}"));
+        signal("HUP");
+        eventually(|| languages().status() == 401);
+        signal("TERM");
+        assert!(server.0.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn what_a_running_server_prints_becomes_events_of_the_log() {
+    let sandbox = Sandbox::faulty("");
+    let server = Server::start(&mut sandbox.lexent(&[]));
+    add_resources_that_print(&sandbox);
+    server.signal("HUP");
+    eventually(|| server.events(&["printed"]).iter().any(|event| event["text"] == "a plugin prints this line"));
 }

@@ -6,8 +6,9 @@ use prost::Name;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, SerializeOptions};
 use tonic::Status;
 
-static POOL: LazyLock<DescriptorPool> =
-    LazyLock::new(|| DescriptorPool::decode(crate::proto::DESCRIPTORS).expect("the build wrote sound descriptors"));
+/// The descriptors of `lexent.v1`.
+pub(crate) static POOL: LazyLock<DescriptorPool> =
+    LazyLock::new(|| DescriptorPool::decode(crate::proto::DESCRIPTORS).expect("the build wrote valid descriptors"));
 
 /// Reads a message. An unknown field is an error, since it is usually a misspelt one.
 pub fn decode<M: Name + Default>(json: &str) -> Result<M, Status> {
@@ -35,11 +36,11 @@ pub fn encode<M: Name>(message: &M) -> String {
     String::from_utf8(serializer.into_inner()).expect("JSON is UTF-8")
 }
 
-/// Writes what stands in the place of a response that failed.
+/// Writes the error object that replaces the response of a failed request.
 pub fn encode_error(status: Status) -> String {
     format!(r#"{{"error":{}}}"#, encode(&crate::proto::Error::from(status)))
 }
 
-fn descriptor<M: Name>() -> MessageDescriptor {
+pub(crate) fn descriptor<M: Name>() -> MessageDescriptor {
     POOL.get_message_by_name(&M::full_name()).expect("the message belongs to lexent.v1")
 }

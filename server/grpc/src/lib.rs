@@ -1,16 +1,18 @@
-//! The gRPC face of lexent: wire types, offset units and status codes.
+//! The network interface of lexent: wire types, offset units, status codes and the server.
 //!
 //! [`Api`] answers wire requests in the calling thread, and a [`Server`] puts it on a port.
 
 mod api;
+mod endpoint;
 pub mod json;
+mod message;
 mod offsets;
 mod rpc;
 mod server;
 mod status;
 
 /// The messages and service of `lexent.v1`.
-#[allow(missing_docs, reason = "tonic leaves some of its generated items without")]
+#[allow(missing_docs, reason = "tonic does not document all the items that it generates")]
 pub mod proto {
     tonic::include_proto!("lexent.v1");
 

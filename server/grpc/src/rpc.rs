@@ -1,5 +1,9 @@
-//! Ties each request to its response, its answer and an estimate of its cost.
+//! The table of RPCs, and the estimate of each one's work.
+//!
+//! To add an RPC, declare it in `lexent.proto`, answer it in a file of `api`, and give it a line in the table below. Its
+//! gRPC route, its stream if the API declares one, its HTTP route and its metrics all follow from that line.
 
+use axum::http::Method;
 use lexent_host::limits::{
     MAX_ANSWER_BYTES, MAX_HYPOTHESIS_BYTES, MAX_PARAPHRASE_BYTES, MAX_QUERY_BYTES, MAX_SUBSTITUTES, MAX_VARIANTS,
 };
@@ -7,11 +11,12 @@ use prost::Name;
 use tonic::Status;
 
 use crate::Api;
+use crate::endpoint::Endpoint;
 use crate::proto::*;
 
 /// The request of an RPC of `lexent.v1.Lexent`.
 pub trait Rpc: Name + Default + Clone + 'static {
-    /// What it gets.
+    /// The RPC's response.
     type Response: Name + Default + 'static;
 
     /// The RPC's name.
@@ -25,7 +30,7 @@ pub trait Rpc: Name + Default + Clone + 'static {
 }
 
 macro_rules! rpcs {
-    ($($method:ident: $answer:ident($request:ident) -> $response:ident, $work:expr;)+) => {
+    ($($method:ident, $verb:ident $path:literal: $answer:ident($request:ident) -> $response:ident, $work:expr;)+) => {
         $(impl Rpc for $request {
             type Response = $response;
             const METHOD: &str = stringify!($method);
@@ -39,20 +44,21 @@ macro_rules! rpcs {
             }
         })+
 
-        /// The names of the single calls.
-        pub(crate) const METHODS: &[&str] = &[$(stringify!($method)),+];
+        /// Every RPC, as the server routes to it.
+        pub(crate) static ENDPOINTS: &[Endpoint] = &[$(Endpoint::new::<$request>(Method::$verb, $path)),+];
     };
 }
 
+// The RPC's name and HTTP route, the method of `Api` that answers it, and the estimate of its work.
 rpcs! {
-    Substitute: substitute(SubstituteRequest) -> SubstituteResponse, substitution;
-    Expand: expand(ExpandRequest) -> ExpandResponse, expansion;
-    Paraphrase: paraphrase(ParaphraseRequest) -> ParaphraseResponse, paraphrase;
-    Entail: entail(EntailRequest) -> EntailResponse, entailment;
-    EntailWord: entail_word(EntailWordRequest) -> EntailWordResponse, |_| TARGET;
-    Check: check(CheckRequest) -> CheckResponse, check;
-    FindPath: find_path(FindPathRequest) -> FindPathResponse, |_| 20;
-    ListLanguages: list_languages(ListLanguagesRequest) -> ListLanguagesResponse, |_| 1;
+    Substitute, POST "/v1/substitute": substitute(SubstituteRequest) -> SubstituteResponse, substitution;
+    Expand, POST "/v1/expand": expand(ExpandRequest) -> ExpandResponse, expansion;
+    Paraphrase, POST "/v1/paraphrase": paraphrase(ParaphraseRequest) -> ParaphraseResponse, paraphrase;
+    Entail, POST "/v1/entail": entail(EntailRequest) -> EntailResponse, entailment;
+    EntailWord, POST "/v1/entail-word": entail_word(EntailWordRequest) -> EntailWordResponse, |_| TARGET;
+    Check, POST "/v1/check": check(CheckRequest) -> CheckResponse, check;
+    FindPath, POST "/v1/path": find_path(FindPathRequest) -> FindPathResponse, |_| 20;
+    ListLanguages, GET "/v1/languages": list_languages(ListLanguagesRequest) -> ListLanguagesResponse, |_| 1;
 }
 
 /// The tokens of both passes over one target.

@@ -8,7 +8,10 @@ use lexent_host::Error;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+/// The pause that an overloaded server suggests.
 const RETRY_DELAY: Duration = Duration::from_millis(250);
+
+const STALLED: &str = "STALLED";
 
 pub(crate) fn status(error: Error) -> Status {
     let code = match &error {
@@ -54,7 +57,7 @@ pub(crate) fn status(error: Error) -> Status {
     Status::with_error_details(code, error.to_string(), details)
 }
 
-/// For a server that has no room for a call now.
+/// The refusal of a call that the server has no room for now.
 pub(crate) fn overloaded(what: &str, received: usize, limit: usize) -> Status {
     let mut details = past_limit(what, received, limit);
     details.set_retry_info(Some(RETRY_DELAY));
@@ -62,8 +65,18 @@ pub(crate) fn overloaded(what: &str, received: usize, limit: usize) -> Status {
     Status::with_error_details(Code::ResourceExhausted, message, details)
 }
 
-/// Gives a status that has no details those that every error has.
-pub(crate) fn detailed(status: Status) -> Status {
+/// The refusal of a request whose body has stopped arriving.
+pub(crate) fn stalled(waited: Duration) -> Status {
+    let message = format!("no more of the request arrived for {} s; send it without a pause", waited.as_secs());
+    Status::with_error_details(Code::DeadlineExceeded, message, info(STALLED, []))
+}
+
+pub(crate) fn is_stalled(status: &Status) -> bool {
+    status.get_details_error_info().is_some_and(|info| info.reason == STALLED)
+}
+
+/// Adds an `ErrorInfo` to a status that has no details, since the API promises one with every error.
+pub(crate) fn with_default_details(status: Status) -> Status {
     match status.details() {
         [] => Status::with_error_details(status.code(), status.message(), info(&code_name(status.code()), [])),
         _ => status,

@@ -82,7 +82,7 @@ impl Server {
         lines.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    /// Sends SIGHUP, and gives the line of the log that says how the swap went.
+    /// Sends SIGHUP, and returns the line of the log that says how the swap went.
     pub fn reload(&self) -> Value {
         let outcomes = || self.events(&["swapped", "swap_refused"]);
         let before = outcomes().len();
@@ -91,7 +91,7 @@ impl Server {
         outcomes().remove(before)
     }
 
-    /// The address for health checks and metrics: its own if there is one.
+    /// The address for health checks and metrics: the monitor port if there is one, or else the main port.
     pub fn monitor(&self) -> String {
         self.log()
             .lines()
@@ -118,7 +118,14 @@ impl Server {
         page.lines().find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
     }
 
-    /// A file of its own under `/proc`.
+    /// The most memory that it has had resident, in MiB.
+    pub fn peak_memory(&self) -> usize {
+        let status = self.proc("status");
+        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        kibibytes.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1024
+    }
+
+    /// Reads one of the process's files under `/proc`.
     pub fn proc(&self, name: &str) -> String {
         std::fs::read_to_string(format!("/proc/{}/{name}", self.process.id())).unwrap()
     }

@@ -1,89 +1,148 @@
-//! Whether there is room for a call. A full queue refuses at once, so that a caller can turn elsewhere.
+//! The server's limits: whether there is room for a request, and when it may compute.
+//!
+//! A full pool refuses a single call at once, so that its caller can turn to another server. An admitted call then
+//! waits for a thread. Small and large calls have separate threads, so a small one never queues behind a large one.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use lexent_host::limits::MAX_TEXT_BYTES;
 use lexent_host::{Config, bulk};
 use tokio::sync::{OwnedSemaphorePermit as Permit, Semaphore};
 use tonic::Status;
 
-use crate::status::overloaded;
+use super::pool::{Pool, Share, Size};
 
-/// About twenty seconds of a base-size model.
-const QUEUE_WORK_A_THREAD: usize = 50_000;
+/// The default of `queue_work` for each thread: about twenty seconds of a base-size model.
+const QUEUE_WORK_PER_THREAD: usize = 50_000;
 
-/// Most of these threads wait for a model. There are enough that long requests cannot take them all.
-const THREADS_A_WIDTH: usize = 4;
+/// A small request has at most this many bytes and this much work: about a page of text, and a second of a model.
+const SMALL_BYTES: usize = 16 << 10;
+const SMALL_WORK: usize = 2_000;
+
+/// A long call takes turns with the others at the model, so it counts for at most one part in this many of the queue.
+const LONGEST_CALL_FRACTION: usize = 4;
+
+/// Analysing a text takes some 50 times its size in memory, so requests above this size share [`LONG_INPUT_BUDGET`].
+const LONG_INPUT_BYTES: usize = 128 << 10;
+
+/// The total size of the long requests that compute at once.
+const LONG_INPUT_BUDGET: usize = 2 * MAX_TEXT_BYTES;
+
+/// How many large messages are decoded at once to estimate their work. Each takes a few times its size meanwhile.
+const ESTIMATES_AT_ONCE: usize = 2;
+
+/// Reflection has streams of its own, so that it works on a server whose bulk streams are all in use.
+const REFLECTION_STREAMS: usize = 64;
+
+/// A transfer that is going well must not be evicted, even for a small call.
+const TRANSFER_PATIENCE: Duration = Duration::from_millis(100);
 
 pub(super) struct Admission {
-    pub calls: Pool,
-    pub streams: Pool,
-    pub work: Pool,
-    pub bytes: Pool,
-    /// The items of all streams together. They wait here, and so leave the queue to single calls.
-    items: Pool,
-    threads: Pool,
+    /// All open requests: also those whose body has not arrived or whose reply is unread, and those with no key.
+    pub requests: Arc<Pool>,
+    /// The single calls that have arrived whole, and are waiting or computing.
+    pub calls: Arc<Pool>,
+    pub streams: Arc<Pool>,
+    pub reflection_streams: Arc<Pool>,
+    pub work: Arc<Pool>,
+    /// The messages in memory: a request from its first byte, and a reply until the peer has read it.
+    pub bytes: Arc<Pool>,
+    estimates: Arc<Semaphore>,
+    long_inputs: Arc<Semaphore>,
+    small: Lane,
+    large: Lane,
 }
 
-/// A request's share of the queue.
-pub(super) struct Place(#[expect(dead_code, reason = "it is held to be dropped")] [Permit; 2]);
+/// The threads for requests of one size.
+struct Lane {
+    threads: Arc<Semaphore>,
+    /// How many of the threads the items of all streams may use. The rest are left to single calls.
+    items: Arc<Semaphore>,
+}
+
+/// What a request will take.
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    /// Its size after decompression.
+    pub bytes: usize,
+    pub work: usize,
+}
+
+impl Cost {
+    pub fn size(self) -> Size {
+        if self.work > SMALL_WORK { Size::Large } else { size_of_message(self.bytes) }
+    }
+}
+
+pub(super) fn size_of_message(bytes: usize) -> Size {
+    if bytes > SMALL_BYTES { Size::Large } else { Size::Small }
+}
 
 impl Admission {
     pub fn new(config: &Config) -> Self {
         let limits = &config.limits;
+        let (calls, streams, stall) = (limits.calls.get(), limits.streams.get(), limits.stall());
+        let work = limits.queue_work.map_or(QUEUE_WORK_PER_THREAD * config.threads(), Into::into);
+        // There is room for all that can be busy, and for a health watch and one more request on each connection.
+        let requests = [calls, streams, REFLECTION_STREAMS, limits.connections.get().saturating_mul(2)];
+        let requests = requests.into_iter().fold(0, usize::saturating_add);
+
+        let semaphore = |permits| Arc::new(Semaphore::new(permits));
+        let width = bulk::width();
         Self {
-            calls: Pool::new("the number of calls", limits.calls.get()),
-            streams: Pool::new("the number of streams", limits.streams.get()),
-            work: Pool::new(
-                "the queue's work in tokens",
-                limits.queue_work.map_or(QUEUE_WORK_A_THREAD * config.threads(), Into::into),
+            requests: Pool::new("requests", "the number of open requests", requests, Duration::ZERO),
+            calls: Pool::new("queue_calls", "the number of calls", calls, Duration::ZERO),
+            streams: Pool::new("streams", "the number of streams", streams, stall),
+            reflection_streams: Pool::new(
+                "reflection_streams",
+                "the number of reflection streams",
+                REFLECTION_STREAMS,
+                Duration::ZERO,
             ),
-            bytes: Pool::new("the queue's size in bytes", limits.queue_bytes.get()),
-            items: Pool::new("", bulk::width()),
-            threads: Pool::new("", THREADS_A_WIDTH * bulk::width()),
+            work: Pool::new("queue_work", "the queue's work in tokens", work, Duration::ZERO),
+            bytes: Pool::new("queue_bytes", "the queue's size in bytes", limits.queue_bytes.get(), TRANSFER_PATIENCE),
+            estimates: semaphore(ESTIMATES_AT_ONCE),
+            long_inputs: semaphore(LONG_INPUT_BUDGET),
+            // It takes many small requests to fill a model's batch. A large one fills it alone, and more of those at
+            // once would only take the processor from the small ones.
+            small: Lane { threads: semaphore(3 * width), items: semaphore(width) },
+            large: Lane { threads: semaphore(width / 3), items: semaphore(width / 6) },
         }
     }
 
-    /// A long request takes turns with the others, and so counts for at most half the queue.
-    pub fn try_enter(&self, work: usize, bytes: usize) -> Result<Place, Status> {
-        Ok(Place([self.work.try_take(work.min(self.work.size.div_ceil(2)))?, self.bytes.try_take(bytes)?]))
+    /// Takes a single call's share of the queue's work, or refuses at once.
+    pub fn try_take_work(&self, cost: Cost) -> Result<Share, Status> {
+        self.work.try_take(cost.work.min(self.work.capacity.div_ceil(LONGEST_CALL_FRACTION)), cost.size())
     }
 
-    /// Waits for room for an item of a stream.
-    pub async fn enter_item(&self, bytes: usize) -> Place {
-        Place([self.items.take(1).await, self.bytes.take(bytes).await])
+    /// Waits for a turn to decode a large message.
+    pub async fn wait_to_estimate(&self) -> Permit {
+        acquire(&self.estimates, 1).await
     }
 
-    pub async fn thread(&self) -> Permit {
-        self.threads.take(1).await
+    /// Waits for a turn to start an item of a stream.
+    pub async fn wait_to_start_item(&self, cost: Cost) -> Permit {
+        acquire(&self.lane(cost).items, 1).await
+    }
+
+    /// Waits for the memory and the thread to compute with.
+    pub async fn wait_to_compute(&self, cost: Cost) -> (Option<Permit>, Permit) {
+        let mut memory = None;
+        if cost.bytes > LONG_INPUT_BYTES {
+            memory = Some(acquire(&self.long_inputs, cost.bytes.min(MAX_TEXT_BYTES) as u32).await);
+        }
+        (memory, acquire(&self.lane(cost).threads, 1).await)
+    }
+
+    fn lane(&self, cost: Cost) -> &Lane {
+        match cost.size() {
+            Size::Small => &self.small,
+            Size::Large => &self.large,
+        }
     }
 }
 
-/// So much of something. A demand for more than all is met when nothing else is.
-pub(super) struct Pool {
-    what: &'static str,
-    size: usize,
-    free: Arc<Semaphore>,
-}
-
-impl Pool {
-    fn new(what: &'static str, size: usize) -> Self {
-        let size = size.min(u32::MAX as usize).min(Semaphore::MAX_PERMITS);
-        Self { what, size, free: Arc::new(Semaphore::new(size)) }
-    }
-
-    pub fn used(&self) -> usize {
-        self.size - self.free.available_permits()
-    }
-
-    pub fn try_take(&self, amount: usize) -> Result<Permit, Status> {
-        let permit = Arc::clone(&self.free).try_acquire_many_owned(amount.min(self.size) as u32);
-        permit.map_err(|_| overloaded(self.what, (self.used() + amount).max(self.size + 1), self.size))
-    }
-
-    async fn take(&self, amount: usize) -> Permit {
-        Arc::clone(&self.free)
-            .acquire_many_owned(amount.min(self.size) as u32)
-            .await
-            .expect("the semaphore is never closed")
-    }
+async fn acquire(semaphore: &Arc<Semaphore>, permits: u32) -> Permit {
+    Arc::clone(semaphore).acquire_many_owned(permits).await.expect("the semaphore is never closed")
 }

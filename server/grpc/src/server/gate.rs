@@ -1,85 +1,44 @@
-//! What every call passes before its body is read: who may make it, whether there is room, and for how long.
+//! The entry of every request. It counts the request as open, and hands it to the gRPC or the HTTP side.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::extract::{self, Request};
-use axum::http::{HeaderMap, Version, header};
-use axum::middleware::Next;
+use axum::body::{Body, HttpBody};
+use axum::extract::Request;
+use axum::http::{HeaderValue, Version, header};
 use axum::response::Response;
-use tokio::time::{Instant, timeout_at};
-use tonic::{Code, Status};
+use http_body_util::BodyExt;
 
-use super::http;
+use super::body::hold_until_sent;
+use super::caller::Caller;
+use super::connection::Connection;
+use super::pool::{Share, Size};
 use super::state::State;
-use super::telemetry::Call;
-use crate::status::detailed;
+use super::{grpc, http};
 
-/// The deadline that a caller has set.
-#[derive(Clone, Copy)]
-pub(super) struct Deadline(pub Option<Instant>);
+pub(super) async fn handle(state: Arc<State>, connection: Arc<Connection>, request: Request) -> Response {
+    // No web page can make a browser send this type to another origin without asking first.
+    let content_type = request.headers().get(header::CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
+    let is_grpc = request.version() == Version::HTTP_2 && content_type.starts_with(b"application/grpc");
 
-pub(super) async fn pass(extract::State(state): extract::State<Arc<State>>, request: Request, next: Next) -> Response {
-    // No page can make a browser send this type to another origin unasked.
-    let content_type = request.headers().get(header::CONTENT_TYPE).map_or(&[][..], |value| value.as_bytes());
-    if request.version() != Version::HTTP_2 || !content_type.starts_with(b"application/grpc") {
-        return http::pass(&state, request, next).await;
-    }
-    if request.uri().path().starts_with("/grpc.health.") {
-        return next.run(request).await;
-    }
-    let outcome = admit(&state, request, next).await;
-    outcome.unwrap_or_else(|status| detailed(status).into_http())
-}
-
-/// Runs a call that needs a key, and records how it ended. A stream counts as ended once it has begun.
-pub(super) async fn admit(state: &State, mut request: Request, next: Next) -> Result<Response, Status> {
-    let mut call = Call::begin(&state.telemetry, request.uri().path(), request.headers());
-    let outcome = async {
-        match request.uri().path().starts_with("/lexent.v1.Admin/") {
-            true => state.current().security.admit_admin(request.headers())?,
-            false => state.current().security.admit(request.headers())?,
-        }
-        let _place = state.admission.calls.try_take(1)?;
-        // The transport's own timer would end the call as CANCELLED, so this one is a little ahead of it.
-        let own = timeout(request.headers())
-            .and_then(|timeout| Instant::now().checked_add(timeout.saturating_sub(Duration::from_millis(3))));
-        request.extensions_mut().insert(Deadline(own));
-        let response = timeout_at(own.unwrap_or_else(|| default_deadline(state)), next.run(request))
-            .await
-            .map_err(|_| too_late())?;
-        match response.extensions().get::<Status>().cloned().or_else(|| Status::from_header_map(response.headers())) {
-            Some(status) if status.code() != Code::Ok => Err(status),
-            _ => Ok(response),
-        }
+    let place = match state.admission.requests.try_take(1, Size::Small) {
+        Ok(place) => Arc::new(place),
+        Err(status) if is_grpc => return grpc::refusal(status),
+        Err(status) => return http::refusal(status),
     };
-    let outcome = outcome.await;
-    call.code = outcome.as_ref().map_or_else(Status::code, |_| Code::Ok);
-    outcome
+    place.allow_eviction(&connection.close);
+    let caller = Caller::new(state, connection, Arc::clone(&place), request.headers());
+    let response = if is_grpc { grpc::handle(caller, request).await } else { http::handle(caller, request).await };
+    keep_open_until_sent(response, place)
 }
 
-pub(super) fn default_deadline(state: &State) -> Instant {
-    Instant::now() + Duration::from_secs(state.limits.deadline_seconds.get().into())
-}
-
-pub(super) fn too_late() -> Status {
-    Status::deadline_exceeded(
-        "the deadline has passed; send less at once, or give the call a longer deadline of its own",
-    )
-}
-
-/// gRPC's header has up to eight digits and a unit.
-fn timeout(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get("grpc-timeout")?.to_str().ok()?;
-    let (digits, unit) = value.split_at_checked(value.len().checked_sub(1)?)?;
-    let nanoseconds = match unit {
-        "H" => 3_600_000_000_000,
-        "M" => 60_000_000_000,
-        "S" => 1_000_000_000,
-        "m" => 1_000_000,
-        "u" => 1_000,
-        "n" => 1,
-        _ => return None,
-    };
-    Duration::from_nanos(nanoseconds).checked_mul(digits.parse().ok()?)
+/// A request stays open until its reply has been sent, so that a peer cannot pile up replies by not reading them.
+fn keep_open_until_sent(mut response: Response, place: Arc<Share>) -> Response {
+    match response.body().size_hint().exact() {
+        Some(0) => return response,
+        // The wrapped body no longer knows its length.
+        Some(length) => drop(response.headers_mut().insert(header::CONTENT_LENGTH, length.into())),
+        None => {}
+    }
+    let hold = move |data| hold_until_sent(data, Arc::clone(&place));
+    response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&hold))))
 }

@@ -1,109 +1,107 @@
-//! What the calls of a server share, and the swap of its engine.
+//! What all calls of a server share, and the swap of its configuration.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use lexent_host::config::Limits;
-use lexent_host::{Cancel, Config, Engine};
-use tokio::sync::{Mutex, Notify};
+use lexent_host::{Config, Engine};
+use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use super::admission::{Admission, Place};
+use super::admission::Admission;
+use super::grpc::Health;
+use super::listener::ConnectionPools;
 use super::security::Security;
 use super::telemetry::Telemetry;
-use crate::{Api, Rpc};
+use crate::Api;
 
+/// Reads the configuration again.
 type Configure = Box<dyn Fn() -> lexent_host::Result<Config> + Send + Sync>;
 
 pub(super) struct State {
-    current: RwLock<Arc<Current>>,
-    /// Locked through a whole reload, so that two cannot overtake each other.
+    current: watch::Sender<Arc<Current>>,
+    /// Locked for the whole of a reload, so that two reloads cannot overtake each other.
     configure: Arc<Mutex<Configure>>,
-    pub addresses: (SocketAddr, Option<SocketAddr>),
+    /// The address of the main port.
+    pub address: SocketAddr,
     pub limits: Limits,
     pub admission: Admission,
+    pub connections: ConnectionPools,
+    pub health: Health,
     pub telemetry: Telemetry,
-    pub swapped: Notify,
+    /// Cancelled when the server begins to stop.
     pub draining: CancellationToken,
 }
 
-/// All that a swap replaces. A call keeps the one that it began with, which is freed after the last such call.
+/// Everything that a swap replaces. A call keeps the engine that it began with, which is freed after the last such call.
 pub(super) struct Current {
     pub engine: Arc<Engine>,
-    pub security: Security,
-}
-
-impl Current {
-    fn new(engine: Engine, address: SocketAddr) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { security: Security::new(&engine.config().security, &[address])?, engine: Arc::new(engine) }))
-    }
+    pub security: Arc<Security>,
 }
 
 impl State {
-    pub fn new(engine: Engine, addresses: (SocketAddr, Option<SocketAddr>), configure: Configure) -> Result<Self> {
+    pub fn new(engine: Engine, address: SocketAddr, configure: Configure) -> Result<Self> {
+        let config = engine.config();
+        let security = Arc::new(Security::new(&config.security, &[address])?);
         Ok(Self {
-            limits: engine.config().limits.clone(),
-            admission: Admission::new(engine.config()),
-            current: RwLock::new(Current::new(engine, addresses.0)?),
             configure: Arc::new(Mutex::new(configure)),
-            addresses,
+            address,
+            limits: config.limits.clone(),
+            admission: Admission::new(config),
+            connections: ConnectionPools::new(&config.limits),
+            health: Health::default(),
             telemetry: Telemetry::new(),
-            swapped: Notify::new(),
             draining: CancellationToken::new(),
+            current: watch::Sender::new(Arc::new(Current { engine: Arc::new(engine), security })),
         })
     }
 
     pub fn current(&self) -> Arc<Current> {
-        Arc::clone(&self.current.read().unwrap_or_else(PoisonError::into_inner))
+        Arc::clone(&self.current.borrow())
     }
 
-    /// Answers a single call, or refuses it at once if there is no room.
-    pub async fn answer<Q: Rpc>(&self, request: Q) -> Result<Q::Response, Status> {
-        self.api().check_work(&request)?;
-        self.run(self.admission.try_enter(request.work(), request.encoded_len())?, request).await
+    /// The API of the current engine.
+    pub fn api(&self) -> Api {
+        Api::new(Arc::clone(&self.current().engine))
     }
 
-    /// Does the work off the async threads. Dropping the future stops it, whether it is waiting or running.
-    pub async fn run<Q: Rpc>(&self, place: Place, request: Q) -> Result<Q::Response, Status> {
-        struct CancelOnDrop(Cancel);
-        impl Drop for CancelOnDrop {
-            fn drop(&mut self) {
-                self.0.cancel();
+    /// A receiver that is told of each later swap.
+    pub fn swaps(&self) -> watch::Receiver<Arc<Current>> {
+        self.current.subscribe()
+    }
+
+    /// Runs `check` now and after each swap, until it refuses. Returns that refusal.
+    pub async fn wait_for_refusal(&self, check: impl Fn(&Current) -> Result<(), Status>) -> Status {
+        let mut swaps = self.swaps();
+        loop {
+            if let Err(refusal) = check(&self.current()) {
+                return refusal;
             }
+            swaps.changed().await.expect("the state has the sender");
         }
-        let (thread, api) = (self.admission.thread().await, self.api());
-        let _cancel = CancelOnDrop(api.cancel.clone());
-        let task = tokio::task::spawn_blocking(move || {
-            let _held = (place, thread);
-            api.call(&request)
-        });
-        let outcome =
-            task.await.unwrap_or_else(|_| Err(Status::internal("the server failed on this request; please report it")));
-        outcome.inspect_err(|status| self.telemetry.fault(status))
     }
 
-    /// It goes on to the end even if whoever asked for it has left.
+    /// Reads the configuration again, and swaps it in if it is valid. The swap goes on even if this future is dropped.
     pub async fn reload(self: &Arc<Self>) -> Result<Arc<Current>> {
-        let (state, configure) = (Arc::clone(self), Arc::clone(&self.configure).lock_owned().await);
+        let state = Arc::clone(self);
+        let configure = Arc::clone(&self.configure).lock_owned().await;
         let swap = move || {
-            let successor = || Current::new(state.current().engine.successor(configure()?)?, state.addresses.0);
-            let outcome = successor();
-            state.telemetry.reload(outcome.as_ref().map(|next| &*next.engine));
-            let next = outcome?;
-            let earlier = std::mem::replace(
-                &mut *state.current.write().unwrap_or_else(PoisonError::into_inner),
-                Arc::clone(&next),
-            );
-            drop(earlier);
-            state.swapped.notify_one();
-            Ok(next)
+            let outcome = state.successor(&configure);
+            if let Ok(next) = &outcome {
+                state.current.send_replace(Arc::clone(next));
+            }
+            state.telemetry.record_reload(outcome.as_ref().map(|next| &*next.engine));
+            outcome
         };
         tokio::task::spawn_blocking(swap).await?
     }
 
-    fn api(&self) -> Api {
-        Api::new(Arc::clone(&self.current().engine))
+    fn successor(&self, configure: &Configure) -> Result<Arc<Current>> {
+        let (current, config) = (self.current(), configure()?);
+        let security = Security::new(&config.security, &[self.address])?;
+        current.security.check_successor(&security)?;
+        Ok(Arc::new(Current { engine: Arc::new(current.engine.successor(config)?), security: Arc::new(security) }))
     }
 }

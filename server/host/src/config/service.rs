@@ -3,10 +3,11 @@
 use std::fmt;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::Deserialize;
 
-/// What a server takes on. Work counts a model's tokens, as they are estimated from a request's size.
+/// A server's limits. Work is the number of tokens that a model reads for a request.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -16,29 +17,48 @@ pub struct Limits {
     pub request_work: NonZeroUsize,
     /// The work of all requests that are waiting or running. By default, 50,000 for each thread.
     pub queue_work: Option<NonZeroUsize>,
-    /// Their size.
+    /// The total size of the requests and replies that are in memory, including those still in transit.
     pub queue_bytes: NonZeroUsize,
-    /// Their number.
+    /// The number of single calls that are waiting or running.
     pub calls: NonZeroUsize,
     /// The number of open streams.
     pub streams: NonZeroUsize,
+    /// The number of open connections.
+    pub connections: NonZeroUsize,
+    /// How long a peer may pause in the middle of a request or a TLS handshake.
+    pub stall_seconds: NonZeroU32,
     /// The deadline of a call that has none of its own, and of each item of a stream.
     pub deadline_seconds: NonZeroU32,
     /// How long calls in flight get to finish after SIGTERM.
     pub grace_seconds: u32,
 }
 
+impl Limits {
+    /// `stall_seconds` as a duration.
+    pub fn stall(&self) -> Duration {
+        Duration::from_secs(self.stall_seconds.get().into())
+    }
+
+    /// `grace_seconds` as a duration.
+    pub fn grace(&self) -> Duration {
+        Duration::from_secs(self.grace_seconds.into())
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         let size = |size| NonZeroUsize::new(size).expect("it is not zero");
+        let seconds = |seconds| NonZeroU32::new(seconds).expect("it is not zero");
         Self {
             message_bytes: size(4 << 20),
             request_work: size(250_000),
             queue_work: None,
-            queue_bytes: size(256 << 20),
+            queue_bytes: size(64 << 20),
             calls: size(1024),
             streams: size(64),
-            deadline_seconds: NonZeroU32::new(120).expect("it is not zero"),
+            connections: size(2048),
+            stall_seconds: seconds(10),
+            deadline_seconds: seconds(120),
             grace_seconds: 10,
         }
     }
@@ -48,19 +68,19 @@ impl Default for Limits {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Security {
-    /// With any of these or of `keys_file`, every call needs one.
+    /// API keys. If there is any, here or in `keys_file`, every call needs one.
     pub keys: Keys,
     /// A file with one key on each line.
     pub keys_file: Option<PathBuf>,
     /// The keys of the admin service, which is closed without any.
     pub admin_keys: Keys,
-    /// A file of those.
+    /// A file with one admin key on each line.
     pub admin_keys_file: Option<PathBuf>,
     /// The server's certificate chain, in PEM. It turns TLS on.
     pub certificate: Option<PathBuf>,
-    /// Its key, in PEM.
+    /// The certificate's private key, in PEM.
     pub private_key: Option<PathBuf>,
-    /// With this, every client needs a certificate that one of these authorities has signed.
+    /// Certificate authorities, in PEM. Every client then needs a certificate that one of them has signed.
     pub client_ca: Option<PathBuf>,
     /// Whether to listen beyond loopback with neither keys nor client certificates.
     pub allow_anonymous: bool,
@@ -89,7 +109,7 @@ impl fmt::Debug for Keys {
 pub struct Http {
     /// Whether to serve gRPC alone.
     pub disabled: bool,
-    /// The names by which the server may be reached, beside those of loopback and its own address.
+    /// The host names by which the server may be reached, besides loopback and its own address.
     #[serde(deserialize_with = "super::one_or_many")]
     pub hosts: Vec<String>,
     /// Other origins whose pages may call it.
