@@ -152,22 +152,18 @@ fn weights_are_chosen_by_the_masked_model_that_they_were_fitted_on() {
 }
 
 #[test]
-fn a_users_lists_of_sensitive_words_add_to_the_packs_and_count_in_the_version() {
+fn a_users_lists_of_sensitive_words_and_the_packs_count_in_the_version() {
     let sandbox = dutch();
     let mut versions = vec![version(&sandbox)];
     sandbox.write("packs/nl/sensitive.toml", "# The pack's.");
     versions.push(version(&sandbox));
     sandbox.edit("lexent.toml", |config| config + "languages.nl.sensitive_words = ['house.toml']");
     sandbox.lexent(&["languages"]).fails(&["house.toml"]);
-    for text in ["# The first draft.", "# The house's."] {
+    for text in ["# The first draft.", "offensive = 'two'"] {
         sandbox.write("house.toml", text);
         versions.push(version(&sandbox));
     }
     assert_eq!(std::collections::HashSet::<&String>::from_iter(&versions).len(), versions.len());
-
-    let engine = engine(&sandbox);
-    let texts = engine.languages()[0].sensitive_word_files().iter().map(|file| file.text().unwrap());
-    assert_eq!(Vec::from_iter(texts), ["# The pack's.\n", "# The house's.\n"]);
 }
 
 #[test]

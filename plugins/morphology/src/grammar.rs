@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use lexent_sdk::proto::PartOfSpeech;
+use lexent_sdk::proto::{OrthographyResponse, PartOfSpeech, SpellingVariant};
 use lexent_sdk::spelling;
 use regex::Regex;
 use serde::Deserialize;
@@ -18,7 +18,13 @@ pub(crate) struct Grammar {
     pub stop_words: Words,
     pub fixed_words: Words,
     pub offensive_words: Words,
+    /// Abbreviations that never end a sentence: "Dr".
     pub abbreviations: Words,
+    /// Abbreviations that may end one: "etc".
+    pub final_abbreviations: Words,
+    /// Words that are abbreviations only before a number: "No".
+    pub number_abbreviations: Words,
+    pub orthography: Orthography,
     pub enclitics: Vec<String>,
     /// Whether an apostrophe inside a word ends an elided one: "l'acqua".
     pub elision: bool,
@@ -84,6 +90,38 @@ impl Grammar {
 
     pub fn rarity(&self, form: &str) -> f32 {
         self.rarity.iter().filter(|(wanted, _)| features::has(form, wanted)).map(|(_, rarity)| rarity).sum()
+    }
+}
+
+/// What decides whether two spellings are the same word. `OrthographyResponse` explains the fields.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Orthography {
+    optional_marks: Option<String>,
+    digit_separator: Option<char>,
+    variants: Vec<(String, String)>,
+    stem_letters: u32,
+    pub capitalized_nouns: bool,
+}
+
+impl Default for Orthography {
+    fn default() -> Self {
+        /// It suits a language that derives words by suffixes.
+        const STEM_LETTERS: u32 = 5;
+        let (optional_marks, digit_separator, variants, capitalized_nouns) = Default::default();
+        Self { optional_marks, digit_separator, variants, stem_letters: STEM_LETTERS, capitalized_nouns }
+    }
+}
+
+impl Orthography {
+    pub fn to_wire(&self) -> OrthographyResponse {
+        OrthographyResponse {
+            optional_marks: self.optional_marks.clone(),
+            digit_separator: String::from_iter(self.digit_separator),
+            variants: self.variants.iter().cloned().map(|(first, second)| SpellingVariant { first, second }).collect(),
+            stem_letters: self.stem_letters,
+            capitalized_nouns: self.capitalized_nouns,
+        }
     }
 }
 
@@ -165,6 +203,9 @@ pub(crate) struct Trigger {
     /// Whether it only repeats a negation that it stands under: "non ha nessun cane".
     #[serde(default)]
     pub concord: bool,
+    /// Whether it is a negation.
+    #[serde(default)]
+    pub negates: bool,
 }
 
 /// The words that point back at something, and those that hold a noun phrase together.

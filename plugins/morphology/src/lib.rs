@@ -13,6 +13,7 @@ mod grammar;
 mod inflection;
 mod reference;
 mod reversal;
+mod sentences;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -23,12 +24,16 @@ use std::path::PathBuf;
 use dictionary::{Dictionary, Lexemes};
 use grammar::Grammar;
 use lexent_sdk::proto::{
-    AgreeRequest, Capability, DescribeResponse, Edit, PartOfSpeech, Reading, ReferResponse, TokenizeResponse,
+    AgreeRequest, Capability, DescribeResponse, Edit, OrthographyResponse, PartOfSpeech, Reading, ReferResponse,
+    TokenizeResponse,
 };
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
+
+/// It rises when the same sources come to give other tables, so that stored ones are built again.
+const READERS_REVISION: u32 = 2;
 
 /// An open analyzer.
 pub struct Morphology {
@@ -43,7 +48,7 @@ impl Plugin for Morphology {
         let grammar = settings.get("grammar").unwrap_or_default();
         Ok(DescribeResponse {
             capabilities: vec![Capability::Analyzer.into()],
-            format: format!("{FORMAT}-{:08x}", crc32fast::hash(grammar.as_bytes())),
+            format: format!("{FORMAT}-r{READERS_REVISION}-{:08x}", crc32fast::hash(grammar.as_bytes())),
             ..Default::default()
         })
     }
@@ -115,6 +120,10 @@ impl Analyzer for Morphology {
 
     fn refer(&self, sentence: &str) -> Result<ReferResponse> {
         reference::find(self, sentence)
+    }
+
+    fn orthography(&self) -> Result<OrthographyResponse> {
+        Ok(self.grammar.orthography.to_wire())
     }
 }
 

@@ -9,7 +9,6 @@ use lexent_sdk::{Result, spelling};
 use crate::Morphology;
 use crate::classes::Classes;
 use crate::grammar::{Class, Grammar};
-use crate::tokenizer::numbers_item;
 
 /// How many words after a subject may show that it is impersonal.
 const PREDICATE: usize = 3;
@@ -42,10 +41,6 @@ struct Sentence<'a> {
 pub(crate) fn find(morphology: &Morphology, text: &str) -> Result<ReferResponse> {
     let mut words = Vec::<Word>::new();
     for span in morphology.words(text)? {
-        // The number of a list's item is no part of what it says.
-        if words.is_empty() && numbers_item(&text[..span.start], &text[span.clone()], &text[span.end..]) {
-            continue;
-        }
         let (word, gap) = (&text[span.clone()], words.last().map(|last| &text[last.span.end..span.start]));
         words.push(Word {
             lower: spelling::lowercase(word),
@@ -170,9 +165,6 @@ impl Sentence<'_> {
                 start == place && (classes.is(Adverb) || classes.is(Function) || self.grammar.is_stop_word(lower));
             // A sentence opens with its subject sooner than with a participle.
             let is_noun = word.is_name || !is_adverb && (classes.is(Noun) || place == 0 && !classes.is_finite(false));
-            // As in "Apollo 8".
-            let numbers_name =
-                head.is_some() && self.text[self.words[place - 1].span.clone()].contains(char::is_uppercase);
             let is_verb = match head {
                 Some(head) => classes.is_finite(head.classes.number() == Some(true)),
                 None => start == place && self.is_expected_verb(place),
@@ -181,7 +173,8 @@ impl Sentence<'_> {
                 || !word.is_name && (is_verb || !is_noun && !classes.is(Adjective))
             {
                 (start, head) = (if is_determiner { place } else { place + 1 }, None);
-            } else if is_noun && (lower.contains(char::is_alphabetic) || numbers_name) {
+            } else if is_noun && (lower.contains(char::is_alphabetic) || head.is_some()) {
+                // A number is no noun by itself, but it belongs to a noun before it: "room 12".
                 chunks.pop_if(|shorter| shorter.places.start == start);
                 chunks.push(Chunk { places: start..place + 1, plural: classes.number().filter(|_| !word.is_name) });
                 head = Some(word).filter(|_| word.is_name || !classes.is(Adjective)).or(head);

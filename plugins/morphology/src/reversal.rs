@@ -44,6 +44,7 @@ impl Morphology {
                         trigger: span(places),
                         kind: trigger.kind.clone(),
                         affirmative: trigger.affirmative.clone(),
+                        negates: trigger.negates,
                         generic,
                     });
                 }

@@ -9,7 +9,7 @@ use super::*;
 
 fn english() -> Morphology {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let settings = Settings([("grammar".into(), "en".into())].into());
+    let settings = Settings([("grammar".into(), include_str!("../../../packs/en/grammar.toml").into())].into());
     Morphology::build(&Build { output: file.path().into(), settings, ..Build::default() }).unwrap();
     Morphology::open(&Open { paths: vec![file.path().into()], ..Open::default() }).unwrap()
 }
@@ -75,12 +75,37 @@ fn sentences_end_where_a_reader_ends_them() {
 }
 
 #[test]
-fn a_number_belongs_to_its_item_of_a_list() {
-    let text = "Steps:\n1. Count to 10. Wait.\n 2. Go";
-    assert_eq!(
-        parts(text, english().tokenize(text).unwrap().sentences),
-        ["Steps:", "1. Count to 10.", "Wait.", "2. Go"]
-    );
+fn a_full_stop_ends_a_sentence_unless_it_has_another_use() {
+    let english = english();
+    let cases = [
+        "Steps: 1. Count to 10. | Wait. | 2. Go",
+        "It opened in 1990.[1] | It shut in 1995. [2][3] | Nobody came.",
+        "They hold vitamin C. | It helps.",
+        "J. A. Baker joined the U.S. Army at 9 a.m. on Monday.",
+        "It is in the U.S. | The shop is at No. 5 now. | No. | Go away.",
+        "We sell pens, ink, etc. and more.",
+        "“Why?” she asked. | Well... maybe.",
+        "it rained. | we left",
+        "The ferry leaves at noon.|Tickets are free!|Open report.pdf or System.Console now.",
+        "The trial lasts 14 days.|A card is needed by 2027.|You pay 3.50.",
+        "वह आया। | वह गया।",
+        "他来了。|他走了。",
+    ];
+    for case in cases {
+        let text = case.replace(" | ", " ").replace('|', "");
+        assert_eq!(
+            parts(&text, english.tokenize(&text).unwrap().sentences),
+            Vec::from_iter(case.split('|').map(str::trim))
+        );
+    }
+}
+
+#[test]
+fn a_possessive_is_told_from_a_contraction() {
+    use lexent_sdk::proto::TokenKind::{Contraction, Possessive, Unspecified};
+    let kinds =
+        Vec::from_iter(english().tokenize("It's Ann’s, isn't").unwrap().tokens.iter().map(|token| token.kind()));
+    assert_eq!(kinds, [Unspecified, Contraction, Unspecified, Possessive, Unspecified, Contraction]);
 }
 
 #[test]

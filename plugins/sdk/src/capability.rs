@@ -4,9 +4,9 @@
 //! the trait takes one item.
 
 use crate::proto::{
-    AgreeRequest, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor, Output, PartOfSpeech,
-    PathRequest, PathResponse, Reading, ReferResponse, RelateRequest, SubsumeRequest, Subsumption, TermVector,
-    TokenizeResponse, Usage,
+    AgreeRequest, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor, OrthographyResponse,
+    Output, PartOfSpeech, PathRequest, PathResponse, Reading, ReferResponse, RelateRequest, SubsumeRequest,
+    Subsumption, TermVector, TokenizeResponse, Usage,
 };
 use crate::{Error, Result};
 
@@ -27,6 +27,11 @@ pub trait Analyzer {
     /// Finds the noun phrases and pronouns of a sentence. Without this, no pronoun is resolved.
     fn refer(&self, _sentence: &str) -> Result<ReferResponse> {
         Err(Error::Unsupported("this analyzer knows no pronouns".into()))
+    }
+
+    /// Gives the language's spelling conventions.
+    fn orthography(&self) -> Result<OrthographyResponse> {
+        Ok(OrthographyResponse::default())
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use lexent_core::tag::Tagger;
+use lexent_core::tag::{RuleTagger, Tagger};
+use lexent_core::text::Document;
 use lexent_host::Engine;
 use lexent_sdk::{Error, source};
 use serde::Serialize;
@@ -26,15 +27,18 @@ pub struct Report {
 /// Tags each sentence from its raw text, and compares the lemmas.
 pub fn evaluate(engine: &Engine, language: &str, treebank: &Path) -> Result<Report> {
     let resources = engine.analysis(language)?;
-    let mut tagger = Tagger::new(&resources);
     let (mut words, mut right) = (0, 0.0);
     let (mut text, mut lemmas) = (String::new(), HashMap::new());
     // Where the current token starts and ends, and the last word that it spans.
     let (mut start, mut end, mut last_word) = (0, 0, 0);
     source::for_each_line(treebank, |line| {
         if let Some(sentence) = line.strip_prefix("# text = ") {
-            let tagged = tagger.tag(sentence).map_err(|error| error.to_string())?;
-            lemmas = tagged.words().map(|(token, reading)| (token.span.start, reading.lemma.to_lowercase())).collect();
+            let document = Document::parse(&resources, sentence).map_err(|error| error.to_string())?;
+            let tagged = RuleTagger::Prose.tag_all(&resources, &document).map_err(|error| error.to_string())?;
+            lemmas = tagged
+                .iter()
+                .map(|(word, tag)| (document.to_source(word.span).start, tag.reading.lemma.to_lowercase()))
+                .collect();
             (text, end, last_word) = (sentence.to_owned(), 0, 0);
         }
         let [id, word, lemma, tag, ..] = line.split('\t').collect::<Vec<_>>()[..] else { return Ok(()) };

@@ -1,14 +1,13 @@
 //! Between the caller's offset unit and the bytes that the engine counts.
 
-use lexent_core::capability::Edit;
-use lexent_core::{ByteSpan, text};
+use lexent_core::{ByteSpan, Edit, text};
 use tonic::Status;
 
 use crate::proto::{self, OffsetUnit, Span};
 use crate::status::status;
 
-/// Measures one text in one unit.
-pub(crate) struct Ruler<'a> {
+/// Converts the offsets of one text between bytes and the caller's unit.
+pub(crate) struct OffsetConverter<'a> {
     text: &'a str,
     unit: OffsetUnit,
     /// The last byte measured, with its offset. The spans of one reply lie close together, so
@@ -16,7 +15,7 @@ pub(crate) struct Ruler<'a> {
     mark: (usize, usize),
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> OffsetConverter<'a> {
     pub fn new(text: &'a str, unit: i32) -> Result<Self, Status> {
         let unit = OffsetUnit::try_from(unit).map_err(|_| {
             let names =
@@ -125,19 +124,19 @@ mod tests {
             ];
             for (unit, count) in units {
                 let span = Span { start: count(&before) as u32, end: (count(&before) + count(&word)) as u32 };
-                let mut ruler = Ruler::new(&text, unit.into()).unwrap();
-                prop_assert_eq!(ruler.bytes("span", span).unwrap(), bytes);
-                prop_assert_eq!(ruler.span(bytes), span);
-                prop_assert_eq!(ruler.span(bytes), span, "measuring backwards");
+                let mut converter = OffsetConverter::new(&text, unit.into()).unwrap();
+                prop_assert_eq!(converter.bytes("span", span).unwrap(), bytes);
+                prop_assert_eq!(converter.span(bytes), span);
+                prop_assert_eq!(converter.span(bytes), span, "measuring backwards");
             }
         }
 
         #[test]
         fn any_offsets_give_a_span_of_the_text_or_an_error(text in TEXT, start in 0..40u32, end in 0..40u32, unit in 0..4) {
-            let mut ruler = Ruler::new(&text, unit).unwrap();
-            if let Ok(bytes) = ruler.bytes("span", Span { start, end }) {
+            let mut converter = OffsetConverter::new(&text, unit).unwrap();
+            if let Ok(bytes) = converter.bytes("span", Span { start, end }) {
                 prop_assert!(bytes.is_in(&text));
-                prop_assert_eq!(ruler.span(bytes), Span { start, end });
+                prop_assert_eq!(converter.span(bytes), Span { start, end });
             }
         }
     }

@@ -26,6 +26,7 @@ pub(crate) fn status(error: Error) -> Status {
             | Core::HypothesisTooLong { .. }
             | Core::SentenceTooLong { .. }
             | Core::TooManyClaims { .. }
+            | Core::TooMuchWork { .. }
             | Core::NothingToRead
             | Core::Refused(_),
         ) => Code::InvalidArgument,
@@ -46,6 +47,7 @@ pub(crate) fn status(error: Error) -> Status {
             Core::TargetTooLong { bytes: received, limit }
             | Core::HypothesisTooLong { tokens: received, limit }
             | Core::SentenceTooLong { tokens: received, limit }
+            | Core::TooMuchWork { tokens: received, limit }
             | Core::TooManyClaims { claims: received, limit },
         ) => past_limit("", *received, *limit),
         Error::NotPulled { language, .. } => info("NOT_PULLED", [("language", language.clone())]),

@@ -4,7 +4,6 @@
 //! The [`Engine`] is synchronous and thread-safe. The server, the command line, evaluation and
 //! training all go through it, and so share its limits.
 
-mod cancel;
 pub mod config;
 mod engine;
 mod error;
@@ -15,7 +14,6 @@ mod schedule;
 mod store;
 mod trained;
 
-pub use cancel::Cancel;
 pub use config::Config;
 pub use engine::{Answer, Engine, Route, limits};
 pub use error::{Error, Result};

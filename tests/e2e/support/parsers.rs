@@ -145,12 +145,14 @@ fn analyze(analyzer: &(impl Analyzer + ?Sized), text: &str) -> bool {
 fn grammars() -> &'static [Morphology; 2] {
     static OPEN: std::sync::OnceLock<[Morphology; 2]> = std::sync::OnceLock::new();
     OPEN.get_or_init(|| {
-        ["en", "it"].map(|grammar| {
-            let (folder, settings) = (tempfile::tempdir().unwrap(), settings(&[("grammar", grammar)]));
-            let paths: Vec<PathBuf> = vec![folder.path().join("built.lex")];
-            Morphology::build(&Build { settings: settings.clone(), output: paths[0].clone(), ..Build::default() })
-                .unwrap();
-            Morphology::open(&Open { settings, paths, ..Open::default() }).unwrap()
-        })
+        [include_str!("../../../packs/en/grammar.toml"), include_str!("../../../packs/it/grammar.toml")].map(
+            |grammar| {
+                let (folder, settings) = (tempfile::tempdir().unwrap(), settings(&[("grammar", grammar)]));
+                let paths: Vec<PathBuf> = vec![folder.path().join("built.lex")];
+                Morphology::build(&Build { settings: settings.clone(), output: paths[0].clone(), ..Build::default() })
+                    .unwrap();
+                Morphology::open(&Open { settings, paths, ..Open::default() }).unwrap()
+            },
+        )
     })
 }

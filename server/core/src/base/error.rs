@@ -1,5 +1,3 @@
-use crate::capability::Capability;
-
 /// The result of an algorithm, or of a call to a resource.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -58,6 +56,14 @@ pub enum Error {
         /// The most allowed.
         limit: usize,
     },
+    /// The request's work is past the limit of its [`Budget`](super::Budget).
+    #[error("the request takes the work of {tokens} tokens or more, but the limit is {limit}; send it in parts")]
+    TooMuchWork {
+        /// The work that it has done, or is known to need.
+        tokens: usize,
+        /// The most allowed.
+        limit: usize,
+    },
     /// A long text has no sentence at all.
     #[error("the text has nothing to read; send at least one sentence")]
     NothingToRead,
@@ -69,7 +75,7 @@ pub enum Error {
     Refused(String),
     /// A method was run without a resource that it needs.
     #[error("the language has no {0}")]
-    Missing(Capability),
+    Missing(&'static str),
     /// A resource failed, or gave an answer that cannot be right.
     #[error("resource `{resource}` (plugin `{plugin}`) failed: {problem}")]
     Resource {

@@ -45,6 +45,16 @@ impl ByteSpan {
         (self.start.min(other.start)..self.end.max(other.end)).into()
     }
 
+    /// The bytes that the two share, if they share any.
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        self.overlaps(other).then(|| (self.start.max(other.start)..self.end.min(other.end)).into())
+    }
+
+    /// This with up to `reach` more bytes of `text` on each side, and both ends between characters.
+    pub fn widened(self, text: &str, reach: usize) -> Self {
+        (text.floor_char_boundary(self.start.saturating_sub(reach))..text.ceil_char_boundary(self.end + reach)).into()
+    }
+
     /// This without the white space at its ends.
     pub fn trimmed(self, text: &str) -> Self {
         let rest = self.of(text).trim_start();

@@ -1,18 +1,19 @@
-use crate::{ByteSpan, Result};
+use super::Orthography;
+use crate::{ByteSpan, Edit, Result};
 
-/// Knows the words of a language and their forms.
+/// A tokenizer and a morphology: it finds a language's words, and knows their forms.
 pub trait Analyzer: Send + Sync {
-    /// Finds the words and sentences of a text.
+    /// Finds the words and sentences of a plain text. A blank line ends a sentence.
     fn tokenize(&self, text: &str) -> Result<Tokenized>;
 
     /// Lists the ways to read each word or phrase, out of context.
     fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>>;
 
-    /// Spells each lemma in the form of a reading, the usual way first. A lemma may lack the form.
+    /// Spells each lemma in the form of a reading, the usual spelling first. A lemma may lack the form.
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>>;
 
-    /// Gives the edit that puts each replacement at the target, with its neighbours agreeing, or none
-    /// where they cannot be made to.
+    /// For each replacement, gives the edit that puts it at the target and makes the words around it agree.
+    /// Gives none where they cannot be made to agree.
     fn agree(
         &self,
         text: &str,
@@ -21,90 +22,80 @@ pub trait Analyzer: Send + Sync {
         replacements: &[&str],
     ) -> Result<Vec<Option<Edit>>>;
 
-    /// Finds the noun phrases and pronouns of a sentence, if it knows them.
+    /// Finds the noun phrases and pronouns of a sentence. An analyzer that cannot tell them finds none.
     fn refer(&self, _sentence: &str) -> Result<References> {
         Ok(References::default())
     }
+
+    /// Gives the language's spelling conventions.
+    fn orthography(&self) -> Result<Orthography> {
+        Ok(Orthography::default())
+    }
 }
 
-/// The words and sentences of a text, each in order and without overlaps.
+/// What an analyzer finds in a text. Each list is in the order of the text, and has no overlaps.
 #[derive(Debug, Clone, Default)]
 pub struct Tokenized {
     /// Words and numbers, but no punctuation.
     pub tokens: Vec<Token>,
     /// Sentences, with their punctuation.
     pub sentences: Vec<ByteSpan>,
-    /// Where inference runs backwards.
+    /// The scopes of negations and their like.
     pub reversals: Vec<Reversal>,
 }
 
-/// Words that may give way to narrower ones, and not to wider ones as elsewhere: "no dog" implies "no poodle".
+/// A downward-entailing context. Its words may be replaced by narrower ones, and not by wider ones as elsewhere:
+/// "no dog" implies "no poodle".
 #[derive(Debug, Clone)]
 pub struct Reversal {
-    /// The words.
+    /// The words for which inference runs backwards.
     pub scope: ByteSpan,
-    /// What turns them round.
+    /// The words that cause it, such as "no". They stand before the scope.
     pub trigger: ByteSpan,
-    /// Scopes of one kind can stand in for one another.
+    /// A name that triggers share if their scopes can stand in for one another, as those of "not" and "never" can.
     pub kind: String,
-    /// Whether it speaks of no particular thing, so that adding words only narrows it.
+    /// Whether the scope speaks of no particular thing, so that adding words to it only narrows it.
     pub generic: bool,
-    /// What makes the sentence run the usual way if it stands for the trigger: "with" for "without".
+    /// What can replace the trigger to make inference run the usual way: "with" for "without".
     pub affirmative: String,
+    /// Whether the trigger is a negation. "every" and "if" reverse inference without being one.
+    pub negates: bool,
 }
 
 impl Reversal {
-    /// The sentence around it with no reversal, and with `scope` for its own.
-    pub(crate) fn affirmed(&self, text: &str, sentence: ByteSpan, scope: &str) -> String {
-        let sentence = sentence.joined(self.trigger).joined(self.scope);
-        let (before, between) = (&text[sentence.start..self.trigger.start], &text[self.trigger.end..self.scope.start]);
+    /// Rewrites the `context` around the reversal, with the affirmative for its trigger and `scope` for its scope.
+    pub(crate) fn affirmed(&self, text: &str, context: ByteSpan, scope: &str) -> String {
+        let context = context.joined(self.trigger).joined(self.scope);
+        let (before, between) = (&text[context.start..self.trigger.start], &text[self.trigger.end..self.scope.start]);
         let before = [before, &self.affirmative].concat();
-        [before.trim_end(), between, scope, &text[self.scope.end..sentence.end]].concat().trim().to_owned()
+        [before.trim_end(), between, scope, &text[self.scope.end..context.end]].concat().trim().to_owned()
     }
 }
 
-impl Tokenized {
-    /// What lies wholly in a stretch of the text, counted from its start. A sentence that crosses an end is cut there.
-    pub(crate) fn excerpt(&self, within: ByteSpan) -> Self {
-        let moved = |span: ByteSpan| {
-            ByteSpan::from(span.start.max(within.start)..span.end.min(within.end)).relative_to(within.start)
-        };
-        let tokens = self.tokens_in(within).iter().filter(|token| within.covers(token.span));
-        let reversals = self.reversals.iter().filter(|reversal| within.covers(reversal.trigger.joined(reversal.scope)));
-        Self {
-            tokens: tokens.map(|token| Token { span: moved(token.span), ..token.clone() }).collect(),
-            sentences: self.sentences.iter().copied().filter(|sentence| sentence.overlaps(within)).map(moved).collect(),
-            reversals: reversals
-                .map(|own| Reversal { scope: moved(own.scope), trigger: moved(own.trigger), ..own.clone() })
-                .collect(),
-        }
-    }
-
-    /// The reversal whose scope holds a span.
-    pub fn reversal_at(&self, span: ByteSpan) -> Option<&Reversal> {
-        self.reversals.iter().find(|reversal| reversal.scope.covers(span))
-    }
-
-    /// The tokens that start within a span.
-    pub fn tokens_in(&self, span: ByteSpan) -> &[Token] {
-        let first = |offset| self.tokens.partition_point(|token| token.span.start < offset);
-        &self.tokens[first(span.start)..first(span.end)]
-    }
-}
-
-/// A word of a text.
+/// A word as the analyzer finds it. [`Word`](crate::text::Word) explains the fields.
 #[derive(Debug, Clone, Default)]
+#[expect(missing_docs, reason = "they are those of a `Word`")]
 pub struct Token {
-    /// Where it stands.
     pub span: ByteSpan,
-    /// Whether it is too common to tell what a text is about.
+    pub kind: TokenKind,
     pub stop: bool,
-    /// If its form depends on the next word: what a model should read while that word is open.
     pub stand_in: Option<String>,
-    /// The classes that the next word most likely has.
-    pub expects: Vec<PartOfSpeech>,
-    /// Whether a paraphrase has to keep it, as it does a negation or a numeral.
+    pub expects: Classes,
     pub fixed: bool,
+}
+
+/// The kinds of word that only a language's grammar can tell apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TokenKind {
+    /// Any other word.
+    #[default]
+    Word,
+    /// The "n't" of "isn't".
+    Contraction,
+    /// The "'s" of "Ann's".
+    Possessive,
+    /// The "l'" of "l'acqua".
+    Elision,
 }
 
 /// The class of a word.
@@ -122,7 +113,24 @@ pub enum PartOfSpeech {
     Function,
 }
 
-/// A word as a form of a lemma.
+/// A set of word classes.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Classes(u8);
+
+impl Classes {
+    /// Whether a class is in the set.
+    pub fn contains(self, class: PartOfSpeech) -> bool {
+        self.0 & 1 << class as u8 != 0
+    }
+}
+
+impl FromIterator<PartOfSpeech> for Classes {
+    fn from_iter<I: IntoIterator<Item = PartOfSpeech>>(classes: I) -> Self {
+        Self(classes.into_iter().fold(0, |bits, class| bits | 1 << class as u8))
+    }
+}
+
+/// One way to read a word: as a form of a lemma.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
     /// The dictionary form.
@@ -142,18 +150,18 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Whether the two could fill the same place in a sentence.
+    /// Whether the two have the same class and form, and so could fill the same place in a sentence.
     pub fn is_parallel_to(&self, other: &Self) -> bool {
         self.part_of_speech == other.part_of_speech && self.form == other.form
     }
 }
 
-/// The ways in which a sentence speaks of things, each in the order of its start.
+/// The noun phrases and pronouns of a sentence, each in the order of its start.
 #[derive(Debug, Clone, Default)]
 pub struct References {
     /// Its noun phrases.
     pub mentions: Vec<Mention>,
-    /// The words that point back at a mention.
+    /// The words that refer to an earlier mention.
     pub anaphors: Vec<Anaphor>,
 }
 
@@ -162,11 +170,11 @@ pub struct References {
 pub struct Mention {
     /// Where it stands.
     pub span: ByteSpan,
-    /// How it is written inside a sentence.
+    /// How it is written in the middle of a sentence.
     pub text: String,
     /// None if its number is not known, as with a name.
     pub plural: Option<bool>,
-    /// Whether it follows a preposition, and so is less in the reader's mind.
+    /// Whether it follows a preposition. A pronoun seldom refers to such a phrase.
     pub oblique: bool,
 }
 
@@ -177,27 +185,6 @@ pub struct Anaphor {
     pub span: ByteSpan,
     /// What has to follow a mention that replaces the word: "'s" for "its".
     pub suffix: String,
-    /// Whether it points at several things.
+    /// Whether it refers to several things.
     pub plural: bool,
-}
-
-/// A change to a text.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Edit {
-    /// What is replaced.
-    pub span: ByteSpan,
-    /// What replaces it.
-    pub replacement: String,
-}
-
-impl Edit {
-    /// A stretch of a text, with those of the edits that lie in it. They are in order.
-    pub(crate) fn apply(edits: &[Self], text: &str, within: ByteSpan) -> String {
-        let (mut result, mut end) = (String::new(), within.start);
-        for edit in edits.iter().filter(|edit| within.covers(edit.span)) {
-            result.extend([&text[end..edit.span.start], &edit.replacement]);
-            end = edit.span.end;
-        }
-        result + &text[end..within.end]
-    }
 }

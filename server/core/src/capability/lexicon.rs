@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::PartOfSpeech;
 use crate::Result;
 
-/// Links lemmas to one another.
+/// A wordnet or a thesaurus: it links lemmas to one another.
 pub trait Lexicon: Send + Sync {
     /// Lists the parts of speech in which the lexicon has each lemma.
     fn look_up(&self, lemmas: &[&str]) -> Result<Vec<Vec<Usage>>>;
@@ -15,9 +15,6 @@ pub trait Lexicon: Send + Sync {
     /// Tells which of the `narrow` lemmas are synonyms or kinds of which of the `wide` ones.
     fn subsume(&self, narrow: &[&str], wide: &[&str], part_of_speech: Option<PartOfSpeech>)
     -> Result<Vec<Subsumption>>;
-
-    /// Gives a page of senses as running text, or none after the last.
-    fn glosses(&self, start: usize) -> Result<Vec<String>>;
 }
 
 /// A lemma in one part of speech.
@@ -27,6 +24,8 @@ pub struct Usage {
     pub part_of_speech: Option<PartOfSpeech>,
     /// How often it occurs in the lexicon's tagged corpus, if there is one.
     pub frequency: u32,
+    /// Whether it is a slur or an obscenity in all of its senses, or in the commonest.
+    pub offensive: bool,
 }
 
 /// A lemma linked to another.
@@ -36,35 +35,53 @@ pub struct Neighbor {
     pub lemma: String,
     /// What it is to the lemma that was asked for.
     pub relation: Relation,
-    /// Which sense of the asked lemma has the link, from 1 for the commonest.
-    pub sense_rank: u32,
-    /// Which of the neighbour's own senses the link reaches.
+    /// The sense of the asked lemma that has the link.
+    pub sense: Sense,
+    /// The rank, among the neighbour's own senses, of the one that the link reaches.
     pub own_sense_rank: Option<u32>,
     /// Whether the neighbour's own entry in a thesaurus has the same link back.
     pub mutual: bool,
-    /// The definition of its sense, if that was asked for and there is one.
-    pub gloss: String,
+    /// The gloss of its sense, if that was asked for and there is one.
+    pub gloss: Option<Box<Gloss>>,
     /// Whether it is a slur or an obscenity in that sense.
     pub offensive: bool,
-    /// The name of the resource that has the link.
-    pub source: Arc<str>,
 }
 
-/// A sense of one lemma that is a sense of another, or a kind of it.
+/// A sense of a lemma in one lexicon.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sense {
+    /// The name of the lexicon's resource.
+    pub lexicon: Arc<str>,
+    /// Its place among the lemma's senses of one class, from 1 for the commonest.
+    pub rank: u32,
+    /// The lexicon's id for it, which tells a first noun sense from a first verb sense. Zero if the lexicon has none.
+    pub id: u64,
+}
+
+/// What a lexicon says of a sense.
+#[derive(Debug, Clone)]
+pub struct Gloss {
+    /// All of it, as the lexicon writes it.
+    pub text: String,
+    /// The part that defines the sense.
+    pub definition: String,
+    /// Sentences that use it.
+    pub examples: Vec<String>,
+}
+
+/// A sense of a narrow lemma that is also a sense of a wide lemma, or a kind of one.
 #[derive(Debug, Clone)]
 pub struct Subsumption {
-    /// The place of the one among the narrow lemmas.
+    /// The index of the narrow lemma.
     pub narrow: usize,
-    /// The place of the other among the wide ones.
+    /// The index of the wide lemma.
     pub wide: usize,
-    /// The rank of the first one's sense.
-    pub narrow_sense: u32,
-    /// That of the second.
-    pub wide_sense: u32,
-    /// How many hypernyms lead from the one to the other. Zero for synonyms.
+    /// The sense of the narrow lemma.
+    pub narrow_sense: Sense,
+    /// The sense of the wide lemma.
+    pub wide_sense: Sense,
+    /// How many hypernym links lead from the narrow sense to the wide one. Zero for synonyms.
     pub steps: u32,
-    /// The name of the resource that says so.
-    pub source: Arc<str>,
 }
 
 /// How two lemmas are linked.

@@ -7,16 +7,18 @@ mod corpus;
 mod graph;
 mod lexicon;
 pub mod model;
+mod orthography;
 mod plain;
-mod resources;
 
-pub use analyzer::{Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, References, Reversal, Token, Tokenized};
+pub use analyzer::{
+    Analyzer, Anaphor, Classes, Mention, PartOfSpeech, Reading, References, Reversal, Token, TokenKind, Tokenized,
+};
 pub use corpus::{Ngrams, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};
-pub use lexicon::{Lexicon, Neighbor, Relation, Subsumption, Usage};
+pub use lexicon::{Gloss, Lexicon, Neighbor, Relation, Sense, Subsumption, Usage};
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, Model, PairModel, Probabilities, TokenCounts};
+pub use orthography::Orthography;
 pub(crate) use plain::PlainAnalyzer;
-pub use resources::{Profile, Resources};
 
 /// The name of one of this module's traits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,11 +44,10 @@ impl Capability {
     pub fn combines(self) -> bool {
         self == Self::Lexicon
     }
-}
 
-impl std::fmt::Display for Capability {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
+    /// Its name in messages, in the configuration and in trained files.
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Analyzer => "analyzer",
             Self::Lexicon => "lexicon",
             Self::MaskedModel => "masked model",
@@ -54,6 +55,12 @@ impl std::fmt::Display for Capability {
             Self::Graph => "graph",
             Self::Vectors => "vectors",
             Self::Ngrams => "n-grams",
-        })
+        }
+    }
+}
+
+impl std::fmt::Display for Capability {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -1,17 +1,21 @@
+use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Analyzer, Edit, Reading, Token, Tokenized};
-use crate::{ByteSpan, Result};
+use super::{Analyzer, Reading, Token, Tokenized};
+use crate::{ByteSpan, Edit, Result};
 
-/// Serves a language that has no analyzer: Unicode's boundaries, and every word its own lemma.
+/// The analyzer of a language that has none. It splits text by Unicode's rules, and takes every word for its own lemma.
 pub(crate) struct PlainAnalyzer;
 
 impl Analyzer for PlainAnalyzer {
     fn tokenize(&self, text: &str) -> Result<Tokenized> {
         let span = |(start, part): (usize, &str)| ByteSpan::from(start..start + part.len());
         let tokens = text.unicode_word_indices().map(span).map(|span| Token { span, ..Token::default() });
-        let sentences = text.split_sentence_bound_indices().map(span).map(|span| span.trimmed(text));
-        let sentences = sentences.filter(|span| !span.is_empty()).collect();
+        // Unicode also ends a sentence at a question mark with no space after it, as in a web address.
+        let goes_on = |sentence: ByteSpan| sentence.of(text).ends_with(|c: char| c.is_ascii_graphic());
+        let bounds = text.split_sentence_bound_indices().map(span);
+        let sentences = bounds.coalesce(|a, b| if goes_on(a) { Ok(a.joined(b)) } else { Err((a, b)) });
+        let sentences = sentences.map(|span| span.trimmed(text)).filter(|span| !span.is_empty()).collect();
         Ok(Tokenized { tokens: tokens.collect(), sentences, reversals: Vec::new() })
     }
 

@@ -5,12 +5,19 @@ use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
 use super::features::{self, FeatureSet};
-use super::{Appetite, Example, Judgement, Method};
+use super::{Example, Judgement, Method, ReadingLimits};
 use crate::capability::{Capability, Probabilities};
 use crate::learn::kstar::KStar;
 use crate::learn::svm::Svm;
-use crate::tag::Tagger;
+use crate::tag::{RuleTagger, Tagger};
+use crate::text::Document;
 use crate::{Feature, Profile, Resources, Result};
+
+/// The longest text that is measured whole. Nearly all texts that the built-in models were trained on are shorter.
+const MAX_WHOLE_BYTES: usize = 800;
+
+/// The reason that the paper's methods give for every answer.
+const BLIND_TO_NEGATION: &str = "This method compares content words alone, as the paper does, and cannot see negation.";
 
 /// A way to learn from labelled pairs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +40,7 @@ impl Learner {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Classifier {
-    /// What it sees.
+    /// The features that it reads.
     pub feature_set: FeatureSet,
     /// The names of those features when it was trained.
     features: Vec<String>,
@@ -67,7 +74,7 @@ impl Classifier {
         Self::fit(learner, feature_set, &[(&features, false), (&features, true)])
     }
 
-    /// How it learnt.
+    /// The learner that fitted it.
     pub fn learner(&self) -> Learner {
         match self.parameters {
             Parameters::Svm(_) => Learner::Svm,
@@ -99,19 +106,33 @@ impl Method for Classifier {
         self.learner().profile(self.feature_set)
     }
 
-    /// In all of a long text, nearly any word is found.
-    fn appetite(&self) -> Appetite {
-        Appetite { whole_bytes: 800, passages: 1, narrows: false }
+    /// Reads one passage, since a long text inflates word overlap.
+    fn reading_limits(&self) -> ReadingLimits {
+        ReadingLimits { whole_bytes: MAX_WHOLE_BYTES, passages: 1, narrows: false }
     }
 
-    fn judge(&self, resources: &Resources, passages: &[&str], hypothesis: &str, _: bool) -> Result<Vec<Judgement>> {
-        let mut tagger = Tagger::new(resources);
-        let hypothesis = tagger.tag(hypothesis)?;
-        let judge = |passage: &&str| {
-            let features = features::measure(resources, self.feature_set, &tagger.tag(passage)?, &hypothesis)?;
+    fn sees_negation(&self) -> bool {
+        false
+    }
+
+    fn judge(
+        &self,
+        resources: &Resources,
+        passages: &[&Document],
+        hypothesis: &Document,
+        _: bool,
+    ) -> Result<Vec<Judgement>> {
+        let hypothesis = RuleTagger::Prose.tag_all(resources, hypothesis)?;
+        let judge = |passage: &&Document| {
+            let text = RuleTagger::Prose.tag_all(resources, passage)?;
+            let features = features::measure(resources, self.feature_set, &text, &hypothesis)?;
             let entailment = self.probability(&features);
             let probabilities = Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 };
-            Ok(Judgement { features, ..Judgement::new(probabilities.label(), probabilities) })
+            Ok(Judgement {
+                features,
+                reason: BLIND_TO_NEGATION.into(),
+                ..Judgement::new(probabilities.label(), probabilities)
+            })
         };
         passages.iter().map(judge).collect()
     }

@@ -1,33 +1,47 @@
-//! Has a method judge passages against one hypothesis, and weighs what it says.
+//! Has a method judge passages against one hypothesis, and decides among them.
 
 use super::{Judgement, Method};
 use crate::capability::{Label, Probabilities};
 use crate::learn::softmax::{logistic, logit};
 use crate::retrieve::passage::{Part, Passage};
-use crate::retrieve::{self as search, Bearing, Found};
+use crate::retrieve::search::{self, Hit, Relevance};
+use crate::text::Document;
 use crate::{ByteSpan, Error, Resources, Result};
 
-/// No text with more bytes than this for each token of the window is worth counting.
-const MAX_BYTES_A_TOKEN: usize = 16;
+/// No token is longer than this on average, so a text with more bytes for each token of the window cannot fit.
+const MAX_BYTES_PER_TOKEN: usize = 16;
 
-/// Some sentences are tried alone only if they have this much of what their whole passage has.
-const SELF_CONTAINED: f64 = 0.5;
+/// The share of the model's window that a hypothesis may take. The rest must hold at least a sentence of the text.
+const MAX_HYPOTHESIS_SHARE: f64 = 0.75;
 
-/// How many choices of each number of sentences are tried alone.
-const TRIES: usize = 2;
+/// Sentences are tried as the evidence only if they have this share of what their whole passage has of the hypothesis.
+const MIN_EVIDENCE_SHARE: f64 = 0.5;
 
+/// How many sets of each number of sentences are tried as the evidence. Each costs a pass of the model.
+const EVIDENCE_TRIES: usize = 2;
+
+/// A passage's odds of support shrink by this power of its coverage, relative to the best passage's. So one with a
+/// tenth less of the hypothesis loses a third of its odds.
+const COVERAGE_EXPONENT: i32 = 4;
+
+/// A bound on log-odds that only keeps them finite.
+const MAX_LOG_ODDS: f64 = 30.0;
+
+/// A passage with the method's judgement of it.
 #[derive(Debug, Clone)]
 pub(crate) struct Judged {
     pub passage: Passage,
+    /// The text that was read. The judgement's spans are spans of it.
+    pub excerpt: Document,
     pub judgement: Judgement,
-    pub bearing: Bearing,
+    pub relevance: Relevance,
 }
 
+/// A method with one hypothesis.
 pub(crate) struct Reader<'a> {
     resources: &'a Resources,
-    pub method: &'a dyn Method,
-    texts: &'a [&'a str],
-    hypothesis: &'a str,
+    method: &'a dyn Method,
+    hypothesis: &'a Document,
     explain: bool,
     /// The tokens that the hypothesis leaves of the pair model's window, if there is such a model.
     room: Option<usize>,
@@ -37,125 +51,127 @@ impl<'a> Reader<'a> {
     pub fn new(
         resources: &'a Resources,
         method: &'a dyn Method,
-        texts: &'a [&'a str],
-        hypothesis: &'a str,
+        hypothesis: &'a Document,
         explain: bool,
     ) -> Result<Self> {
         let mut room = None;
         if let Some(model) = &resources.pair_model {
-            let sizes = model.count_tokens(&[hypothesis.trim()])?;
-            let (tokens, limit) = (sizes.counts[0], sizes.window * 3 / 4);
+            let sizes = model.count_tokens(&[hypothesis.text()])?;
+            let (tokens, limit) = (sizes.counts[0], (sizes.window as f64 * MAX_HYPOTHESIS_SHARE) as usize);
             if tokens > limit {
                 return Err(Error::HypothesisTooLong { tokens, limit });
             }
             room = Some(sizes.window - tokens);
         }
-        Ok(Self { resources, method, texts, hypothesis, explain, room })
+        Ok(Self { resources, method, hypothesis, explain, room })
     }
 
-    pub fn reads_whole(&self, whole: &Passage) -> Result<bool> {
-        let most = self.method.appetite().whole_bytes.max(2 * self.hypothesis.len());
-        Ok(whole.0[0].span.len() <= most && self.fits(whole)?)
+    /// The size of the longest text that the method may read whole.
+    pub fn max_whole_bytes(&self) -> usize {
+        let of_method = self.method.reading_limits().whole_bytes.max(2 * self.hypothesis.text().len());
+        self.room.map_or(of_method, |room| of_method.min(room * MAX_BYTES_PER_TOKEN))
     }
 
-    /// Judges passages that fit the window.
-    pub fn read(&self, passages: Vec<Passage>) -> Result<Vec<Judged>> {
-        let texts: Vec<_> = passages.iter().map(|passage| passage.text(self.texts)).collect();
-        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-        let judgements = self.method.judge(self.resources, &texts, self.hypothesis, self.explain)?;
-        Ok(passages
-            .into_iter()
-            .zip(judgements)
-            .map(|(passage, judgement)| Judged { passage, judgement, bearing: Bearing::SameTopic })
-            .collect())
-    }
-
-    /// Judges what a search found. Each further passage is one more chance of support by accident, so the
-    /// odds of entailment shrink as a passage has less of the hypothesis than the first.
-    pub fn read_found(&self, found: impl IntoIterator<Item = Found>) -> Result<Vec<Judged>> {
-        let (mut passages, mut origins) = (Vec::new(), Vec::new());
-        for Found { passage, coverage, odds, bearing } in found {
-            self.fit(passage, &mut passages)?;
-            origins.resize(passages.len(), (coverage, odds, bearing));
+    /// Judges the only one of some documents whole. Gives none if it does not fit the model's window.
+    pub fn read_whole(&self, documents: &[Document; 1]) -> Result<Option<Judged>> {
+        let passage = Passage(Part::all(0, &documents[0]));
+        let excerpt = passage.excerpt(documents);
+        if passage.0.is_empty() || !self.fits(&excerpt)? {
+            return Ok(None);
         }
-        let mut judged = self.read(passages)?;
-        for (own, &(coverage, odds, bearing)) in judged.iter_mut().zip(&origins) {
-            let odds = odds * if coverage < origins[0].0 { (coverage / origins[0].0).powi(4) } else { 1.0 };
-            let mut weighed = own.judgement.probabilities;
-            if bearing == Bearing::Unrelated {
+        Ok(self.read(vec![(passage, excerpt)])?.pop())
+    }
+
+    /// Judges what a search has found. Each further passage is one more chance of support by accident, so a passage's
+    /// odds of entailment shrink as it has less of the hypothesis than the first.
+    pub fn read_hits(&self, documents: &[Document], hits: &[Hit]) -> Result<Vec<Judged>> {
+        let (mut passages, mut origins) = (Vec::new(), Vec::new());
+        for hit in hits.iter().take(self.method.reading_limits().passages) {
+            self.fit(documents, hit.passage.clone(), &mut passages)?;
+            origins.resize(passages.len(), hit);
+        }
+        let mut all = self.read(passages)?;
+        for (judged, hit) in all.iter_mut().zip(origins) {
+            let shortfall = if hit.coverage < hits[0].coverage { hit.coverage / hits[0].coverage } else { 1.0 };
+            let odds = hit.odds * shortfall.powi(COVERAGE_EXPONENT);
+            let mut weighed = judged.judgement.probabilities;
+            if hit.relevance == Relevance::Unrelated {
                 weighed =
                     Probabilities { neutral: weighed.neutral + weighed.contradiction, contradiction: 0.0, ..weighed };
             }
-            if odds < 1.0 || bearing == Bearing::Unrelated {
-                weighed = weighed.with_entailment(logistic(logit(weighed.entailment, 30.0) + odds.ln()));
-                (own.judgement.label, own.judgement.probabilities) = (weighed.verdict(), weighed);
+            if odds < 1.0 || hit.relevance == Relevance::Unrelated {
+                weighed = weighed.with_entailment(logistic(logit(weighed.entailment, MAX_LOG_ODDS) + odds.ln()));
+                (judged.judgement.label, judged.judgement.probabilities) = (weighed.verdict(), weighed);
             }
-            own.bearing = bearing;
+            judged.relevance = hit.relevance;
         }
-        Ok(judged)
+        Ok(all)
     }
 
-    /// The fewest sentences of a passage that get its label alone.
-    pub fn narrow(&self, Judged { passage, judgement, .. }: &Judged) -> Result<Passage> {
-        if judgement.label == Label::Neutral || !self.method.appetite().narrows {
+    /// Finds the fewest sentences of a passage that get its label alone.
+    pub fn narrow(&self, documents: &[Document], Judged { passage, judgement, .. }: &Judged) -> Result<Passage> {
+        let parts = &passage.0;
+        if judgement.label == Label::Neutral || !self.method.reading_limits().narrows || parts.len() < 2 {
             return Ok(passage.clone());
         }
-        let parts = self.sentences(passage)?;
-        if parts.len() < 2 {
-            return Ok(passage.clone());
-        }
-        let texts: Vec<_> = parts.iter().map(|part| part.span.of(self.texts[part.source])).collect();
-        for choices in search::excerpts(self.resources, &texts, self.hypothesis, SELF_CONTAINED)? {
-            for places in choices.into_iter().take(TRIES) {
-                let excerpt = Passage(places.into_iter().map(|place| parts[place]).collect());
-                let text = excerpt.text(self.texts);
-                if self.method.judge(self.resources, &[&text], self.hypothesis, false)?[0].label == judgement.label {
-                    return Ok(excerpt);
+        let sentences = parts.iter().map(|&part| Passage(vec![part]).excerpt(documents)).collect();
+        for sets in search::evidence_candidates(self.resources, sentences, self.hypothesis, MIN_EVIDENCE_SHARE)? {
+            for set in sets.into_iter().take(EVIDENCE_TRIES) {
+                let evidence = Passage(set.into_iter().map(|index| parts[index]).collect());
+                let alone =
+                    self.method.judge(self.resources, &[&evidence.excerpt(documents)], self.hypothesis, false)?;
+                if alone[0].label == judgement.label {
+                    return Ok(evidence);
                 }
             }
         }
         Ok(passage.clone())
     }
 
-    /// A text that was read whole has not been divided yet.
-    fn sentences(&self, passage: &Passage) -> Result<Vec<Part>> {
-        let [Part { source, span, .. }] = passage.0[..] else { return Ok(passage.0.clone()) };
-        let text = span.of(self.texts[source]);
-        let parts = Part::all(source, text, &self.resources.analyzer().tokenize(text)?);
-        Ok(parts.into_iter().map(|part| Part { span: part.span.shifted(span.start), ..part }).collect())
+    fn read(&self, passages: Vec<(Passage, Document)>) -> Result<Vec<Judged>> {
+        let excerpts: Vec<_> = passages.iter().map(|(_, excerpt)| excerpt).collect();
+        let judgements = self.method.judge(self.resources, &excerpts, self.hypothesis, self.explain)?;
+        let judged = passages.into_iter().zip(judgements).map(|((passage, excerpt), judgement)| Judged {
+            passage,
+            excerpt,
+            judgement,
+            relevance: Relevance::SameSubject,
+        });
+        Ok(judged.collect())
     }
 
-    fn fits(&self, passage: &Passage) -> Result<bool> {
+    fn fits(&self, excerpt: &Document) -> Result<bool> {
         let Some(room) = self.room else { return Ok(true) };
-        let worth_counting = passage.runs().map(|run| run.span.len()).sum::<usize>() <= room * MAX_BYTES_A_TOKEN;
-        Ok(worth_counting && self.resources.pair_model()?.count_tokens(&[&passage.text(self.texts)])?.counts[0] <= room)
+        let may_fit = excerpt.text().len() <= room * MAX_BYTES_PER_TOKEN;
+        Ok(may_fit && self.resources.pair_model()?.count_tokens(&[excerpt.text()])?.counts[0] <= room)
     }
 
-    /// Adds a passage, or overlapping stretches of one that is too long, so that nothing is cut off.
-    fn fit(&self, passage: Passage, fitted: &mut Vec<Passage>) -> Result<()> {
+    /// Adds a passage to `fitted`. One that is too long is added as overlapping halves, so that nothing is cut off.
+    fn fit(&self, documents: &[Document], passage: Passage, fitted: &mut Vec<(Passage, Document)>) -> Result<()> {
+        let excerpt = passage.excerpt(documents);
         let halves = match passage.0[..] {
-            _ if self.fits(&passage)? => None,
+            _ if self.fits(&excerpt)? => None,
             [part] => {
-                let (text, span) = (self.texts[part.source], part.span);
-                let third = |count| text.floor_char_boundary(span.start + span.len() * count / 3);
+                let (text, span) = (documents[part.source].text(), part.span);
+                let thirds = |count| text.floor_char_boundary(span.start + span.len() * count / 3);
                 let half = |half| vec![Part { span: ByteSpan::from(half).trimmed(text), ..part }];
-                (third(1) > span.start).then(|| [span.start..third(2), third(1)..span.end].map(half))
+                (thirds(1) > span.start).then(|| [span.start..thirds(2), thirds(1)..span.end].map(half))
             }
             ref parts => Some([parts[..parts.len().div_ceil(2)].to_vec(), parts[parts.len() / 2..].to_vec()]),
         };
         match halves {
-            Some(halves) => halves.into_iter().try_for_each(|half| self.fit(Passage(half), fitted))?,
-            None => fitted.push(passage),
+            Some(halves) => halves.into_iter().try_for_each(|half| self.fit(documents, Passage(half), fitted))?,
+            None => fitted.push((passage, excerpt)),
         }
         Ok(())
     }
 }
 
-/// Support anywhere settles the question, and failing that a contradiction does. Otherwise the passage
-/// that comes closest to support stands for the text.
-pub(crate) fn decisive(judged: &[Judged]) -> Option<&Judged> {
+/// The passage that decides. Support anywhere settles the question, and failing that a contradiction does.
+/// Otherwise the passage that comes closest to support stands for the text.
+pub(crate) fn decisive(all: &[Judged]) -> Option<&Judged> {
     let surest = |label, of| {
-        let agreeing = judged.iter().rev().filter(|own| own.judgement.label == label);
+        let agreeing = all.iter().rev().filter(|judged| judged.judgement.label == label);
         agreeing.max_by(|a, b| a.judgement.probabilities.of(of).total_cmp(&b.judgement.probabilities.of(of)))
     };
     surest(Label::Entailment, Label::Entailment)

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::Target;
-use crate::capability::{Lexicon, Neighbor, Reading, Relation};
-use crate::tasks::substitute::Scored;
-use crate::text::vocabulary;
+use crate::capability::{Lexicon, Neighbor, PartOfSpeech, Reading, Relation};
 use crate::{Feature, Resources, Result};
 
 /// The relations that keep a meaning, or nearly.
@@ -34,11 +32,19 @@ impl Candidate {
     pub fn is_eligible(&self, target: &Target) -> bool {
         let is_target = [&self.lemma].into_iter().chain(&self.spellings).any(|word| target.is_spelt(word))
             || self.has(Relation::Synonym)
-                && target.readings.iter().any(|entry| is_respelling(&entry.reading.lemma, &self.lemma));
-        !is_target && !self.is_antonym() && !target.excludes_as_name(&self.lemma)
+                && target
+                    .readings
+                    .iter()
+                    .any(|entry| target.orthography.are_variants(&entry.reading.lemma, &self.lemma));
+        // A wordnet has many names among a common word's neighbours, but a glossary's author means the ones that it has.
+        let is_in_glossary =
+            self.links.iter().any(|link| link.relation == Relation::Synonym && link.own_sense_rank.is_none());
+        let is_surely_name = self.lemma.contains(' ') || target.rule_tag.reading.part_of_speech.is_some();
+        let is_unwanted_name = target.excludes_as_name(&self.lemma) && !(is_in_glossary && is_surely_name);
+        !is_target && !self.is_antonym() && !is_unwanted_name
     }
 
-    /// Gives it a score, if it has the target's form at all.
+    /// Gives it a score. It is dropped if it cannot be spelt in the target's form.
     pub fn scored(self, score: f64, features: Vec<Feature>) -> Option<Scored> {
         Some(Scored {
             spelling: self.spellings.into_iter().next()?,
@@ -50,7 +56,7 @@ impl Candidate {
         })
     }
 
-    /// Whether the lexicons oppose it to the target sooner than they equate the two.
+    /// Whether a lexicon has it as an antonym, in a commoner sense than any in which the two are near.
     fn is_antonym(&self) -> bool {
         self.sense_rank(&[Relation::Antonym])
             .is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
@@ -58,15 +64,43 @@ impl Candidate {
 
     /// The rank of the target's commonest sense that has one of these links to it.
     pub fn sense_rank(&self, relations: &[Relation]) -> Option<u32> {
-        self.links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.sense_rank).min()
+        self.links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.sense.rank).min()
     }
 }
 
-/// Whether two words of the same sense differ by no more than British and American spellings do.
-pub(crate) fn is_respelling(a: &str, b: &str) -> bool {
-    let is_close =
-        a.len().min(b.len()) >= 4 && a.len().abs_diff(b.len()) <= 1 && a.bytes().take(2).eq(b.bytes().take(2));
-    is_close && strsim::osa_distance(a, b) <= 1
+/// A candidate as a method leaves it.
+#[derive(Debug, Clone)]
+pub struct Scored {
+    /// Its dictionary form.
+    pub lemma: String,
+    /// Inflected like the target, but not yet cased like it.
+    pub spelling: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// What the score was made of. A method may leave it empty unless the query asks.
+    pub features: Vec<Feature>,
+    /// The lexicons' links to it from the target.
+    pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
+}
+
+/// What a method makes of a target.
+#[derive(Debug, Clone)]
+pub struct Ranking {
+    /// How it read the target.
+    pub reading: Reading,
+    /// Of two with one score, the earlier ranks higher.
+    pub candidates: Vec<Scored>,
+}
+
+impl Ranking {
+    /// The ranking of a target that gets no substitutes, such as a name or a function word.
+    pub(crate) fn none(target: &Target) -> Self {
+        let function_word = target.readings.iter().find(|entry| entry.is(PartOfSpeech::Function));
+        let reading = function_word.map_or(&target.rule_tag.reading, |entry| &entry.reading);
+        Self { reading: reading.clone(), candidates: Vec::new() }
+    }
 }
 
 /// The candidates by their lemma in lower case, in the order in which they were found.
@@ -95,7 +129,11 @@ pub(crate) fn gather(
     for lemma in supplied {
         enter(&mut pool, lemma.trim());
     }
-    for neighbor in neighbors(resources, reading, target.query.explain)? {
+    // With glosses, a lexicon also lists the lemma as its own synonym. That link must not change any score.
+    let is_self_link =
+        |link: &Neighbor| link.relation == Relation::Synonym && link.lemma.eq_ignore_ascii_case(&reading.lemma);
+    for neighbor in neighbors(resources, reading, target.query.explain)?.into_iter().filter(|link| !is_self_link(link))
+    {
         if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
             enter(&mut pool, &neighbor.lemma).links.push(neighbor);
         }
@@ -107,10 +145,10 @@ pub(crate) fn gather(
     let mut spellings = resources.analyzer().inflect(&lemmas, reading)?;
     if !supplied.is_empty() {
         // None of the caller's candidates is lost, and one that already has the form keeps it.
-        let analyses = vocabulary::look_up(resources, &lemmas)?.into_iter().map(vocabulary::credible);
+        let analyses = resources.look_up(&lemmas)?;
         for ((spellings, entries), lemma) in spellings.iter_mut().zip(analyses).zip(&lemmas) {
             let has_form = |form: &str| {
-                let mut readings = entries.iter().map(|entry| &entry.reading);
+                let mut readings = entries.credible().map(|entry| &entry.reading);
                 readings.any(|own| own.part_of_speech == reading.part_of_speech && own.form == form)
             };
             if spellings.is_empty() || has_form(&reading.form) && !has_form("") {
@@ -122,14 +160,16 @@ pub(crate) fn gather(
     Ok(pool)
 }
 
-/// A lexicon that lacks "colour" is asked for "color", if another one knows them to be the same.
+/// The links of a reading in every lexicon. A lexicon that lacks "colour" is asked for "color", if another one knows them to be the same.
 pub(crate) fn neighbors(resources: &Resources, reading: &Reading, glosses: bool) -> Result<Vec<Neighbor>> {
     let relate = |lexicon: &Arc<dyn Lexicon>, lemma: &str| lexicon.relate(lemma, reading.part_of_speech, glosses);
     let mut found =
         resources.lexicons.iter().map(|lexicon| relate(lexicon, &reading.lemma)).collect::<Result<Vec<_>>>()?;
+    let orthography = resources.orthography()?;
     let mut synonyms =
         found.iter().flatten().filter(|link| link.relation == Relation::Synonym && link.lemma != reading.lemma);
-    if let Some(other) = synonyms.find(|link| is_respelling(&link.lemma, &reading.lemma)).map(|link| link.lemma.clone())
+    if let Some(other) =
+        synonyms.find(|link| orthography.are_variants(&link.lemma, &reading.lemma)).map(|link| link.lemma.clone())
     {
         for (lexicon, links) in resources.lexicons.iter().zip(&mut found).filter(|(_, links)| links.is_empty()) {
             *links = relate(lexicon, &other)?;

@@ -1,9 +1,13 @@
 //! A target word with its senses, the candidates that may replace it, and the edits that put them in.
 
 pub(crate) mod candidates;
-pub(crate) mod context;
+pub(crate) mod offence;
+mod query;
 pub(crate) mod realize;
 pub(crate) mod senses;
 mod target;
 
+pub use candidates::{Ranking, Scored};
+pub use query::Query;
+pub use realize::Substitute;
 pub use target::Target;

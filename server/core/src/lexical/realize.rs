@@ -1,55 +1,83 @@
-//! From scored candidates to edits that can be applied as they are.
+//! Turns scored candidates into substitutes, with edits that can be applied as they are.
 
-use super::Target;
-use super::candidates::is_respelling;
-use crate::capability::{Edit, Reading, Relation};
-use crate::tasks::substitute::{Ranking, Scored, Substitute};
-use crate::text::casing;
-use crate::{Resources, Result};
+use super::offence::OffenceFilter;
+use super::{Ranking, Scored, Target};
+use crate::capability::{Neighbor, Relation};
+use crate::{Edit, Feature, Resources, Result};
 
+/// A word or phrase that can replace the target.
+#[derive(Debug, Clone)]
+pub struct Substitute {
+    /// Its dictionary form.
+    pub lemma: String,
+    /// Its form in this sentence.
+    pub text: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// What the score was made of, if the query asked.
+    pub features: Vec<Feature>,
+    /// The lexicons' links to it from the target, the strongest first. They have glosses if the query asked.
+    pub links: Vec<Neighbor>,
+    /// Whether the masked model proposed it.
+    pub proposed: bool,
+    /// The change that puts it into the caller's text.
+    pub edit: Edit,
+}
+
+/// Gives the best candidates that are fit to offer, up to the query's limit.
 pub(crate) fn best(resources: &Resources, target: &Target, ranking: Ranking) -> Result<Vec<Substitute>> {
-    let (Target { query, context, .. }, Ranking { reading, mut candidates }) = (target, ranking);
+    let (query, Ranking { reading, mut candidates }) = (&target.query, ranking);
     candidates.retain(|candidate| candidate.score >= query.min_score);
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let is_ours = query.candidates.is_empty();
-    let keeps_offensive = !is_ours || query.allow_offensive || reading.offensive;
+    // Candidates that the caller gave are all ranked, whatever they are.
+    let are_own_candidates = query.candidates.is_empty();
+    let is_filtered = are_own_candidates && !query.allow_offensive;
+    let mut filter = is_filtered.then(|| OffenceFilter::new(resources, target, &reading)).transpose()?;
+    let case = target.case(&reading);
 
-    // A candidate that has to be left out makes room for the next.
+    // Candidates are taken a batch at a time, since the first batch is mostly enough.
     let (mut candidates, mut substitutes) = (candidates.into_iter().peekable(), Vec::<Substitute>::new());
     while substitutes.len() < query.limit && candidates.peek().is_some() {
-        let batch: Vec<_> = candidates.by_ref().take(query.limit).collect();
-        let texts: Vec<_> = batch.iter().map(|candidate| casing::like(context.word(), &candidate.spelling)).collect();
-        let words = Vec::from_iter(texts.iter().map(String::as_str));
-        let edits = resources.analyzer().agree(context.text, context.target, &reading, &words)?;
-        let analyses = resources.analyzer().analyze(&words)?;
+        let mut batch: Vec<_> = candidates.by_ref().take(query.limit).collect();
+        if let Some(filter) = &mut filter {
+            batch = inoffensive(resources, filter, batch)?;
+        }
+        if batch.is_empty() {
+            continue;
+        }
+        let texts: Vec<_> = batch.iter().map(|candidate| case.apply(&candidate.spelling)).collect();
+        let edits = target.edits(resources, &reading, &Vec::from_iter(texts.iter().map(String::as_str)))?;
 
-        for (((candidate, text), edit), readings) in batch.into_iter().zip(texts).zip(edits).zip(analyses) {
-            let is_repeat = |other: &Substitute| other.text == text || is_ours && is_same_word(other, &candidate);
-            if let Some(edit) = edit
-                && (keeps_offensive || !is_offensive(&candidate, &readings))
-                && !substitutes.iter().any(is_repeat)
-            {
-                let Scored { lemma, score, mut features, mut links, proposed, .. } = candidate;
-                features.retain(|_| query.explain);
-                links.sort_by_key(|link| (link.relation == Relation::Associated, link.sense_rank, link.relation));
-                let edit = Edit { span: edit.span.shifted(context.origin), ..edit };
-                substitutes.push(Substitute { lemma, text, score, features, links, proposed, edit });
-            }
+        for ((candidate, text), edit) in batch.into_iter().zip(texts).zip(edits) {
+            let repeats =
+                |kept: &Substitute| kept.text == text || are_own_candidates && is_respelt(target, kept, &candidate);
+            let Some(edit) = edit.filter(|_| !substitutes.iter().any(repeats)) else { continue };
+            let Scored { lemma, score, mut features, mut links, proposed, .. } = candidate;
+            features.retain(|_| query.explain);
+            links.sort_by_key(|link| (link.relation == Relation::Associated, link.sense.rank, link.relation));
+            let edit = target.edit_to_source(&edit, &text);
+            substitutes.push(Substitute { lemma, text, score, features, links, proposed, edit });
         }
     }
     substitutes.truncate(query.limit);
     Ok(substitutes)
 }
 
-fn is_offensive(candidate: &Scored, readings: &[Reading]) -> bool {
-    candidate.links.iter().any(|link| link.offensive) || readings.iter().any(|reading| reading.offensive)
+fn inoffensive(resources: &Resources, filter: &mut OffenceFilter, candidates: Vec<Scored>) -> Result<Vec<Scored>> {
+    let analyses = resources.look_up(&Vec::from_iter(candidates.iter().map(|candidate| &*candidate.spelling)))?;
+    let mut allowed = Vec::new();
+    for (candidate, entries) in candidates.into_iter().zip(analyses) {
+        if filter.allows(&candidate.lemma, &candidate.spelling, &entries, &candidate.links)? {
+            allowed.push(candidate);
+        }
+    }
+    Ok(allowed)
 }
 
-/// Whether two are spellings of one word, as "colourful" and "colorful" are.
-fn is_same_word(kept: &Substitute, other: &Scored) -> bool {
-    let mut senses = kept.links.iter().filter(|link| link.relation != Relation::Associated);
-    is_respelling(&kept.lemma, &other.lemma)
-        && senses.any(|link| {
-            other.links.iter().any(|own| (own.relation, own.sense_rank) == (link.relation, link.sense_rank))
-        })
+/// Whether a candidate is another spelling of a substitute, as "colourful" is of "colorful".
+fn is_respelt(target: &Target, kept: &Substitute, other: &Scored) -> bool {
+    let shares =
+        |link: &Neighbor| other.links.iter().any(|own| own.relation == link.relation && own.sense == link.sense);
+    target.orthography.are_variants(&kept.lemma, &other.lemma)
+        && kept.links.iter().any(|link| link.relation != Relation::Associated && shares(link))
 }

@@ -1,54 +1,109 @@
-//! Which of its senses a word has in a text.
+//! Word sense disambiguation: how likely each sense of a word is in its text.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::capability::{Neighbor, PartOfSpeech, Reading, Relation};
-use crate::lexical::Target;
-use crate::lexical::candidates::{self, NEAR};
-use crate::tag::corpus;
-use crate::tag::{self, Tagger};
-use crate::text::vocabulary::{self, Standing};
+use super::Target;
+use super::candidates::{self, NEAR};
+use crate::base::spelling::lowercase;
+use crate::capability::{Classes, Neighbor, Reading, Relation, Sense};
+use crate::resources::Attestation;
+use crate::tag::{RuleTagger, corpus};
 use crate::{Resources, Result};
 
-/// How much likelier a sense is for each word of the text that its glosses have.
+/// How much likelier a sense becomes for each word of the text that its glosses have. One such word should let a
+/// third sense overtake the first, whose prior is nine times as large.
 const GLOSS_ODDS: f64 = 12.0;
 
-/// How many words of the masked model vote on a sense.
+/// The most such words that count, so that a long gloss does not win by its length.
+const MAX_GLOSS_WORDS: usize = 3;
+
+/// A word of a gloss is looked up only if it starts with this many letters of a word of the text. Glosses have too many
+/// words to look them all up, and few forms differ from their lemma so early.
+const SHARED_LETTERS: usize = 3;
+
+/// How many of the masked model's proposals vote on the sense. Later ones have next to no probability.
 const VOTERS: usize = 60;
 
-/// A sense is told by its lexicon and its rank there.
-pub(crate) type Sense = (Arc<str>, u32);
+/// The exponents of a voter's probability with the target hidden, and with it shown. Seeing the target, the model thinks
+/// of all its senses, so that counts for less. Their sum is below 1, so that the first proposal does not decide alone.
+const VOTER_EXPONENTS: (f64, f64) = (0.35, 0.15);
 
-pub(crate) fn sense(link: &Neighbor) -> Sense {
-    (link.source.clone(), link.sense_rank)
-}
+/// The share of a vote that is left after each link between the voter and a sense.
+const VOTE_PER_LINK: f64 = 0.8;
 
-/// The probability of each sense of a target in its sentence, or none if that has no other content word.
-pub(crate) fn in_sentence(
-    resources: &Resources,
-    target: &Target,
-    reading: &Reading,
-) -> Result<Option<BTreeMap<Sense, f64>>> {
-    let (context, links) = (&target.context, candidates::neighbors(resources, reading, true)?);
-    let tokens = context.tokenized.tokens_in(context.span_to_read());
-    let readings = Tagger::new(resources).read(context.text, tokens)?;
-    let others = corpus::lemmas(tokens.iter().zip(&readings).filter(|(token, _)| !token.span.overlaps(context.target)));
-    if others.is_empty() {
+/// The vote that every sense has, so that one which no proposal reaches is unlikely and not impossible.
+const BASE_VOTE: f64 = 0.005;
+
+/// The probability of each sense of a word, among the senses of the same lexicon.
+pub(crate) type Probabilities = BTreeMap<Sense, f64>;
+
+/// The probabilities of a target's senses in its sentence. Gives none if the sentence has no other content word.
+pub(crate) fn in_sentence(resources: &Resources, target: &Target, reading: &Reading) -> Result<Option<Probabilities>> {
+    let context = corpus::lemmas(&target.context_words(resources)?);
+    if context.is_empty() {
         return Ok(None);
     }
-    let can_vote = resources.masked_model.is_some() && links.iter().any(|link| link.sense_rank > 1);
+    let links = candidates::neighbors(resources, reading, true)?;
+    let can_vote = resources.masked_model.is_some() && links.iter().any(|link| link.sense.rank > 1);
     let votes = if can_vote { votes(resources, target, reading, &links)? } else { BTreeMap::new() };
-    // A whole sentence says more than a query does, so the rank of a sense counts for less.
-    let liking = |links: &[&Neighbor]| {
-        (0.005 + votes.get(&sense(links[0])).unwrap_or(&0.0)).powi(2) * f64::from(links[0].sense_rank)
-    };
-    beliefs(resources, &reading.lemma, &links, &others, liking).map(Some)
+    // A whole sentence says more than a query does, so the votes count twice and the rank of a sense once less.
+    let model_score =
+        |sense: &Sense, _: &[&Neighbor]| (BASE_VOTE + votes.get(sense).unwrap_or(&0.0)).powi(2) * f64::from(sense.rank);
+    probabilities(resources, &reading.lemma, &links, &context, model_score).map(Some)
 }
 
-/// Each word that the masked model proposes for the target votes for the senses that it lies closest to:
+/// The probability of each sense that some links of a lemma start from.
+///
+/// A sense's prior falls with the square of its rank. It is multiplied by [`GLOSS_ODDS`] for each lemma of the `context`
+/// that its glosses have, and by `model_score`, which gets the sense with its links.
+pub(crate) fn probabilities(
+    resources: &Resources,
+    lemma: &str,
+    links: &[Neighbor],
+    context: &[String],
+    model_score: impl Fn(&Sense, &[&Neighbor]) -> f64,
+) -> Result<Probabilities> {
+    let mut by_sense = BTreeMap::<_, Vec<_>>::new();
+    for link in links.iter().filter(|link| link.relation != Relation::Antonym) {
+        by_sense.entry(&link.sense).or_default().push(link);
+    }
+    let (mut probabilities, mut totals) = (Probabilities::new(), HashMap::<_, f64>::new());
+    for (sense, links) in by_sense {
+        let overlap = gloss_overlap(resources, lemma, &links, context)?.min(MAX_GLOSS_WORDS);
+        let odds = f64::from(sense.rank).powi(-2) * GLOSS_ODDS.powi(overlap as i32) * model_score(sense, &links);
+        *totals.entry(&sense.lexicon).or_default() += odds;
+        probabilities.insert(sense.clone(), odds);
+    }
+    for (sense, probability) in &mut probabilities {
+        *probability /= totals[&sense.lexicon];
+    }
+    Ok(probabilities)
+}
+
+/// How many lemmas of the context occur in the glosses and neighbours of one sense of `lemma`.
+fn gloss_overlap(resources: &Resources, lemma: &str, links: &[&Neighbor], context: &[String]) -> Result<usize> {
+    let mut texts = HashSet::new();
+    for link in links.iter().filter(|link| link.relation != Relation::Associated) {
+        texts.insert(&link.lemma);
+        if let Some(gloss) = link.gloss.as_deref().filter(|_| NEAR.contains(&link.relation)) {
+            texts.insert(&gloss.definition);
+            // An example of another word of the sense says nothing of this one.
+            texts.extend(gloss.examples.iter().filter(|example| example.contains(lemma)));
+        }
+    }
+    let starts: Vec<String> = context.iter().map(|lemma| lemma.chars().take(SHARED_LETTERS).collect()).collect();
+    let words = texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric())).map(lowercase);
+    let similar: BTreeSet<_> = words.filter(|word| starts.iter().any(|start| word.starts_with(start))).collect();
+
+    let analyses = resources.look_up(&Vec::from_iter(similar.iter().map(String::as_str)))?;
+    let is_form_of =
+        |lemma: &str| analyses.iter().any(|entries| entries.credible().any(|entry| entry.reading.lemma == lemma));
+    Ok(context.iter().filter(|lemma| similar.contains(*lemma) || is_form_of(lemma)).count())
+}
+
+/// Lets each word that the masked model proposes for the target vote for the senses that it lies closest to:
 /// "heron" and "bird" both tell which "crane" this is. All votes sum to at most 1.
 fn votes(
     resources: &Resources,
@@ -56,103 +111,62 @@ fn votes(
     reading: &Reading,
     links: &[Neighbor],
 ) -> Result<BTreeMap<Sense, f64>> {
-    let (class, proposals) =
-        (reading.part_of_speech, resources.masked_model()?.fill(&target.context.gap(), VOTERS, &[])?.proposals);
-    let analyses = vocabulary::look_up(resources, &Vec::from_iter(proposals.iter().map(|filler| &*filler.text)))?;
-    let mut voters = IndexMap::<_, f64>::new();
-    for (filler, entries) in proposals.iter().zip(&analyses) {
-        let entries = entries
-            .iter()
-            .filter(|entry| entry.standing == Standing::Attested && entry.reading.part_of_speech == class);
-        if let Some(entry) = tag::likeliest(entries, None).filter(|entry| !target.is_spelt(&entry.reading.lemma)) {
-            // Seeing the target, the model thinks of all its senses. The gap alone has only those that fit.
-            *voters.entry(&*entry.reading.lemma).or_default() +=
-                (0.35 * filler.log_probability + 0.15 * filler.log_probability_at_word).exp();
-        }
-    }
+    let voters = voters(resources, target, reading)?;
+    let (lemmas, own) = (Vec::from_iter(voters.keys().map(String::as_str)), [&*reading.lemma]);
+    let class = reading.part_of_speech;
 
-    let (lemmas, own) = (Vec::from_iter(voters.keys().copied()), [&*reading.lemma]);
-    let hypernyms = Vec::from_iter(links.iter().filter(|link| link.relation == Relation::Hypernym));
+    // For each voter, how close it lies to each sense: by the links between them, and the rank of the voter's own sense.
     let mut closeness = vec![BTreeMap::<Sense, f64>::new(); lemmas.len()];
-    let mut meet = |voter: usize, voter_sense: u32, sense: Sense, steps: u32| {
-        let known = closeness[voter].entry(sense).or_default();
-        *known = known.max(0.8f64.powi(steps as i32) / f64::from(voter_sense));
+    let mut connect = |voter: usize, voter_rank: u32, sense: Sense, links: u32| {
+        let best = closeness[voter].entry(sense).or_default();
+        *best = best.max(VOTE_PER_LINK.powi(links as i32) / f64::from(voter_rank));
     };
-    for found in resources.subsume(&lemmas, &own, class)? {
-        meet(found.narrow, found.narrow_sense, (found.source, found.wide_sense), found.steps);
+    for hyponym in resources.subsume(&lemmas, &own, class)? {
+        connect(hyponym.narrow, hyponym.narrow_sense.rank, hyponym.wide_sense, hyponym.steps);
     }
-    for found in resources.subsume(&own, &lemmas, class)? {
-        meet(found.wide, found.wide_sense, (found.source, found.narrow_sense), found.steps);
+    for hypernym in resources.subsume(&own, &lemmas, class)? {
+        connect(hypernym.wide, hypernym.wide_sense.rank, hypernym.narrow_sense, hypernym.steps);
     }
-    for found in resources.subsume(&lemmas, &Vec::from_iter(hypernyms.iter().map(|link| &*link.lemma)), class)? {
-        let link = hypernyms[found.wide];
-        if link.source == found.source && link.own_sense_rank.is_none_or(|rank| rank == found.wide_sense) {
-            meet(found.narrow, found.narrow_sense, sense(link), 1 + 2 * found.steps);
+    let hypernyms = Vec::from_iter(links.iter().filter(|link| link.relation == Relation::Hypernym));
+    for sister in resources.subsume(&lemmas, &Vec::from_iter(hypernyms.iter().map(|link| &*link.lemma)), class)? {
+        let link = hypernyms[sister.wide];
+        let is_same_sense = link.own_sense_rank.is_none_or(|rank| rank == sister.wide_sense.rank);
+        if link.sense.lexicon == sister.wide_sense.lexicon && is_same_sense {
+            // Each link down from the shared hypernym leads further from the target, and counts twice.
+            connect(sister.narrow, sister.narrow_sense.rank, link.sense.clone(), 1 + 2 * sister.steps);
         }
     }
     for link in links.iter().filter(|link| link.relation == Relation::Similar) {
-        voters
-            .get_index_of(&*link.lemma)
-            .into_iter()
-            .for_each(|voter| meet(voter, link.own_sense_rank.unwrap_or(1), sense(link), 1));
+        if let Some(voter) = voters.get_index_of(&link.lemma) {
+            connect(voter, link.own_sense_rank.unwrap_or(1), link.sense.clone(), 1);
+        }
     }
 
     let (mut votes, total) = (BTreeMap::new(), voters.values().sum::<f64>());
     for (senses, weight) in closeness.into_iter().zip(voters.values()) {
         let spread = senses.values().sum::<f64>().max(1.0);
-        senses
-            .into_iter()
-            .for_each(|(sense, closeness)| *votes.entry(sense).or_default() += weight / total * closeness / spread);
+        for (sense, closeness) in senses {
+            *votes.entry(sense).or_default() += weight / total * closeness / spread;
+        }
     }
     Ok(votes)
 }
 
-/// The probability of each sense among those of its lexicon: by its rank, by the text's other words in its
-/// glosses, and by `liking`, which gets its links and tells how well a model likes it here.
-pub(crate) fn beliefs(
-    resources: &Resources,
-    term: &str,
-    links: &[Neighbor],
-    others: &[String],
-    liking: impl Fn(&[&Neighbor]) -> f64,
-) -> Result<BTreeMap<Sense, f64>> {
-    let mut by_sense = BTreeMap::<_, Vec<_>>::new();
-    links
-        .iter()
-        .filter(|link| link.relation != Relation::Antonym)
-        .for_each(|link| by_sense.entry(sense(link)).or_default().push(link));
-    let forms = others.iter().map(|lemma| forms_of(resources, lemma)).collect::<Result<Vec<_>>>()?;
-
-    let mut beliefs = BTreeMap::new();
-    for (sense, links) in by_sense {
-        let texts: HashSet<_> = links
-            .iter()
-            .filter(|link| link.relation != Relation::Associated)
-            .flat_map(|link| [&link.lemma].into_iter().chain(NEAR.contains(&link.relation).then_some(&link.gloss)))
-            .collect();
-        let words = || {
-            texts
-                .iter()
-                .flat_map(|text| telling_parts(text, term))
-                .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
-        };
-        let met = forms.iter().filter(|forms| words().any(|word| forms.contains(&word.to_lowercase()))).count();
-        let belief = f64::from(sense.1).powi(-2) * GLOSS_ODDS.powi(met.min(3) as i32) * liking(&links);
-        beliefs.insert(sense, belief);
+/// The lemmas of the target's class that the masked model proposes for it, each with its weight.
+fn voters(resources: &Resources, target: &Target, reading: &Reading) -> Result<IndexMap<String, f64>> {
+    let proposals = resources.masked_model()?.fill(&target.gap(), VOTERS, &[])?.proposals;
+    let analyses = resources.look_up(&Vec::from_iter(proposals.iter().map(|filler| &*filler.text)))?;
+    let mut voters = IndexMap::new();
+    for (filler, entries) in proposals.iter().zip(&analyses) {
+        let in_class = entries.iter().filter(|entry| {
+            entry.attestation == Attestation::Attested && entry.reading.part_of_speech == reading.part_of_speech
+        });
+        let likeliest = RuleTagger::Prose.likeliest(in_class, Classes::default());
+        if let Some(entry) = likeliest.filter(|entry| !target.is_spelt(&entry.reading.lemma)) {
+            let (hidden, shown) = VOTER_EXPONENTS;
+            *voters.entry(entry.reading.lemma.clone()).or_default() +=
+                (hidden * filler.log_probability + shown * filler.log_probability_at_word).exp();
+        }
     }
-    let mut totals = HashMap::<_, f64>::new();
-    beliefs.iter().for_each(|((source, _), belief)| *totals.entry(source.clone()).or_default() += belief);
-    beliefs.iter_mut().for_each(|((source, _), belief)| *belief /= totals[source]);
-    Ok(beliefs)
-}
-
-/// A gloss without the quoted examples of other words: "a flash car" says nothing of cheap cars.
-fn telling_parts<'a>(gloss: &'a str, term: &str) -> impl Iterator<Item = &'a str> {
-    gloss.split("; ").filter(move |part| !part.starts_with('"') || part.contains(term))
-}
-
-/// A lemma and its plural. Glosses are too many to analyse for each request.
-fn forms_of(resources: &Resources, lemma: &str) -> Result<Vec<String>> {
-    let plural = Reading { part_of_speech: Some(PartOfSpeech::Noun), form: "Number=Plur".into(), ..Reading::default() };
-    Ok([resources.analyzer().inflect(&[lemma], &plural)?.concat(), vec![lemma.to_owned()]].concat())
+    Ok(voters)
 }

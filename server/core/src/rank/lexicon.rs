@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::candidates::{self, NEAR};
-use super::{Method, Ranking, Target};
+use super::Method;
 use crate::capability::{Capability, Relation};
+use crate::lexical::candidates::{self, NEAR};
+use crate::lexical::{Ranking, Target};
 use crate::{Feature, Profile, Resources, Result};
 
 /// Takes the synonyms of the first sense, then those of the second, and so on, the commoner word first.
@@ -18,20 +19,20 @@ impl Method for LexiconOrder {
     }
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
-        let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::default()) };
+        let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::none(target)) };
         let pool = candidates::gather(resources, target, reading, |candidate| {
             candidate.sense_rank(&NEAR).is_some() && candidate.is_eligible(target)
         })?;
         let lemmas: Vec<_> = pool.values().map(|candidate| candidate.lemma.as_str()).collect();
-        let mut frequencies = vec![0u32; lemmas.len()];
-        for lexicon in &resources.lexicons {
-            for (frequency, usages) in frequencies.iter_mut().zip(lexicon.look_up(&lemmas)?) {
-                let own = usages
-                    .iter()
-                    .filter(|usage| reading.part_of_speech.is_none() || usage.part_of_speech == reading.part_of_speech);
-                *frequency = own.map(|usage| usage.frequency).fold(*frequency, u32::max);
-            }
-        }
+        let analyses = resources.look_up(&lemmas)?;
+        let frequencies = lemmas.iter().zip(analyses).map(|(lemma, entries)| {
+            let as_lemma = entries.iter().filter(|entry| {
+                entry.reading.part_of_speech == reading.part_of_speech
+                    && entry.reading.lemma.eq_ignore_ascii_case(lemma)
+            });
+            as_lemma.map(|entry| entry.frequency).max().unwrap_or(0)
+        });
+        let frequencies: Vec<_> = frequencies.collect();
 
         let has_synonym = pool.values().any(|candidate| candidate.has(Relation::Synonym));
         let relations: &[_] = if has_synonym { &[Relation::Synonym] } else { &NEAR };

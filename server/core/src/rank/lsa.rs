@@ -2,9 +2,9 @@
 
 use ndarray::Array1;
 
-use super::{Method, Ranking, Target, candidates};
+use super::Method;
 use crate::capability::{Capability, TermVector};
-use crate::tag::Tagger;
+use crate::lexical::{Ranking, Target, candidates};
 use crate::tag::corpus;
 use crate::{Feature, Profile, Resources, Result};
 
@@ -18,14 +18,10 @@ impl Method for DomainProximity {
     }
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
-        let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::default()) };
+        let Some(reading) = target.likeliest_reading() else { return Ok(Ranking::none(target)) };
         let pool = candidates::synonyms(resources, target, reading)?;
 
-        let context = &target.context;
-        let tokens = context.tokenized.tokens_in(context.span_to_read());
-        let readings = Tagger::new(resources).read(context.text, tokens)?;
-        let lemmas =
-            corpus::lemmas(tokens.iter().zip(&readings).filter(|(token, _)| !token.span.overlaps(context.target)));
+        let lemmas = corpus::lemmas(&target.context_words(resources)?);
         let terms: Vec<_> = lemmas.iter().chain(pool.keys()).map(String::as_str).collect();
         let mut vectors = resources.vectors()?.vectors(&terms)?;
         let own = vectors.split_off(lemmas.len());

@@ -1,203 +1,182 @@
-//! Which parts of some texts have each word of a hypothesis: itself, a form of it, or another word for it.
-
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+//! An inverted index over the sentences of some documents.
 
 use indexmap::{IndexMap, IndexSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::capability::{Neighbor, PartOfSpeech, Relation};
-use crate::retrieve::passage::Part;
-use crate::text::vocabulary::{self, skeleton};
-use crate::{Resources, Result};
+use super::passage::Part;
+use crate::capability::{Orthography, PartOfSpeech};
+use crate::resources::{Attestation, Entries, Entry, WORDS_PER_CALL};
+use crate::text::Document;
+use crate::{Resources, Result, Work};
 
-/// How many letters two words must start with alike to pass for one family: "acquire" and "acquisition".
-const STEM: usize = 5;
+/// A word is rare if it is in at most this many parts, plus one for every [`PARTS_PER_RARE_USE`] of the index.
+const RARE_USES: usize = 2;
+const PARTS_PER_RARE_USE: usize = 50;
 
-/// Stop words only break ties, or lead the search when the hypothesis has no other word.
-const STOP_WEIGHT: f64 = 0.05;
+/// What a part is found by: a hash of a lemma's match key, or of the stem of one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(u64);
 
-pub(crate) struct Index {
-    pub(crate) parts: Vec<Part>,
-    /// The parts that have each lemma, by its skeleton.
-    postings: BTreeMap<String, Vec<usize>>,
-    /// The lemmas of the content words.
-    lemmas: IndexSet<String>,
-    /// For each part, its names and rare words, by number.
-    telling: Vec<Vec<usize>>,
-}
-
-/// A word of a hypothesis.
-pub(crate) struct Term {
-    /// The share of the hypothesis that each part has by it.
-    pub matches: HashMap<usize, f64>,
-    /// The share that the word itself has.
-    pub weight: f64,
-    /// Whether it may name what the hypothesis is about: it is no stop word and no number.
-    pub names: bool,
-    /// Whether it is a content word with a capital.
-    pub proper: bool,
-    pub stop: bool,
-}
-
-impl Term {
-    pub fn best(&self, places: impl IntoIterator<Item = usize>) -> f64 {
-        places.into_iter().filter_map(|place| self.matches.get(&place)).fold(0.0, |best, &own| own.max(best))
+impl Key {
+    pub fn of_lemma(lemma: &str, orthography: &Orthography) -> Self {
+        Self(xxh3_64_with_seed(orthography.key(lemma).as_bytes(), 0))
     }
+
+    pub fn of_stem(lemma: &str, orthography: &Orthography) -> Option<Self> {
+        orthography.stem(&orthography.key(lemma)).map(|stem| Self(xxh3_64_with_seed(stem.as_bytes(), 1)))
+    }
+}
+
+/// Some documents, with the parts in which each lemma occurs. Parts are numbered through all documents.
+pub(crate) struct Index {
+    /// The texts that the documents were read from, if the index was made from texts.
+    texts: Vec<String>,
+    pub documents: Vec<Document>,
+    pub parts: Vec<Part>,
+    /// Each key with a part that has it, in order.
+    postings: Vec<(Key, u32)>,
+    /// For each part, its keys in order.
+    keys: Lists<Key>,
+    /// For each part, the numbers of its capitalized and its rare words, in order.
+    rare_words: Lists<u32>,
+    /// The lemmas of the content words that the resources know.
+    pub(super) lemmas: IndexSet<String>,
 }
 
 impl Index {
-    pub fn new(resources: &Resources, texts: &[&str]) -> Result<Self> {
-        let (mut parts, mut words) = (Vec::new(), IndexMap::<_, Vec<usize>>::new());
-        for (source, text) in texts.iter().enumerate() {
-            let tokenized = resources.analyzer().tokenize(text)?;
-            for part in Part::all(source, text, &tokenized) {
-                for token in tokenized.tokens_in(part.span) {
-                    words.entry((token.span.of(text), token.stop)).or_default().push(parts.len());
-                }
-                parts.push(part);
-            }
+    /// Reads and indexes some texts.
+    pub fn of_texts(resources: &Resources, texts: &[&str]) -> Result<Self> {
+        let documents = texts.iter().map(|text| Document::parse(resources, text)).collect::<Result<_>>()?;
+        Ok(Self { texts: texts.iter().map(|&text| text.to_owned()).collect(), ..Self::new(resources, documents)? })
+    }
+
+    /// Indexes some documents, in time and memory that are proportional to their words.
+    pub fn new(resources: &Resources, documents: Vec<Document>) -> Result<Self> {
+        let parts: Vec<_> =
+            documents.iter().enumerate().flat_map(|(source, document)| Part::all(source, document)).collect();
+
+        // Each distinct word, by its spelling and whether it is a stop word, with its number of uses.
+        let mut uses = IndexMap::<(&str, bool), usize>::new();
+        let mut words_of_part = Lists::default();
+        for part in &parts {
+            let document = &documents[part.source];
+            let words = document.words_in(part.span);
+            resources.budget.charge(Work::Steps(words.len()))?;
+            words_of_part.push(words.iter().map(|word| {
+                let entry = uses.entry((document.spelling(word), word.stop));
+                let number = entry.index() as u32;
+                *entry.or_default() += 1;
+                number
+            }));
         }
-        let mut telling = vec![Vec::new(); parts.len()];
-        for (number, ((word, stop), places)) in words.iter().enumerate() {
-            if !stop && (word.starts_with(char::is_uppercase) || places.len() <= 2 + parts.len() / 50) {
-                places.iter().for_each(|&place| telling[place].push(number));
-            }
+        let (keys_of_word, lemmas) = analyze(resources, &Vec::from_iter(uses.keys().copied()))?;
+
+        let is_rare = |number: &u32| {
+            let (&(spelling, stop), &count) = uses.get_index(*number as usize).expect("every word has a number");
+            !stop && (spelling.starts_with(char::is_uppercase) || count <= RARE_USES + parts.len() / PARTS_PER_RARE_USE)
+        };
+        let (mut postings, mut keys, mut rare_words) = (Vec::new(), Lists::default(), Lists::default());
+        for part in 0..parts.len() {
+            let words = words_of_part.get(part);
+            resources.budget.charge(Work::Steps(words.len()))?;
+            keys.push(sorted_set(words.iter().flat_map(|&word| keys_of_word.get(word as usize)).copied()));
+            rare_words.push(sorted_set(words.iter().copied().filter(is_rare)));
+            postings.extend(keys.get(part).iter().map(|&key| (key, part as u32)));
         }
-        let mut index = Self { parts, postings: BTreeMap::new(), lemmas: IndexSet::new(), telling };
-        for (((_, stop), places), lemmas) in words.iter().zip(lemmas(resources, words.keys())?) {
-            for lemma in lemmas {
-                index.postings.entry(skeleton(&lemma)).or_default().extend(places);
-                index.lemmas.extend((!stop).then_some(lemma));
-            }
-        }
-        Ok(index)
+        postings.sort_unstable();
+        postings.shrink_to_fit();
+        Ok(Self { texts: Vec::new(), documents, parts, postings, keys, rare_words, lemmas })
+    }
+
+    /// Whether it was made from exactly these texts.
+    pub(super) fn is_of(&self, texts: &[&str]) -> bool {
+        self.texts == texts
+    }
+
+    /// The numbers of the parts that have a key, in order.
+    pub(super) fn parts_with(&self, key: Key) -> impl ExactSizeIterator<Item = usize> {
+        let first = self.postings.partition_point(|&(other, _)| other < key);
+        let end = self.postings.partition_point(|&(other, _)| other <= key);
+        self.postings[first..end].iter().map(|&(_, part)| part as usize)
+    }
+
+    pub(super) fn keys_of(&self, part: usize) -> &[Key] {
+        self.keys.get(part)
     }
 
     /// Whether two parts have a name or a rare word in common, and so may speak of one thing.
-    pub fn are_linked(&self, a: usize, b: usize) -> bool {
-        self.telling[a].iter().any(|word| self.telling[b].binary_search(word).is_ok())
+    pub(super) fn share_rare_word(&self, a: usize, b: usize) -> bool {
+        self.rare_words.get(a).iter().any(|word| self.rare_words.get(b).binary_search(word).is_ok())
     }
 
-    /// Looks the words of all hypotheses up at once.
-    pub(crate) fn terms(&self, resources: &Resources, hypotheses: &[&str]) -> Result<Vec<Vec<Term>>> {
-        let tokens = hypotheses.iter().map(|hypothesis| Ok(resources.analyzer().tokenize(hypothesis)?.tokens));
-        let by_hypothesis = hypotheses.iter().zip(tokens.collect::<Result<Vec<_>>>()?).map(|(hypothesis, tokens)| {
-            IndexMap::<_, _>::from_iter(
-                tokens.iter().map(|token| ((token.span.of(hypothesis), token.stop), token.fixed)),
-            )
-        });
-        let by_hypothesis: Vec<_> = by_hypothesis.collect();
-        let words: IndexSet<_> = by_hypothesis.iter().flat_map(IndexMap::keys).copied().collect();
-        let lemmas = lemmas(resources, words.iter())?;
-        let content = words.iter().zip(&lemmas).filter(|((_, stop), _)| !stop).flat_map(|(_, lemmas)| lemmas);
-        let wordings =
-            self.wordings(resources, &Vec::from_iter(content.map(String::as_str).collect::<IndexSet<_>>()))?;
-        let matches: HashMap<_, _> =
-            words.iter().zip(lemmas.iter().map(|lemmas| self.matches(lemmas, &wordings))).collect();
-
-        let terms = |own: &IndexMap<(&str, bool), bool>| {
-            let scale = |&(_, stop): &(&str, bool)| if stop { STOP_WEIGHT } else { 1.0 };
-            let total: f64 = own.keys().map(|word| matches[word].0 * scale(word)).sum();
-            let term = |(word @ &(spelling, stop), &fixed): (&(&str, bool), &bool)| Term {
-                matches: matches[word].1.iter().map(|(&place, score)| (place, score * scale(word) / total)).collect(),
-                weight: matches[word].0 * scale(word) / total,
-                names: !stop && !fixed && !spelling.contains(char::is_numeric),
-                proper: !stop && spelling.starts_with(char::is_uppercase),
-                stop,
-            };
-            own.iter().map(term).collect()
-        };
-        Ok(by_hypothesis.iter().map(terms).collect())
-    }
-
-    /// For each lemma, the skeletons of the texts' other words for it, each with how close it is.
-    fn wordings<'a>(&self, resources: &Resources, lemmas: &[&'a str]) -> Result<HashMap<&'a str, Vec<(f64, String)>>> {
-        let mut wordings = HashMap::<_, Vec<_>>::new();
-        for &lemma in lemmas {
-            let own = wordings.entry(lemma).or_default();
-            for lexicon in &resources.lexicons {
-                let links = lexicon.relate(lemma, None, false)?;
-                own.extend(
-                    links
-                        .iter()
-                        .map(|link| (closeness(link), skeleton(&link.lemma)))
-                        .filter(|(_, key)| self.postings.contains_key(key)),
-                );
-            }
-            let key = skeleton(lemma);
-            if let Some((end, last)) = key.char_indices().nth(STEM - 1).filter(|_| !key.contains(char::is_numeric)) {
-                let stem = &key[..end + last.len_utf8()];
-                let family = self
-                    .postings
-                    .range(stem.to_owned()..)
-                    .map(|(other, _)| other)
-                    .take_while(|other| other.starts_with(stem));
-                own.extend(family.map(|other| (0.6, other.clone())));
-            }
-        }
-        let narrow = Vec::from_iter(self.lemmas.iter().map(String::as_str));
-        for found in resources.subsume(&narrow, lemmas, None)? {
-            let closeness = 0.8 * usualness(found.narrow_sense) * usualness(found.wide_sense);
-            wordings.entry(lemmas[found.wide]).or_default().push((closeness, skeleton(narrow[found.narrow])));
-        }
-        Ok(wordings)
-    }
-
-    /// The weight of a word, and how much of that each part has. A match counts for less the more parts
-    /// match as closely, so a common word or a vague one tells little.
-    fn matches(
-        &self,
-        lemmas: &BTreeSet<String>,
-        wordings: &HashMap<&str, Vec<(f64, String)>>,
-    ) -> (f64, HashMap<usize, f64>) {
-        let others = lemmas.iter().filter_map(|lemma| wordings.get(lemma.as_str())).flatten().cloned();
-        let mut keys: Vec<_> = lemmas.iter().map(|lemma| (1.0, skeleton(lemma))).chain(others).collect();
-        keys.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let rarity = |count: usize| (self.parts.len() as f64 / (count.max(1) as f64 + 0.5) + 2.0).ln();
-
-        let (mut matches, mut full) = (HashMap::new(), None);
-        for level in keys.chunk_by(|a, b| a.0 == b.0) {
-            let places = level.iter().filter_map(|(_, key)| self.postings.get(key)).flatten();
-            let new: BTreeSet<_> = places.copied().filter(|place| !matches.contains_key(place)).collect();
-            let weight = rarity(matches.len() + new.len());
-            full.get_or_insert(weight);
-            matches.extend(new.into_iter().map(|place| (place, level[0].0 * weight)));
-        }
-        (full.unwrap_or(1.0), matches)
+    /// The bytes that it holds on the heap, roughly.
+    pub(super) fn heap_bytes(&self) -> usize {
+        let strings = self.texts.iter().chain(&self.lemmas).map(|text| text.len() + 2 * size_of::<String>());
+        strings.sum::<usize>()
+            + self.documents.iter().map(Document::heap_bytes).sum::<usize>()
+            + size_of_val(&self.parts[..])
+            + size_of_val(&self.postings[..])
+            + self.keys.heap_bytes()
+            + self.rare_words.heap_bytes()
     }
 }
 
-/// An antonym is a good match too: its sentence is the one that contradicts.
-fn closeness(link: &Neighbor) -> f64 {
-    let of_relation = match link.relation {
-        Relation::Synonym => 0.9,
-        Relation::Antonym | Relation::Hyponym | Relation::Similar => 0.8,
-        Relation::Hypernym => 0.6,
-        Relation::Associated if link.mutual => 0.45,
-        Relation::Associated => 0.3,
-    };
-    of_relation * usualness(link.sense_rank) * usualness(link.own_sense_rank.unwrap_or(1))
+/// Gives the keys of each word, and the known lemmas of those that are no stop words.
+fn analyze(resources: &Resources, words: &[(&str, bool)]) -> Result<(Lists<Key>, IndexSet<String>)> {
+    let orthography = resources.orthography()?;
+    let (mut keys, mut lemmas) = (Lists::default(), IndexSet::new());
+    // The readings of one batch are dropped before the next, since an unknown word has many guesses.
+    for batch in words.chunks(WORDS_PER_CALL) {
+        let analyses = resources.look_up(&Vec::from_iter(batch.iter().map(|&(spelling, _)| spelling)))?;
+        for (&(_, stop), entries) in batch.iter().zip(&analyses) {
+            let own = searchable(entries).map(|entry| entry.reading.lemma.as_str());
+            let lemma_keys = own.clone().map(|lemma| Key::of_lemma(lemma, orthography));
+            keys.push(sorted_set(lemma_keys.chain(own.filter_map(|lemma| Key::of_stem(lemma, orthography)))));
+            let known = searchable(entries).filter(|entry| !stop && entry.attestation != Attestation::Guessed);
+            lemmas.extend(known.map(|entry| entry.reading.lemma.clone()));
+        }
+    }
+    Ok((keys, lemmas))
 }
 
-fn usualness(sense_rank: u32) -> f64 {
-    f64::from(sense_rank).powf(-0.25)
+/// The readings under which a word is indexed and searched for. A function word that also spells a content word, as
+/// "can" does, counts only as the function word.
+pub(super) fn searchable(entries: &Entries) -> impl Iterator<Item = &Entry> + Clone {
+    let is_function_word = entries.credible().any(|entry| entry.is(PartOfSpeech::Function));
+    entries.credible().filter(move |entry| !is_function_word || entry.is(PartOfSpeech::Function))
 }
 
-/// The lemmas that each word may have. A function word that also spells a content word keeps its own.
-fn lemmas<'a>(
-    resources: &Resources,
-    words: impl Iterator<Item = &'a (&'a str, bool)>,
-) -> Result<Vec<BTreeSet<String>>> {
-    let analyses = vocabulary::look_up(resources, &Vec::from_iter(words.map(|word| word.0)))?
-        .into_iter()
-        .map(vocabulary::credible);
-    let lemmas = |entries: Vec<vocabulary::Entry>| {
-        let is_function = |entry: &vocabulary::Entry| entry.reading.part_of_speech == Some(PartOfSpeech::Function);
-        let only_function = entries.iter().any(is_function);
-        entries
-            .into_iter()
-            .filter(|entry| !only_function || is_function(entry))
-            .map(|entry| entry.reading.lemma)
-            .collect()
-    };
-    Ok(analyses.map(lemmas).collect())
+fn sorted_set<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
+/// Many short lists in two allocations.
+struct Lists<T> {
+    items: Vec<T>,
+    ends: Vec<u32>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), ends: Vec::new() }
+    }
+}
+
+impl<T> Lists<T> {
+    fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.ends.push(self.items.len() as u32);
+    }
+
+    fn get(&self, index: usize) -> &[T] {
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.items[start as usize..self.ends[index] as usize]
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.items.capacity() * size_of::<T>() + self.ends.capacity() * size_of::<u32>()
+    }
 }

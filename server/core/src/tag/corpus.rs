@@ -1,9 +1,9 @@
 //! The terms that corpus statistics are made of. Building and querying share these functions, so a
 //! query always spells its terms as the data does.
 
-use unicode_normalization::UnicodeNormalization;
-
-use crate::capability::{Reading, Token, Tokenized};
+use super::{RuleTagger, TaggedWord, Tagger};
+use crate::base::spelling::lowercase;
+use crate::text::Document;
 use crate::{ByteSpan, Resources, Result};
 
 /// The token before the first of a sentence.
@@ -12,36 +12,35 @@ pub const START: &str = "<s>";
 /// The token after the last of a sentence.
 pub const END: &str = "</s>";
 
-/// The lemmas of the words that are no stop words and have a letter, in lower case.
-pub fn lemmas<'a>(words: impl Iterator<Item = (&'a Token, &'a Reading)>) -> Vec<String> {
-    let content = words.filter(|(token, reading)| !token.stop && reading.lemma.contains(char::is_alphabetic));
-    content.map(|(_, reading)| term(&reading.lemma)).collect()
+/// The terms of a corpus's document for a vector space: the lemmas of its content words.
+pub fn document_lemmas(resources: &Resources, text: &str) -> Result<Vec<String>> {
+    Ok(lemmas(&RuleTagger::Prose.tag_all(resources, &Document::plain(resources, text)?)?))
 }
 
-/// The words and punctuation marks in a span of a text, in lower case.
-pub fn tokens(text: &str, tokenized: &Tokenized, span: ByteSpan) -> Vec<String> {
-    let marks =
-        |gap: &str| gap.chars().filter(|c| !c.is_whitespace() && !c.is_control()).map(String::from).collect::<Vec<_>>();
-    let (mut tokens, mut end) = (Vec::new(), span.start);
-    for token in tokenized.tokens_in(span).iter().filter(|token| span.covers(token.span)) {
-        tokens.extend(marks(&text[end..token.span.start]));
-        tokens.push(term(token.span.of(text)));
-        end = token.span.end;
-    }
-    tokens.extend(marks(&text[end..span.end]));
-    tokens
-}
-
-/// The [`tokens`] of each sentence of a text, between [`START`] and [`END`].
+/// The terms of a corpus's document for n-grams: each sentence's [`tokens`], between [`START`] and [`END`].
 pub fn sentences(resources: &Resources, text: &str) -> Result<Vec<Vec<String>>> {
-    let tokenized = resources.analyzer().tokenize(text)?;
-    let framed = |&span: &ByteSpan| {
-        [START.to_owned()].into_iter().chain(tokens(text, &tokenized, span)).chain([END.to_owned()]).collect()
-    };
-    Ok(tokenized.sentences.iter().map(framed).collect())
+    let document = Document::plain(resources, text)?;
+    let framed = |span| [vec![START.to_owned()], tokens(&document, span), vec![END.to_owned()]].concat();
+    Ok(document.sentences().iter().map(|sentence| framed(sentence.span)).collect())
 }
 
-/// A word in lower case and composed form, with a plain apostrophe.
-pub(crate) fn term(word: &str) -> String {
-    if word.is_ascii() { word.to_ascii_lowercase() } else { word.to_lowercase().replace('’', "'").nfc().collect() }
+/// The lemmas, in lower case, of the words that are no stop words and have a letter.
+pub(crate) fn lemmas<'a>(words: impl IntoIterator<Item = &'a TaggedWord<'a>>) -> Vec<String> {
+    let content = words.into_iter().filter(|(word, tag)| !word.stop && tag.reading.lemma.contains(char::is_alphabetic));
+    content.map(|(_, tag)| lowercase(&tag.reading.lemma)).collect()
+}
+
+/// The words and punctuation marks in a span of a document, in lower case.
+pub fn tokens(document: &Document, span: ByteSpan) -> Vec<String> {
+    let marks = |start: usize, end: usize| {
+        document.text()[start..end].chars().filter(|c| !c.is_whitespace() && !c.is_control()).map(String::from)
+    };
+    let (mut tokens, mut end) = (Vec::new(), span.start);
+    for word in document.words_in(span).iter().filter(|word| span.covers(word.span)) {
+        tokens.extend(marks(end, word.span.start));
+        tokens.push(lowercase(document.spelling(word)));
+        end = word.span.end;
+    }
+    tokens.extend(marks(end, span.end));
+    tokens
 }

@@ -1,11 +1,13 @@
 //! Textual entailment: does this text imply that hypothesis?
 //!
-//! A request flows forward once. A long text is searched for passages, a [`Method`] judges each, one of
-//! them decides, and it is narrowed to the sentences that decide alone.
+//! A short text is judged whole. A long one is searched for passages, a [`Method`] judges each, and one of them decides.
+//! The deciding passage is then narrowed to the sentences that decide alone.
 
 use crate::judge::reader::{self, Judged, Reader};
 use crate::judge::{Judgement, Method};
-use crate::retrieve::{self as search, passage::Passage};
+use crate::retrieve::search::SearchLimits;
+use crate::retrieve::{self, IndexCache};
+use crate::text::{Document, Excerpt};
 use crate::{ByteSpan, Error, Feature, Resources, Result};
 
 /// A request for a verdict.
@@ -19,44 +21,67 @@ pub struct Query<'a> {
     pub explain: bool,
 }
 
-/// How a text bears on a hypothesis.
+/// How a text bears on a hypothesis. Its spans are those of the caller's own texts.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Verdict {
-    /// What the method made of the passage that decides. Its spans are those of the whole text.
+    /// The method's judgement of the passage that decides.
     pub judgement: Judgement,
     /// The sentences that decide, as runs in the order of the text. There is at least one.
     pub evidence: Vec<ByteSpan>,
 }
 
 /// Judges a hypothesis against a text of any length.
-pub fn entail(resources: &Resources, method: &dyn Method, query: &Query) -> Result<Verdict> {
-    let texts = [query.text];
-    let reader = Reader::new(resources, method, &texts, query.hypothesis, query.explain)?;
-    let decisive = decide(resources, &reader, query)?;
-    let evidence = reader.narrow(&decisive)?.runs().map(|run| run.span).collect();
-    let Judged { passage, mut judgement, .. } = decisive;
-    for alignment in &mut judgement.alignments {
-        [alignment.text, alignment.reversed_by] =
-            [alignment.text, alignment.reversed_by].map(|span| Some(passage.locate(span?)));
-    }
-    Ok(Verdict { judgement, evidence })
-}
-
-/// Gives what a method measures of a pair, for training it.
-pub fn measure(resources: &Resources, method: &dyn Method, query: &Query) -> Result<Vec<Feature>> {
-    let texts = [query.text];
-    let reader = Reader::new(resources, method, &texts, query.hypothesis, false)?;
-    Ok(decide(resources, &reader, query)?.judgement.features)
-}
-
-fn decide(resources: &Resources, reader: &Reader, query: &Query) -> Result<Judged> {
-    let whole = Passage::whole(query.text);
-    let judged = match reader.reads_whole(&whole)? {
-        true => reader.read(vec![whole])?,
-        false => {
-            let found = search::search(resources, &[query.text], &[query.hypothesis], search::FOR_SUPPORT)?.remove(0);
-            reader.read_found(found.into_iter().take(reader.method.appetite().passages))?
+pub fn entail(resources: &Resources, indexes: &IndexCache, method: &dyn Method, query: &Query) -> Result<Verdict> {
+    let hypothesis = read_hypothesis(resources, query)?;
+    let reader = Reader::new(resources, method, &hypothesis, query.explain)?;
+    decide(resources, indexes, &reader, query.text, &hypothesis, |documents, decisive| {
+        let evidence = reader.narrow(documents, decisive)?;
+        let mut judgement = decisive.judgement.clone();
+        for alignment in &mut judgement.alignments {
+            alignment.hypothesis = hypothesis.to_source(alignment.hypothesis);
+            for span in [&mut alignment.text, &mut alignment.reversed_by].into_iter().flatten() {
+                *span = decisive.excerpt.to_source(*span);
+            }
         }
-    };
-    reader::decisive(&judged).cloned().ok_or(Error::NothingToRead)
+        let evidence = evidence.runs().map(|run| documents[0].sentences_to_source(run.span)).collect();
+        Ok(Verdict { judgement, evidence })
+    })
+}
+
+/// Gives the features that a method measures of a pair, for training that method.
+pub fn measure(
+    resources: &Resources,
+    indexes: &IndexCache,
+    method: &dyn Method,
+    query: &Query,
+) -> Result<Vec<Feature>> {
+    let hypothesis = read_hypothesis(resources, query)?;
+    let reader = Reader::new(resources, method, &hypothesis, false)?;
+    decide(resources, indexes, &reader, query.text, &hypothesis, |_, decisive| Ok(decisive.judgement.features.clone()))
+}
+
+fn read_hypothesis(resources: &Resources, query: &Query) -> Result<Document> {
+    let document = Document::parse(resources, query.hypothesis)?;
+    Ok(Excerpt::of(&document, (0..document.text().len()).into()))
+}
+
+/// Finds the passage of a text that decides, and hands it to `finish` together with the text's document.
+fn decide<T>(
+    resources: &Resources,
+    indexes: &IndexCache,
+    reader: &Reader,
+    text: &str,
+    hypothesis: &Document,
+    finish: impl FnOnce(&[Document], &Judged) -> Result<T>,
+) -> Result<T> {
+    if text.trim().len() <= reader.max_whole_bytes() {
+        let documents = [Document::parse(resources, text)?];
+        if let Some(judged) = reader.read_whole(&documents)? {
+            return finish(&documents, &judged);
+        }
+    }
+    let index = indexes.index(resources, &[text])?;
+    let query = retrieve::Query::of_each(resources, &index, &[hypothesis])?.remove(0);
+    let judged = reader.read_hits(&index.documents, &query.search(SearchLimits::FOR_SUPPORT, &resources.budget)?)?;
+    finish(&index.documents, reader::decisive(&judged).ok_or(Error::NothingToRead)?)
 }

@@ -1,26 +1,31 @@
 //! Query expansion: for each word or phrase of a search query, the words of the sense that it has there.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
 use crate::capability::{Capability, Neighbor, PartOfSpeech, Reading, Relation};
-use crate::lexical::Target;
 use crate::lexical::candidates::{self, NEAR};
-use crate::lexical::senses::{self, Sense, sense};
+use crate::lexical::offence::OffenceFilter;
+use crate::lexical::{self, Target, senses};
+use crate::rank::Method;
 use crate::rank::fused::Fused;
-use crate::tag::corpus;
-use crate::tag::{Tagged, Tagger};
-use crate::tasks::substitute::{self as substitution, Method};
-use crate::text::phrases;
-use crate::text::vocabulary::{self, Standing, skeleton};
+use crate::resources::Attestation;
+use crate::tag::{RuleTagger, TaggedWord, Tagger, corpus};
+use crate::text::{Document, phrases};
 use crate::{ByteSpan, Profile, Resources, Result};
 
 /// What expansion reads. With a masked model, it also reads [`Fused::PROFILE`].
 pub const PROFILE: Profile = Profile { name: "expand", needs: &[Capability::Lexicon], uses: &[Capability::Analyzer] };
 
-/// Queries are mostly noun phrases, so their last word is this much likelier to be a noun.
-const HEAD_ODDS: f64 = 20.0;
+/// The weight of a similar adjective beside a synonym's 1. Adjectives have few synonyms, and many words that nearly are.
+const SIMILAR_WEIGHT: f64 = 0.4;
+
+/// The weight of a hypernym or a hyponym, which matches some of the documents that the term does, or more than those.
+const TAXONOMY_WEIGHT: f64 = 0.5;
+
+/// The model's score for a sense none of whose words it ranks. It is that of an average candidate among some hundreds.
+const MIN_MODEL_SCORE: f64 = 0.002;
 
 /// A request to expand a query.
 #[derive(Debug, Clone, Copy)]
@@ -63,151 +68,135 @@ pub struct Expansion {
 
 /// Expands every content word and phrase that a lexicon knows. With `fused`, a model helps to pick the senses.
 pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Result<Vec<Term>> {
-    let tagged = Tagger::new(resources).tag(query.text)?;
+    let document = Document::parse(resources, query.text)?;
+    let words = RuleTagger::Query.tag_all(resources, &document)?;
+    // One word alone gives a model nothing to go by.
+    let fused = fused.filter(|_| words.len() > 1);
+    let request = lexical::Query { text: query.text, ..Default::default() };
+
     let mut terms = Vec::new();
-    for span in term_spans(resources, query.text, &tagged)? {
-        let request = substitution::Query {
-            text: query.text,
-            target: span,
-            tokenized: Some(&tagged.tokenized),
-            ..Default::default()
-        };
-        let target = Target::analyze(resources, &request)?;
-        // A verb is in glosses of every subject, and tells none of them.
-        let is_telling = |reading: &Reading| reading.part_of_speech != Some(PartOfSpeech::Verb);
-        let others =
-            corpus::lemmas(tagged.words().filter(|(token, reading)| !token.span.overlaps(span) && is_telling(reading)));
-        let is_last = tagged.words().all(|(token, _)| token.stop || token.span.start < span.end);
-        let Some(reading) = read(&target, is_last) else { continue };
-        if is_brand(resources, query.text, &tagged, span, reading)? {
-            continue;
-        }
+    for span in term_spans(resources, &document)? {
+        let target = Target::at(resources, &document, span, &request)?;
+        let Some(reading) = known_reading(resources, &target)? else { continue };
+        let context = context_lemmas(&words, span);
+        let links = candidates::neighbors(resources, &reading, !context.is_empty())?;
 
-        // One word alone gives a model nothing to go by.
-        let request = substitution::Query { part_of_speech: reading.part_of_speech, ..request };
-        let ranking = fused
-            .filter(|_| tagged.readings.len() > 1)
-            .map(|fused| fused.score(resources, &Target::analyze(resources, &request)?));
-        let shares = ranking
-            .transpose()?
-            .unwrap_or_default()
-            .candidates
-            .into_iter()
-            .map(|candidate| (candidate.lemma, candidate.score));
-
-        let links = candidates::neighbors(resources, reading, !others.is_empty())?;
-        let shares: HashMap<_, _> = shares.collect();
-        let liking = |links: &[&Neighbor]| {
+        let scores =
+            fused.map(|fused| model_scores(resources, fused, &target, &reading)).transpose()?.unwrap_or_default();
+        let model_score = |_: &_, links: &[&Neighbor]| {
             let near = links.iter().filter(|link| NEAR.contains(&link.relation));
-            near.filter_map(|link| shares.get(&link.lemma)).fold(0.002, |best, &share| share.max(best))
+            near.filter_map(|link| scores.get(&link.lemma)).fold(MIN_MODEL_SCORE, |best, &score| score.max(best))
         };
-        let beliefs = senses::beliefs(resources, &reading.lemma, &links, &others, liking)?;
-        let expansions = weigh(resources, query, &target, reading, &links, &beliefs)?;
+        let senses = senses::probabilities(resources, &reading.lemma, &links, &context, model_score)?;
+
+        let expansions =
+            inflect(resources, &target, &reading, weigh(query, &target, &reading, &links, &senses), query.limit)?;
         if !expansions.is_empty() {
-            terms.push(Term { span, lemma: reading.lemma.clone(), expansions });
+            terms.push(Term { span: target.source_span(), lemma: reading.lemma, expansions });
         }
     }
     Ok(terms)
 }
 
-/// The phrases, and the content words outside them.
-fn term_spans(resources: &Resources, text: &str, tagged: &Tagged) -> Result<Vec<ByteSpan>> {
-    let tokens = &tagged.tokenized.tokens;
-    let mut spans: Vec<_> =
-        phrases::find(resources, text, tokens, (0..text.len()).into())?.into_iter().map(|phrase| phrase.span).collect();
-    let words = tokens
-        .iter()
-        .filter(|token| !token.stop && !token.fixed && !spans.iter().any(|phrase| phrase.covers(token.span)));
-    spans.extend(
-        words
-            .map(|token| token.span)
-            .filter(|span| crate::text::selection::is_plain_word(text, *span))
-            .collect::<Vec<_>>(),
-    );
+/// The phrases, and the content words outside them, in order.
+fn term_spans(resources: &Resources, document: &Document) -> Result<Vec<ByteSpan>> {
+    let phrases = phrases::find(resources, document, (0..document.text().len()).into())?;
+    let mut spans: Vec<_> = phrases.iter().map(|phrase| phrase.span).collect();
+    for (index, word) in document.words().iter().enumerate() {
+        let is_in_phrase = phrases.iter().any(|phrase| phrase.span.covers(word.span));
+        if !word.stop && !word.fixed && !is_in_phrase && document.stands_alone(index) {
+            spans.push(word.span);
+        }
+    }
     spans.sort();
     Ok(spans)
 }
 
-/// The reading of a term, or none for an unknown word or a name.
-fn read<'a>(target: &'a Target, is_last: bool) -> Option<&'a Reading> {
-    target.likeliest_reading()?;
+/// The reading of a term, or none for an unknown word, a function word or a name.
+fn known_reading(resources: &Resources, target: &Target) -> Result<Option<Reading>> {
     let known = target
         .readings
         .iter()
-        .filter(|entry| entry.standing != Standing::Guessed && !entry.reading.lemma.starts_with(char::is_uppercase));
-    let odds = |reading: &Reading| match reading.part_of_speech {
-        Some(PartOfSpeech::Noun) if is_last => HEAD_ODDS,
-        Some(PartOfSpeech::Noun | PartOfSpeech::Adjective) => HEAD_ODDS.sqrt(),
-        _ => 1.0,
-    };
-    known
-        .rev()
-        .max_by(|a, b| (a.commonness() * odds(&a.reading)).total_cmp(&(b.commonness() * odds(&b.reading))))
-        .map(|entry| &entry.reading)
-}
-
-/// Queries have no capitals. A noun is taken for a brand if an unknown word follows it, as in "apple iphone",
-/// or if the lexicons have it as a name and never met it as a common word.
-fn is_brand(resources: &Resources, text: &str, tagged: &Tagged, span: ByteSpan, reading: &Reading) -> Result<bool> {
-    if reading.part_of_speech != Some(PartOfSpeech::Noun) {
-        return Ok(false);
+        .filter(|entry| entry.attestation != Attestation::Guessed && !target.excludes_as_name(&entry.reading.lemma));
+    let known: Vec<_> = known.collect();
+    if known.is_empty() || target.likeliest_reading().is_none() {
+        return Ok(None);
     }
-    let next =
-        tagged.tokenized.tokens.iter().find(|token| token.span.start >= span.end).map(|token| token.span.of(text));
-    let next = next.filter(|word| !word.contains(char::is_numeric)).unwrap_or(span.of(text));
-    let precedes_unknown =
-        vocabulary::look_up(resources, &[next])?.concat().iter().all(|entry| entry.standing == Standing::Guessed);
-
-    let is_rare = vocabulary::look_up(resources, &[&reading.lemma])?.concat().iter().all(|entry| entry.frequency == 0);
-    let as_name = Reading { lemma: reading.lemma.to_uppercase(), ..reading.clone() };
-    let senses = |reading| candidates::neighbors(resources, reading, true).map(|links| links.len());
-    Ok(precedes_unknown || is_rare && senses(&as_name)? > senses(reading)?)
+    Ok(Some(RuleTagger::Query.tag_span(resources, target.document, target.span, &known)?.reading))
 }
 
-/// A word weighs as much as the term is likely to have its sense, less if the word mostly has another.
-fn weigh(
+/// The lemmas that can show a term's sense. Verbs are left out, since they occur in the glosses of every subject.
+fn context_lemmas(words: &[TaggedWord], term: ByteSpan) -> Vec<String> {
+    let others = words.iter().filter(|(word, _)| !word.span.overlaps(term));
+    corpus::lemmas(others.filter(|(_, tag)| tag.reading.part_of_speech != Some(PartOfSpeech::Verb)))
+}
+
+/// The score that `fused` gives each candidate lemma of a term.
+fn model_scores(
     resources: &Resources,
+    fused: &Fused,
+    target: &Target,
+    reading: &Reading,
+) -> Result<HashMap<String, f64>> {
+    let request = lexical::Query { part_of_speech: reading.part_of_speech, ..target.query };
+    let ranking = fused.score(resources, &Target::at(resources, target.document, target.span, &request)?)?;
+    Ok(ranking.candidates.into_iter().map(|candidate| (candidate.lemma, candidate.score)).collect())
+}
+
+/// Gives the expansions with their links, the heaviest first. A word weighs as much as the term is likely to have its
+/// sense, and less if the word mostly has another sense.
+fn weigh(
     query: &Query,
     target: &Target,
     reading: &Reading,
     links: &[Neighbor],
-    beliefs: &BTreeMap<Sense, f64>,
-) -> Result<Vec<Expansion>> {
-    let mut expansions = IndexMap::<String, Expansion>::new();
+    senses: &senses::Probabilities,
+) -> Vec<(Expansion, Vec<Neighbor>)> {
     // A search for the term already finds a phrase that holds it.
     let holds_term = |lemma: &str| format!(" {lemma} ").contains(&format!(" {} ", reading.lemma));
     let is_name = |lemma: &str| reading.part_of_speech.is_some() && target.excludes_as_name(lemma);
-    for link in links.iter().filter(|link| {
-        !link.offensive && !target.is_spelt(&link.lemma) && !holds_term(&link.lemma) && !is_name(&link.lemma)
-    }) {
+
+    let mut by_key = IndexMap::<String, (Expansion, Vec<Neighbor>)>::new();
+    for link in
+        links.iter().filter(|link| !target.is_spelt(&link.lemma) && !holds_term(&link.lemma) && !is_name(&link.lemma))
+    {
         let (relation, closeness) = match link.relation {
             Relation::Synonym => (Relation::Synonym, 1.0),
-            // Adjectives have few synonyms, and many words that are nearly so.
-            Relation::Similar => (Relation::Synonym, 0.4),
-            Relation::Hypernym if query.hypernyms => (Relation::Hypernym, 0.5),
-            Relation::Hyponym if query.hyponyms => (Relation::Hyponym, 0.5),
+            Relation::Similar => (Relation::Synonym, SIMILAR_WEIGHT),
+            Relation::Hypernym if query.hypernyms => (Relation::Hypernym, TAXONOMY_WEIGHT),
+            Relation::Hyponym if query.hyponyms => (Relation::Hyponym, TAXONOMY_WEIGHT),
             _ => continue,
         };
-        let weight = closeness * beliefs[&sense(link)] / f64::from(link.own_sense_rank.unwrap_or(1)).sqrt();
-        let new = || Expansion { lemma: link.lemma.clone(), text: link.lemma.clone(), relation, weight: 0.0 };
-        let expansion = expansions.entry(skeleton(&link.lemma)).or_insert_with(new);
+        let weight = closeness * senses[&link.sense] / f64::from(link.own_sense_rank.unwrap_or(1)).sqrt();
+        let (expansion, links) = by_key.entry(target.orthography.key(&link.lemma)).or_insert_with(|| {
+            (Expansion { lemma: link.lemma.clone(), text: link.lemma.clone(), relation, weight: 0.0 }, Vec::new())
+        });
         expansion.weight = (expansion.weight + weight).min(1.0);
+        links.push(link.clone());
     }
     let mut expansions: Vec<_> =
-        expansions.into_values().filter(|expansion| expansion.weight >= query.min_weight).collect();
-    expansions.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        by_key.into_values().filter(|(expansion, _)| expansion.weight >= query.min_weight).collect();
+    expansions.sort_by(|a, b| b.0.weight.total_cmp(&a.0.weight));
+    expansions
+}
 
-    let lemmas: Vec<_> = expansions.iter().map(|expansion| expansion.lemma.as_str()).collect();
-    let (analyses, spellings) =
-        (resources.analyzer().analyze(&lemmas)?, resources.analyzer().inflect(&lemmas, reading)?);
-    let decent = expansions
-        .into_iter()
-        .zip(spellings)
-        .zip(analyses)
-        .filter(|(_, readings)| !readings.iter().any(|own| own.offensive));
-    let inflected = decent.map(|((expansion, spellings), _)| Expansion {
-        text: spellings.into_iter().next().unwrap_or(expansion.text),
-        ..expansion
-    });
-    Ok(inflected.take(query.limit).collect())
+/// Inflects the expansions like their term, and keeps the first `limit` that give no offence.
+fn inflect(
+    resources: &Resources,
+    target: &Target,
+    reading: &Reading,
+    expansions: Vec<(Expansion, Vec<Neighbor>)>,
+    limit: usize,
+) -> Result<Vec<Expansion>> {
+    let lemmas: Vec<_> = expansions.iter().map(|(expansion, _)| expansion.lemma.as_str()).collect();
+    let (analyses, spellings) = (resources.look_up(&lemmas)?, resources.analyzer().inflect(&lemmas, reading)?);
+    let mut filter = OffenceFilter::new(resources, target, reading)?;
+    let mut kept = Vec::new();
+    for ((expansion, links), spellings, entries) in itertools::izip!(expansions, spellings, analyses) {
+        let text = spellings.into_iter().next().unwrap_or(expansion.text);
+        if kept.len() < limit && filter.allows(&expansion.lemma, &text, &entries, &links)? {
+            kept.push(Expansion { text, ..expansion });
+        }
+    }
+    Ok(kept)
 }

@@ -5,4 +5,7 @@ pub mod entail;
 pub mod entail_word;
 pub mod expand;
 pub mod paraphrase;
+pub mod path;
 pub mod substitute;
+#[cfg(test)]
+mod tests;

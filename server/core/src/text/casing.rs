@@ -1,14 +1,36 @@
-//! Gives a substitute the letter case of its target.
+//! Letter case: finding that of one word, and giving it to another.
 
-/// A target in lower case leaves the substitute as its lexicon spells it.
-pub(crate) fn like(target: &str, word: &str) -> String {
-    let capitals = target.chars().filter(|c| c.is_uppercase()).count();
-    if capitals > 1 && !target.contains(char::is_lowercase) {
-        return word.to_uppercase();
+/// The letter case of a word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Case {
+    /// "word". A word that is given this case stays as its lexicon spells it.
+    Lower,
+    /// "Word".
+    Capitalized,
+    /// "WORD".
+    Upper,
+}
+
+impl Case {
+    pub fn of(word: &str) -> Self {
+        let capitals = word.chars().filter(|c| c.is_uppercase()).count();
+        if capitals > 1 && !word.contains(char::is_lowercase) {
+            Self::Upper
+        } else if word.starts_with(char::is_uppercase) {
+            Self::Capitalized
+        } else {
+            Self::Lower
+        }
     }
-    if !target.starts_with(char::is_uppercase) {
-        return word.to_owned();
+
+    pub fn apply(self, word: &str) -> String {
+        match self {
+            Self::Lower => word.to_owned(),
+            Self::Upper => word.to_uppercase(),
+            Self::Capitalized => {
+                let mut letters = word.chars();
+                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+            }
+        }
     }
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -4,11 +4,14 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::GraphemeCursor;
 
-use crate::capability::Token;
+use super::Document;
 use crate::{ByteSpan, Error, Result};
 
 /// The size of the longest target, lemma or candidate.
 pub const MAX_TARGET_BYTES: usize = 200;
+
+/// How far back a grapheme is followed. No real one is longer, and a run of marks in a request can be.
+const MAX_GRAPHEME_BYTES: usize = 64;
 
 /// Refuses a span that cannot be what the caller meant, and trims the white space off a good one.
 pub(crate) fn check(text: &str, span: ByteSpan) -> Result<ByteSpan> {
@@ -41,19 +44,13 @@ pub fn locate(text: &str, word: &str) -> Result<ByteSpan> {
         .ok_or(Error::WordAbsent)
 }
 
-/// The word that a caret is in, or else the one that it follows.
-pub(crate) fn word_at(caret: usize, tokens: &[Token]) -> Result<ByteSpan> {
-    let mut touching = tokens.iter().map(|token| token.span).filter(|span| (span.start..=span.end).contains(&caret));
-    within_limit(touching.next().ok_or(Error::NoWordAtTarget)?)
-}
-
-/// Whether a token is a word that stands by itself: no number, and no part of a compound, an address or code.
-pub(crate) fn is_plain_word(text: &str, span: ByteSpan) -> bool {
-    const JOINERS: &str = "-‑/\\@#$=<>{}`&";
-    let (before, after) = (&text[..span.start], &text[span.end..]);
-    let is_joined = before.ends_with(|c| JOINERS.contains(c) || ".:".contains(c))
-        || after.starts_with(|c| JOINERS.contains(c) || "'’".contains(c) || c == '(');
-    !is_joined && !span.of(text).contains(|c: char| c.is_numeric() || "._".contains(c)) && check(text, span).is_ok()
+/// The span of the word that a caret in the caller's text is in, or else of the word that it follows.
+pub(crate) fn word_at(document: &Document, caret: usize) -> Result<ByteSpan> {
+    let touches = |span: &ByteSpan| {
+        let in_source = document.to_source(*span);
+        (in_source.start..=in_source.end).contains(&caret)
+    };
+    within_limit(document.words().iter().map(|word| word.span).find(touches).ok_or(Error::NoWordAtTarget)?)
 }
 
 fn within_limit(span: ByteSpan) -> Result<ByteSpan> {
@@ -63,11 +60,16 @@ fn within_limit(span: ByteSpan) -> Result<ByteSpan> {
     Ok(span)
 }
 
+/// Whether an offset lies inside a grapheme, or between two letters or digits. It takes constant time.
 fn cuts_word(text: &str, offset: usize) -> bool {
-    let between_graphemes = GraphemeCursor::new(offset, text.len(), true).is_boundary(text, 0) == Ok(true);
-    let before = || text[..offset].chars().rfind(|&c| !is_combining_mark(c));
+    let start = text.floor_char_boundary(offset.saturating_sub(MAX_GRAPHEME_BYTES));
+    let (nearby, offset) = (&text[start..], offset - start);
+    let between_graphemes = GraphemeCursor::new(offset, nearby.len(), true).is_boundary(nearby, 0) == Ok(true);
+    let base_before = || nearby[..offset].chars().rfind(|&c| !is_combining_mark(c));
     !between_graphemes
-        || before().is_some_and(char::is_alphanumeric) && text[offset..].starts_with(char::is_alphanumeric)
+        || nearby[offset..].starts_with(char::is_alphanumeric)
+            && base_before().is_none_or(char::is_alphanumeric)
+            && offset > 0
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use lexent_host::Answer;
 use tonic::Status;
 
 use super::{Api, wire_probabilities};
-use crate::offsets::Ruler;
+use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
 
@@ -16,9 +16,11 @@ impl Api {
     pub(crate) fn check(&self, request: &proto::CheckRequest) -> Result<proto::CheckResponse, Status> {
         check_ids(&request.passages)?;
         let sources: Vec<_> = request.passages.iter().map(|passage| passage.text.as_str()).collect();
-        let mut of_answer = Ruler::new(&request.answer, request.offset_unit)?;
-        let mut rulers =
-            sources.iter().map(|text| Ruler::new(text, request.offset_unit)).collect::<Result<Vec<_>, _>>()?;
+        let mut of_answer = OffsetConverter::new(&request.answer, request.offset_unit)?;
+        let mut converters = sources
+            .iter()
+            .map(|text| OffsetConverter::new(text, request.offset_unit))
+            .collect::<Result<Vec<_>, _>>()?;
         let route = self.route(&request.language, &request.method, &request.resources);
         let Answer { value, language, method, version } =
             self.engine.check(route, &request.answer, &sources).map_err(status)?;
@@ -26,13 +28,13 @@ impl Api {
         let mut cite = |citations: Vec<Citation>| {
             Vec::from_iter(citations.into_iter().map(|Citation { source, span, probability }| proto::Citation {
                 passage_id: request.passages[source].id.clone(),
-                span: Some(rulers[source].span(span)),
+                span: Some(converters[source].span(span)),
                 probability,
             }))
         };
-        let claim = |Claim { span, statement, finding }| {
+        let claim = |Claim { span, read_as, finding }| {
             let text = span.of(&request.answer).to_owned();
-            let read_as = if statement == text { String::new() } else { statement };
+            let read_as = read_as.unwrap_or_default();
             let claim = proto::Claim { span: Some(of_answer.span(span)), text, read_as, ..Default::default() };
             let finding = match finding {
                 Ok(finding) => finding,

@@ -7,14 +7,14 @@ use lexent_host::{Answer, Route, limits};
 use tonic::Status;
 
 use super::{Api, known, wire_features, wire_probabilities, wire_relation};
-use crate::offsets::Ruler;
+use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
 
 impl Api {
     pub(crate) fn entail(&self, request: &proto::EntailRequest) -> Result<proto::EntailResponse, Status> {
-        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
-        let mut of_hypothesis = Ruler::new(&request.hypothesis, request.offset_unit)?;
+        let mut converter = OffsetConverter::new(&request.text, request.offset_unit)?;
+        let mut of_hypothesis = OffsetConverter::new(&request.hypothesis, request.offset_unit)?;
         let route = Route {
             features: feature_set(known("feature_set", request.feature_set)?),
             ..self.route(&request.language, &request.method, &request.resources)
@@ -30,16 +30,16 @@ impl Api {
         };
         let alignments = judgement.alignments.iter().map(|alignment| proto::Alignment {
             hypothesis: Some(of_hypothesis.span(alignment.hypothesis)),
-            text: alignment.text.map(|span| ruler.span(span)),
+            text: alignment.text.map(|span| converter.span(span)),
             relation: alignment.relation.map(wire_relation).unwrap_or_default().into(),
-            reversed_by: alignment.reversed_by.map(|span| ruler.span(span)),
+            reversed_by: alignment.reversed_by.map(|span| converter.span(span)),
         });
         Ok(proto::EntailResponse {
             alignments: alignments.collect(),
             entailed: label == proto::Label::Entailment,
             probability: judgement.probabilities.entailment,
-            evidence: evidence.iter().copied().reduce(ByteSpan::joined).map(|span| ruler.span(span)),
-            evidence_parts: evidence.into_iter().map(|span| ruler.span(span)).collect(),
+            evidence: evidence.iter().copied().reduce(ByteSpan::joined).map(|span| converter.span(span)),
+            evidence_parts: evidence.into_iter().map(|span| converter.span(span)).collect(),
             label: label.into(),
             features: if request.explain { wire_features(&judgement.features) } else { Vec::new() },
             probabilities: Some(wire_probabilities(judgement.probabilities)),
@@ -52,10 +52,10 @@ impl Api {
 
     pub(crate) fn entail_word(&self, request: &proto::EntailWordRequest) -> Result<proto::EntailWordResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
-        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let mut converter = OffsetConverter::new(&request.text, request.offset_unit)?;
         let query = word::Query {
             text: &request.text,
-            target: ruler.target(request.target, &request.target_word)?,
+            target: converter.target(request.target, &request.target_word)?,
             word: &request.word,
         };
         let route = self.route(&request.language, &request.method, &request.resources);
@@ -65,9 +65,9 @@ impl Api {
             backward: value.backward > 0.5,
             forward_probability: value.forward,
             backward_probability: value.backward,
-            target: Some(ruler.span(value.target)),
-            edit: Some(ruler.edit(value.edit)),
-            reversed_by: value.reversed_by.map(|span| ruler.span(span)),
+            target: Some(converter.span(value.target)),
+            edit: Some(converter.edit(value.edit)),
+            reversed_by: value.reversed_by.map(|span| converter.span(span)),
             language,
             resources_version: version,
             method: method.to_owned(),

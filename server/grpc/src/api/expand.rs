@@ -3,13 +3,13 @@ use lexent_host::Answer;
 use tonic::Status;
 
 use super::{Api, or_default, wire_relation};
-use crate::offsets::Ruler;
+use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
 
 impl Api {
     pub(crate) fn expand(&self, request: &proto::ExpandRequest) -> Result<proto::ExpandResponse, Status> {
-        let mut ruler = Ruler::new(&request.query, request.offset_unit)?;
+        let mut converter = OffsetConverter::new(&request.query, request.offset_unit)?;
         let query = Query {
             text: &request.query,
             hypernyms: request.hypernyms,
@@ -28,7 +28,7 @@ impl Api {
             weight,
         };
         let terms = value.into_iter().map(|Term { span, lemma, expansions }| proto::Term {
-            span: Some(ruler.span(span)),
+            span: Some(converter.span(span)),
             lemma,
             expansions: expansions.into_iter().map(expansion).collect(),
         });

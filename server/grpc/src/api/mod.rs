@@ -10,9 +10,9 @@ mod substitute;
 
 use std::sync::Arc;
 
-use lexent_core::Feature;
 use lexent_core::capability::{Probabilities, Relation};
-use lexent_host::{Cancel, Engine, Route, limits};
+use lexent_core::{Budget, Feature};
+use lexent_host::{Engine, Route, limits};
 use prost::Message;
 use tonic::Status;
 
@@ -27,32 +27,37 @@ const MAX_REPLY_BYTES: usize = (4 << 20) - 64;
 pub struct Api {
     /// What answers.
     pub engine: Arc<Engine>,
-    /// What stops the calls that are made through this.
-    pub cancel: Cancel,
+    /// Cancelling this stops the calls that are made through this API. Each call gets a limit of its own.
+    pub budget: Budget,
 }
 
 impl Api {
     /// The API of an engine.
     pub fn new(engine: impl Into<Arc<Engine>>) -> Self {
-        Self { engine: engine.into(), cancel: Cancel::default() }
+        Self { engine: engine.into(), budget: Budget::default() }
     }
 
     /// Answers any request.
     pub fn call<Q: Rpc>(&self, request: &Q) -> Result<Q::Response, Status> {
         self.check_work(request)?;
-        let response = request.answer(self)?;
+        let budget = self.budget.limited_to(self.work_limit());
+        let response = request.answer(&Self { engine: Arc::clone(&self.engine), budget })?;
         limits::check("the size of the reply", response.encoded_len(), MAX_REPLY_BYTES, "ask for less")
             .map_err(status)?;
         Ok(response)
     }
 
     pub(crate) fn check_work(&self, request: &impl Rpc) -> Result<(), Status> {
-        let limit = self.engine.config().limits.request_work.get();
-        limits::check("the estimated work in tokens", request.work(), limit, "send it in parts").map_err(status)
+        limits::check("the estimated work in tokens", request.work(), self.work_limit(), "send it in parts")
+            .map_err(status)
+    }
+
+    fn work_limit(&self) -> usize {
+        self.engine.config().limits.request_work.get()
     }
 
     fn route<'a>(&'a self, language: &'a str, method: &'a str, resources: &'a [String]) -> Route<'a> {
-        Route { language, method, resources, features: None, cancel: Some(&self.cancel) }
+        Route { language, method, resources, features: None, budget: Some(&self.budget) }
     }
 }
 

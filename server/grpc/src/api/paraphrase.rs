@@ -4,7 +4,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::{Api, MAX_REPLY_BYTES, known, or_default};
-use crate::offsets::Ruler;
+use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
 
@@ -14,11 +14,11 @@ const MAX_LABEL_BYTES: usize = 64;
 impl Api {
     pub(crate) fn paraphrase(&self, request: &proto::ParaphraseRequest) -> Result<proto::ParaphraseResponse, Status> {
         limits::check_paraphrase_size(&request.text, request.spans.len()).map_err(status)?;
-        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let mut converter = OffsetConverter::new(&request.text, request.offset_unit)?;
         let spans = request.spans.iter().map(|span| {
             limits::check("the size of a label in bytes", span.label.len(), MAX_LABEL_BYTES, "send a shorter one")
                 .map_err(status)?;
-            ruler.bytes("span", proto::Span { start: span.start, end: span.end })
+            converter.bytes("span", proto::Span { start: span.start, end: span.end })
         });
         let spans = spans.collect::<Result<Vec<_>, _>>()?;
         // An empty span is a point, which an edit must not swallow either.
@@ -50,7 +50,7 @@ impl Api {
             self.engine.paraphrase(self.route(&request.language, "", &request.resources), &query).map_err(status)?;
 
         let wire = |variant: Variant| {
-            let mut own = Ruler::new(&variant.text, request.offset_unit)?;
+            let mut own = OffsetConverter::new(&variant.text, request.offset_unit)?;
             let moved = request.spans.iter().zip(&spans).map(|(given, &span)| {
                 let proto::Span { start, end } = own.span(variant.moved(span));
                 proto::LabelledSpan { start, end, ..given.clone() }
@@ -58,7 +58,7 @@ impl Api {
             let spans = moved.collect();
             Ok(proto::Variant {
                 spans,
-                edits: variant.edits.into_iter().map(|edit| ruler.edit(edit)).collect(),
+                edits: variant.edits.into_iter().map(|edit| converter.edit(edit)).collect(),
                 text: variant.text,
             })
         };

@@ -4,17 +4,17 @@ use lexent_host::{Answer, limits};
 use tonic::Status;
 
 use super::{Api, known, or_default, wire_features, wire_relation};
-use crate::offsets::Ruler;
+use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
 
 impl Api {
     pub(crate) fn substitute(&self, request: &proto::SubstituteRequest) -> Result<proto::SubstituteResponse, Status> {
         limits::check_text(&request.text).map_err(status)?;
-        let mut ruler = Ruler::new(&request.text, request.offset_unit)?;
+        let mut converter = OffsetConverter::new(&request.text, request.offset_unit)?;
         let query = Query {
             text: &request.text,
-            target: ruler.target(request.target, &request.target_word)?,
+            target: converter.target(request.target, &request.target_word)?,
             lemma: Some(request.lemma.trim()).filter(|lemma| !lemma.is_empty()),
             part_of_speech: part_of_speech(known("part_of_speech", request.part_of_speech)?),
             candidates: &request.candidates,
@@ -23,21 +23,22 @@ impl Api {
             min_score: request.min_score,
             one_pass: request.one_pass,
             allow_offensive: request.allow_offensive,
-            tokenized: None,
         };
         let route = self.route(&request.language, &request.method, &request.resources);
         let Answer { value, language, method, version } = self.engine.substitute(route, &query).map_err(status)?;
 
         Ok(proto::SubstituteResponse {
-            target: Some(ruler.span(value.target)),
+            target: Some(converter.span(value.target)),
             phrase: value
                 .phrase
-                .map(|phrase| proto::Phrase { span: Some(ruler.span(phrase.span)), lemma: phrase.lemma }),
+                .map(|phrase| proto::Phrase { span: Some(converter.span(phrase.span)), lemma: phrase.lemma }),
             substitutes: value
                 .substitutes
                 .into_iter()
-                .map(|substitute| wire(substitute, &mut ruler, request.explain))
+                .map(|substitute| wire(substitute, &mut converter, request.explain))
                 .collect(),
+            part_of_speech: wire_part_of_speech(value.reading.part_of_speech).into(),
+            lemma: value.reading.lemma,
             language,
             resources_version: version,
             method: method.to_owned(),
@@ -47,12 +48,13 @@ impl Api {
 
 fn wire(
     Substitute { lemma, text, score, features, links, proposed, edit }: Substitute,
-    ruler: &mut Ruler,
+    converter: &mut OffsetConverter,
     explain: bool,
 ) -> proto::Substitute {
-    let by_lexicon = links
-        .iter()
-        .map(|link| proto::Source { resource: link.source.to_string(), relation: wire_relation(link.relation).into() });
+    let by_lexicon = links.iter().map(|link| proto::Source {
+        resource: link.sense.lexicon.to_string(),
+        relation: wire_relation(link.relation).into(),
+    });
     let by_model = proposed.then(|| proto::Source { resource: "masked model".into(), ..Default::default() });
     let mut sources = Vec::new();
     for source in by_lexicon.chain(by_model).filter(|_| explain) {
@@ -60,24 +62,29 @@ fn wire(
             sources.push(source);
         }
     }
-    let gloss = links.into_iter().map(|link| link.gloss).find(|gloss| !gloss.is_empty()).unwrap_or_default();
+    let gloss = links.into_iter().find_map(|link| link.gloss).map(|gloss| gloss.text).unwrap_or_default();
     proto::Substitute {
         lemma,
         text,
         score,
-        edit: Some(ruler.edit(edit)),
+        edit: Some(converter.edit(edit)),
         features: wire_features(&features),
         gloss,
         sources,
     }
 }
 
+const PARTS_OF_SPEECH: [(PartOfSpeech, proto::PartOfSpeech); 4] = [
+    (PartOfSpeech::Noun, proto::PartOfSpeech::Noun),
+    (PartOfSpeech::Verb, proto::PartOfSpeech::Verb),
+    (PartOfSpeech::Adjective, proto::PartOfSpeech::Adjective),
+    (PartOfSpeech::Adverb, proto::PartOfSpeech::Adverb),
+];
+
 fn part_of_speech(wire: proto::PartOfSpeech) -> Option<PartOfSpeech> {
-    match wire {
-        proto::PartOfSpeech::Unspecified => None,
-        proto::PartOfSpeech::Noun => Some(PartOfSpeech::Noun),
-        proto::PartOfSpeech::Verb => Some(PartOfSpeech::Verb),
-        proto::PartOfSpeech::Adjective => Some(PartOfSpeech::Adjective),
-        proto::PartOfSpeech::Adverb => Some(PartOfSpeech::Adverb),
-    }
+    PARTS_OF_SPEECH.iter().find(|pair| pair.1 == wire).map(|pair| pair.0)
+}
+
+fn wire_part_of_speech(class: Option<PartOfSpeech>) -> proto::PartOfSpeech {
+    PARTS_OF_SPEECH.iter().find(|pair| Some(pair.0) == class).map(|pair| pair.1).unwrap_or_default()
 }

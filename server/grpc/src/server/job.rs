@@ -1,6 +1,6 @@
 //! Takes a request that has arrived whole through the queue, and computes its reply off the async threads.
 
-use lexent_host::Cancel;
+use lexent_core::Budget;
 use tonic::Status;
 
 use super::admission::{Cost, size_of_message};
@@ -63,7 +63,7 @@ impl Job {
     pub async fn run(self, state: &State, place: impl Send + 'static) -> Result<Reply, Status> {
         let permits = state.admission.wait_to_compute(self.cost).await;
         let api = state.api();
-        let _cancel = CancelOnDrop(api.cancel.clone());
+        let _cancel = CancelOnDrop(api.budget.clone());
         let compute = move || {
             let Received { message, share } = self.request;
             Ok(Reply { bytes: (self.endpoint.answer)(&api, &message)?, share })
@@ -84,7 +84,7 @@ async fn run_blocking<T: Send + 'static>(
     task.await.unwrap_or_else(|_| Err(Status::internal("the server failed on this request; please report it")))
 }
 
-struct CancelOnDrop(Cancel);
+struct CancelOnDrop(Budget);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {

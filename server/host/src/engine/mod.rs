@@ -1,4 +1,4 @@
-//! The one way in: takes a request to its language and method.
+//! The engine, which is the entry point for every request. It picks the language and method, and checks the limits.
 
 pub mod limits;
 mod training;
@@ -8,15 +8,17 @@ use std::sync::Arc;
 
 use lexent_core::capability::{self, Capability, PathQuery};
 use lexent_core::judge::features::FeatureSet;
+use lexent_core::judge::{self, NegationCheck};
 use lexent_core::rank::fused::Fused;
-use lexent_core::tag::Tagger;
+use lexent_core::retrieve::IndexCache;
 use lexent_core::tasks::check::{self, Claim};
 use lexent_core::tasks::entail::{self, Verdict};
 use lexent_core::tasks::entail_word as word;
 use lexent_core::tasks::expand::{self as expansion, Term};
 use lexent_core::tasks::paraphrase::{self, Variant};
+use lexent_core::tasks::path;
 use lexent_core::tasks::substitute::{self, Query, Substitution};
-use lexent_core::{Profile, Resources};
+use lexent_core::{Budget, Profile, Resources};
 
 use crate::config::ResourceConfig;
 use crate::language::selection::Selection;
@@ -25,7 +27,7 @@ use crate::plugin::Loader;
 use crate::resource::{Lasting, Shared};
 use crate::schedule::scheduler::Scheduler;
 use crate::store::{Policy, Store};
-use crate::{Cancel, Config, Error, Language, Linked, Result};
+use crate::{Config, Error, Language, Linked, Result};
 
 /// By default, a batch has this many tokens for each thread. More would gain little, and keep others waiting.
 const TOKENS_A_THREAD: usize = 256;
@@ -41,8 +43,8 @@ pub struct Route<'a> {
     pub features: Option<FeatureSet>,
     /// Names of the language's resources: those to use, or after `+` and `-`, those to add and to leave out.
     pub resources: &'a [String],
-    /// What may stop the request.
-    pub cancel: Option<&'a Cancel>,
+    /// The work that the request may do. By default, there is no limit.
+    pub budget: Option<&'a Budget>,
 }
 
 /// The answer to a request, and what made it.
@@ -65,6 +67,7 @@ pub struct Engine {
     shared: Arc<Shared>,
     config: Config,
     may_download: bool,
+    indexes: IndexCache,
 }
 
 impl Engine {
@@ -80,8 +83,13 @@ impl Engine {
         let shared =
             Arc::new(Shared { loader: Loader::new(&config, linked)?, store: Store::new(config.home.clone()), lasting });
         let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &shared));
-        let mut engine =
-            Self { languages: languages.collect::<Result<_>>()?, shared, may_download: !config.offline, config };
+        let mut engine = Self {
+            languages: languages.collect::<Result<_>>()?,
+            shared,
+            may_download: !config.offline,
+            config,
+            indexes: IndexCache::default(),
+        };
         if engine.languages.is_empty() {
             return Err(Error::Config("`languages` is empty; name one, or leave it out for built-in English".into()));
         }
@@ -179,7 +187,9 @@ impl Engine {
         let selection = self.select(route)?;
         let method = selection.entailment_method(route.method, route.features)?;
         limits::check_pair(query)?;
-        self.run(route, &selection, method.profile(), |resources| entail::entail(resources, method, query))
+        self.judge(route, &selection, method, |resources, method| {
+            entail::entail(resources, &self.indexes, method, query)
+        })
     }
 
     /// Judges whether a sentence entails itself with one word replaced, and the reverse.
@@ -201,28 +211,16 @@ impl Engine {
         let selection = self.select(route)?;
         let method = selection.entailment_method(route.method, route.features)?;
         limits::check_answer(answer, sources)?;
-        self.run(route, &selection, method.profile(), |resources| check::check(resources, method, answer, sources))
+        self.judge(route, &selection, method, |resources, method| {
+            check::check(resources, &self.indexes, method, answer, sources)
+        })
     }
 
     /// Finds a shortest path between two words, each a lemma or a form of one.
     pub fn path(&self, route: Route, query: &PathQuery) -> Result<Answer<capability::Path>> {
-        const PROFILE: Profile = Profile { name: "path", needs: &[Capability::Graph], uses: Language::ANALYSIS };
         let selection = self.select(route)?;
         limits::check_path(query)?;
-        self.run(route, &selection, PROFILE, |resources| {
-            let (graph, mut tagger) = (resources.graph()?, Tagger::new(resources));
-            let mut lemma = |word: &str| -> lexent_core::Result<String> {
-                let is_known = !graph.distances(&[], &[word], 0)?.units.is_empty();
-                let readings = tagger.tag(word)?.readings;
-                Ok(if let ([reading], false) = (&readings[..], is_known) {
-                    reading.lemma.clone()
-                } else {
-                    word.to_owned()
-                })
-            };
-            let (from, to) = (lemma(query.from)?, lemma(query.to)?);
-            graph.path(&PathQuery { from: &from, to: &to, ..*query })
-        })
+        self.run(route, &selection, path::PROFILE, |resources| path::find(resources, query))
     }
 
     /// Builds the file of a resource, with a language's analysis of any corpus among its sources.
@@ -234,6 +232,20 @@ impl Engine {
         Selection::of(self.language(route.language)?, route.resources)
     }
 
+    /// Runs a task with an entailment method. One that cannot see negation gets a check for it, unless the request names a
+    /// set of features, and so asks for the method exactly as its paper has it.
+    fn judge<T>(
+        &self,
+        route: Route,
+        selection: &Selection,
+        method: &dyn judge::Method,
+        task: impl FnOnce(&Resources, &dyn judge::Method) -> lexent_core::Result<T>,
+    ) -> Result<Answer<T>> {
+        let checked = NegationCheck(method);
+        let method = if method.sees_negation() || route.features.is_some() { method } else { &checked };
+        self.run(route, selection, method.profile(), |resources| task(resources, method))
+    }
+
     /// Runs an algorithm on the resources of its profile.
     fn run<T>(
         &self,
@@ -242,7 +254,7 @@ impl Engine {
         profile: Profile,
         work: impl FnOnce(&Resources) -> lexent_core::Result<T>,
     ) -> Result<Answer<T>> {
-        let value = work(&selection.equip(profile, self.policy(), &route.cancel.cloned().unwrap_or_default())?)?;
+        let value = work(&selection.equip(profile, self.policy(), &route.budget.cloned().unwrap_or_default())?)?;
         Ok(Answer {
             value,
             language: selection.language.name().to_owned(),

@@ -24,7 +24,8 @@ impl Engine {
         limits::check_query(query)?;
         let route = Route { language, ..Route::default() };
         let answer = self.run(route, &self.select(route)?, Fused::PROFILE, |resources| {
-            let target = Target::analyze(resources, query)?;
+            let document = query.document(resources)?;
+            let target = Target::select(resources, &document, query)?;
             let mut evidence = Evidence::gather(resources, &target)?;
             if let Some(fused) = shortlisting {
                 fused.shortlist(resources, &target, &mut evidence)
@@ -53,7 +54,9 @@ impl Engine {
         limits::check_pair(query)?;
         let method = learnt.method();
         Ok(self
-            .run(route, &self.select(route)?, method.profile(), |resources| entail::measure(resources, method, query))?
+            .run(route, &self.select(route)?, method.profile(), |resources| {
+                entail::measure(resources, &self.indexes, method, query)
+            })?
             .value)
     }
 

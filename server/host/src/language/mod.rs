@@ -3,24 +3,30 @@
 mod files;
 pub(crate) mod methods;
 pub(crate) mod selection;
+mod sensitive;
 pub(crate) mod tag;
 
 use std::convert::Infallible;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lexent_core::capability::{Capability, Lexicon};
+use lexent_core::capability::Capability;
 use lexent_core::judge::features::FeatureSet;
-use lexent_core::{Memo, rank};
+use lexent_core::rank;
+use lexent_core::resources::{AnalysisCache, SensitiveWords};
 use quick_cache::sync::Cache;
 
 use crate::config::{DataFile, LanguageConfig, Packs, ResourceConfig};
 use crate::language::files::Files;
 use crate::language::methods::{Judge, Methods};
 use crate::language::selection::Selection;
+use crate::plugin::Instance;
 use crate::resource::Shared;
 use crate::store::{Policy, digest};
 use crate::{Error, Resource, Result};
+
+/// Requests mostly use the usual resources, or one of very few other lists.
+const ANALYSIS_CACHES: usize = 4;
 
 /// A configured language.
 pub struct Language {
@@ -36,8 +42,9 @@ pub struct Language {
     shared: Arc<Shared>,
     /// Held while resources are opened, so that a burst of first requests opens each once.
     opening: Mutex<()>,
-    /// Caches of analysed words, by the names of the analyzer and lexicons that analysed them.
-    memos: Cache<Vec<Arc<str>>, Arc<Memo>>,
+    /// A cache for each list of analyzer and lexicons that requests use, by the names of those resources.
+    analysis_caches: Cache<Vec<Arc<str>>, Arc<AnalysisCache>>,
+    pub(crate) sensitive_words: Arc<SensitiveWords>,
 }
 
 impl Language {
@@ -61,10 +68,11 @@ impl Language {
             resources,
             packs: config.packs.clone(),
             files_digest: files.digest()?,
+            sensitive_words: Arc::new(sensitive::read(&files.sensitive_words)?),
             files,
             shared: Arc::clone(shared),
             opening: Mutex::new(()),
-            memos: Cache::new(4),
+            analysis_caches: Cache::new(ANALYSIS_CACHES),
         };
 
         // With no method named, the default is the first that the resources allow.
@@ -100,11 +108,6 @@ impl Language {
         self.files.tagger.as_ref()
     }
 
-    /// Its lists of sensitive words: its packs', and then the configured ones.
-    pub fn sensitive_word_files(&self) -> &[DataFile] {
-        &self.files.sensitive_words
-    }
-
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
         let profiles = self.methods.substitution.iter().map(|method| method.profile());
@@ -122,11 +125,12 @@ impl Language {
         judges.into_iter().map(|judge| judge.profile().name).collect()
     }
 
-    /// A short digest of all that its answers depend on: its resources' data and settings, its trained files and its
-    /// word lists.
+    /// A short digest of all that its answers depend on: the program's version, its resources' data and settings, its
+    /// trained files and its word lists.
     pub fn version(&self) -> String {
         let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.files_digest);
-        digest::of_parts(self.resources.iter().map(Resource::identity).chain([methods]))[..12].to_owned()
+        let parts = self.resources.iter().map(Resource::identity).chain([methods, env!("CARGO_PKG_VERSION").into()]);
+        digest::of_parts(parts)[..12].to_owned()
     }
 
     /// Whether every resource that is not `on_request` could answer now.
@@ -136,9 +140,10 @@ impl Language {
     }
 
     /// The cache of analysed words for requests that use the analyzer and lexicons of these names.
-    pub(crate) fn memo(&self, names: Vec<Arc<str>>) -> Arc<Memo> {
-        let Ok(memo) = self.memos.get_or_insert_with(&names, || Ok::<_, Infallible>(Arc::default()));
-        memo
+    pub(crate) fn analysis_cache(&self, names: Vec<Arc<str>>) -> Arc<AnalysisCache> {
+        let new = || Ok::<_, Infallible>(Arc::new(AnalysisCache::for_requests()));
+        let Ok(cache) = self.analysis_caches.get_or_insert_with(&names, new);
+        cache
     }
 
     pub(crate) fn substitution_method(&self, name: &str) -> Result<&dyn rank::Method> {
@@ -157,12 +162,12 @@ impl Language {
     }
 
     /// The open lexicon of a name.
-    pub(crate) fn lexicon(&self, name: &str) -> Result<&dyn Lexicon> {
+    pub(crate) fn lexicon(&self, name: &str) -> Result<&Instance> {
         let found =
             self.resources.iter().find(|resource| resource.name() == name && resource.offers(Capability::Lexicon));
-        Ok(found
+        found
             .and_then(Resource::instance)
-            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))?)
+            .ok_or_else(|| Error::Config(format!("`{name}` is no lexicon; name a wordnet")))
     }
 
     /// Builds the file of a resource that is not in the configuration. This language analyses any corpus for it.

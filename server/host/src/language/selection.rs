@@ -5,12 +5,12 @@ use std::sync::Arc;
 use lexent_core::capability::Capability;
 use lexent_core::judge::features::FeatureSet;
 use lexent_core::judge::{self, Method as _, Neural};
-use lexent_core::{Profile, Resources};
+use lexent_core::{Budget, Profile, Resources};
 
 use crate::language::methods::Judge;
 use crate::plugin::Instance;
 use crate::store::Policy;
-use crate::{Cancel, Error, Language, Resource, Result};
+use crate::{Error, Language, Resource, Result};
 
 /// The resources that one request may use.
 pub(crate) struct Selection<'a> {
@@ -101,7 +101,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Opens the resources that a method reads, and no others.
-    pub fn equip(&self, profile: Profile, policy: Policy, cancel: &Cancel) -> Result<Resources> {
+    pub fn equip(&self, profile: Profile, policy: Policy, budget: &Budget) -> Result<Resources> {
         if let Some(capability) = self.lacking(&profile) {
             return Err(Error::Unequipped {
                 language: self.language.name().to_owned(),
@@ -114,19 +114,19 @@ impl<'a> Selection<'a> {
         let wanted =
             Vec::from_iter(capabilities.iter().flat_map(|&capability| self.serving(capability)).map(Resource::name));
         self.language.open(|resource| wanted.contains(&resource.name()), policy)?;
-        Ok(self.assemble(&capabilities, cancel))
+        Ok(self.assemble(&capabilities, budget))
     }
 
     /// Collects the open resources that serve as any of `capabilities`, in the form that the algorithms take.
-    pub fn assemble(&self, capabilities: &[Capability], cancel: &Cancel) -> Resources {
+    pub fn assemble(&self, capabilities: &[Capability], budget: &Budget) -> Resources {
         let open = |capability| {
             self.serving(capability).filter_map(Resource::instance).map(move |instance| (capability, instance))
         };
         let analysis = Language::ANALYSIS.iter().copied().filter(|own| capabilities.contains(own)).flat_map(open);
-        let mut resources =
-            Resources::with(self.language.memo(analysis.map(|(_, instance)| instance.resource.clone()).collect()));
+        let cache = self.language.analysis_cache(analysis.map(|(_, instance)| instance.resource.clone()).collect());
+        let mut resources = Resources::new(cache, Arc::clone(&self.language.sensitive_words), budget.clone());
         for (capability, instance) in capabilities.iter().copied().flat_map(open) {
-            Arc::new(Instance { cancel: cancel.clone(), ..instance.clone() }).serve_as(capability, &mut resources);
+            Arc::new(Instance { budget: budget.clone(), ..instance.clone() }).serve_as(capability, &mut resources);
         }
         resources
     }

@@ -1,7 +1,7 @@
 use lexent_core::capability::{
-    Analyzer, Anaphor, Edit, Mention, PartOfSpeech, Reading, References, Reversal, Token, Tokenized,
+    Analyzer, Anaphor, Mention, Orthography, PartOfSpeech, Reading, References, Reversal, Token, TokenKind, Tokenized,
 };
-use lexent_core::{ByteSpan, Result};
+use lexent_core::{ByteSpan, Edit, Result};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
@@ -13,15 +13,28 @@ impl Analyzer for Instance {
         let sentences = self.each(reply.sentences, "a sentence outside the text", |span| span_in(text, span))?;
         let tokens = self.each(reply.tokens, "a token outside the text", |token| {
             let expects = token.expects().filter_map(part_of_speech).collect();
+            let kind = match token.kind() {
+                proto::TokenKind::Unspecified => TokenKind::Word,
+                proto::TokenKind::Contraction => TokenKind::Contraction,
+                proto::TokenKind::Possessive => TokenKind::Possessive,
+                proto::TokenKind::Elision => TokenKind::Elision,
+            };
             let stand_in = Some(token.stand_in).filter(|stand_in| !stand_in.is_empty());
-            Some(Token { span: span_in(text, token.span?)?, stop: token.stop, stand_in, expects, fixed: token.fixed })
+            Some(Token {
+                span: span_in(text, token.span?)?,
+                kind,
+                stop: token.stop,
+                stand_in,
+                expects,
+                fixed: token.fixed,
+            })
         })?;
         let reversals = self.each(
             reply.reversals,
             "a reversal outside the text, or before its trigger",
-            |proto::Reversal { scope, trigger, kind, generic, affirmative }| {
+            |proto::Reversal { scope, trigger, kind, generic, affirmative, negates }| {
                 let (scope, trigger) = (span_in(text, scope?)?, span_in(text, trigger?)?);
-                (trigger.end <= scope.start).then_some(Reversal { scope, trigger, kind, generic, affirmative })
+                (trigger.end <= scope.start).then_some(Reversal { scope, trigger, kind, generic, affirmative, negates })
             },
         )?;
         if !sentences.is_sorted_by(|a, b| a.end <= b.start)
@@ -87,6 +100,18 @@ impl Analyzer for Instance {
             let Some(span) = edit.span else { return Some(None) };
             let span = span_in(text, span).filter(|span| span.covers(target))?;
             Some(Some(Edit { span, replacement: edit.replacement }))
+        })
+    }
+
+    fn orthography(&self) -> Result<Orthography> {
+        let reply: proto::OrthographyResponse =
+            self.call_optional(Kind::Orthography(proto::OrthographyRequest {}))?.unwrap_or_default();
+        Ok(Orthography {
+            optional_marks: reply.optional_marks.unwrap_or_else(|| Orthography::default().optional_marks),
+            digit_separator: reply.digit_separator.chars().next(),
+            variants: reply.variants.into_iter().map(|variant| (variant.first, variant.second)).collect(),
+            stem_letters: Some(reply.stem_letters as usize).filter(|&letters| letters > 0),
+            capitalized_nouns: reply.capitalized_nouns,
         })
     }
 

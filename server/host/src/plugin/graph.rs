@@ -19,7 +19,7 @@ impl Graph for Instance {
         let request =
             proto::PathRequest { from: from.to_owned(), to: to.to_owned(), types, relations: relations.to_vec() };
         // Only the plugin knows which relations there are.
-        let reply: proto::PathResponse = self.connection.call(Kind::Path(request)).map_err(|error| match error {
+        let reply: proto::PathResponse = self.charged(Kind::Path(request))?.map_err(|error| match error {
             lexent_sdk::Error::Invalid(problem) => Error::Refused(problem),
             error => self.fault(error),
         })?;

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use lexent_core::Result;
-use lexent_core::capability::{Lexicon, Neighbor, PartOfSpeech, Relation, Subsumption, Usage};
+use lexent_core::capability::{Gloss, Lexicon, Neighbor, PartOfSpeech, Relation, Sense, Subsumption, Usage};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
@@ -14,6 +14,7 @@ impl Lexicon for Instance {
         let usage = |usage: &proto::Usage| Usage {
             part_of_speech: part_of_speech(usage.part_of_speech()),
             frequency: usage.frequency,
+            offensive: usage.offensive,
         };
         self.batch(lemmas.len(), reply.entries, "a bad entry", |entry| Some(entry.usages.iter().map(usage).collect()))
     }
@@ -28,16 +29,11 @@ impl Lexicon for Instance {
             Some(Subsumption {
                 narrow: Some(found.narrow as usize).filter(|&place| place < narrow.len())?,
                 wide: Some(found.wide as usize).filter(|&place| place < wide.len())?,
-                narrow_sense: found.narrow_sense.max(1),
-                wide_sense: found.wide_sense.max(1),
+                narrow_sense: self.sense(found.narrow_sense, found.narrow_sense_id),
+                wide_sense: self.sense(found.wide_sense, found.wide_sense_id),
                 steps: found.steps,
-                source: self.resource.clone(),
             })
         })
-    }
-
-    fn glosses(&self, start: usize) -> Result<Vec<String>> {
-        Ok(self.call::<proto::GlossesResponse>(Kind::Glosses(proto::GlossesRequest { start: start as u32 }))?.texts)
     }
 
     fn relate(&self, lemma: &str, part_of_speech: Option<PartOfSpeech>, glosses: bool) -> Result<Vec<Neighbor>> {
@@ -47,12 +43,11 @@ impl Lexicon for Instance {
         self.each(reply.neighbors, "a neighbour with no lemma or no known relation", |neighbor| {
             Some(Neighbor {
                 relation: relation(neighbor.relation())?,
-                sense_rank: neighbor.sense_rank.max(1),
+                sense: self.sense(neighbor.sense_rank, neighbor.sense_id),
                 own_sense_rank: Some(neighbor.own_sense_rank).filter(|&rank| rank > 0),
                 mutual: neighbor.mutual,
-                gloss: neighbor.gloss,
+                gloss: gloss(neighbor.gloss, neighbor.definition, neighbor.examples),
                 offensive: neighbor.offensive,
-                source: self.resource.clone(),
                 lemma: Some(neighbor.lemma).filter(|lemma| !lemma.trim().is_empty())?,
             })
         })
@@ -60,6 +55,15 @@ impl Lexicon for Instance {
 }
 
 impl Instance {
+    /// Gives a page of a lexicon's senses as running text, or none after the last page.
+    pub fn glosses(&self, start: usize) -> Result<Vec<String>> {
+        Ok(self.call::<proto::GlossesResponse>(Kind::Glosses(proto::GlossesRequest { start: start as u32 }))?.texts)
+    }
+
+    fn sense(&self, rank: u32, id: u64) -> Sense {
+        Sense { lexicon: self.resource.clone(), rank: rank.max(1), id }
+    }
+
     /// For a lexicon with no taxonomy: its synonyms and direct hyponyms.
     fn subsume_directly(
         &self,
@@ -79,15 +83,22 @@ impl Instance {
                 found.extend(places.get(&*link.lemma).into_iter().flatten().map(|&narrow| Subsumption {
                     narrow,
                     wide,
-                    narrow_sense: link.own_sense_rank.unwrap_or(1),
-                    wide_sense: link.sense_rank,
+                    // Without a taxonomy, a lexicon gives no id for the other end of a link.
+                    narrow_sense:
+                        self.sense(link.own_sense_rank.unwrap_or(1), if steps == 0 { link.sense.id } else { 0 }),
+                    wide_sense: link.sense.clone(),
                     steps: steps as u32,
-                    source: link.source.clone(),
                 }));
             }
         }
         Ok(found)
     }
+}
+
+/// A lexicon that does not divide a gloss has all of it for the definition.
+fn gloss(text: String, definition: String, examples: Vec<String>) -> Option<Box<Gloss>> {
+    let definition = if definition.is_empty() && examples.is_empty() { text.clone() } else { definition };
+    (!text.is_empty()).then(|| Box::new(Gloss { text, definition, examples }))
 }
 
 fn relation(wire: proto::Relation) -> Option<Relation> {

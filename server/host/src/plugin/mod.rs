@@ -19,15 +19,17 @@ use std::sync::{Arc, OnceLock};
 
 use lexent_core::capability::Capability;
 use lexent_core::capability::model::ModelInfo;
-use lexent_core::{Error, Resources, Result};
+use lexent_core::{Budget, Error, Resources, Result, Work};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
 pub(crate) use self::loader::Loader;
 pub use self::loader::{Linked, host_plugin};
 pub(crate) use self::provider::{Connection, Provider};
-use crate::Cancel;
 use crate::schedule::scheduler::Scheduler;
+
+/// What a call costs beyond its bytes, as so many more bytes.
+const BYTES_PER_CALL: usize = 100;
 
 /// An open resource, as one request uses it.
 #[derive(Clone)]
@@ -36,7 +38,7 @@ pub(crate) struct Instance {
     pub resource: Arc<str>,
     pub plugin: Arc<str>,
     pub scheduler: Arc<Scheduler>,
-    pub cancel: Cancel,
+    pub budget: Budget,
     /// What a model said of itself, once it has been asked.
     pub model_info: Arc<OnceLock<ModelInfo>>,
 }
@@ -55,22 +57,30 @@ impl Instance {
         }
     }
 
-    fn call<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
-        self.cancel.check()?;
-        self.call_for_all(request)
+    /// Makes a call, and charges it to the request's budget. The inner result is the plugin's answer.
+    fn charged<R: prost::Message + Default>(&self, request: Kind) -> Result<lexent_sdk::Result<R>> {
+        self.budget.charge(Work::Bytes(BYTES_PER_CALL + request.encoded_len()))?;
+        let reply = self.connection.call::<R>(request);
+        self.budget.charge(Work::Bytes(reply.as_ref().map_or(0, R::encoded_len)))?;
+        Ok(reply)
     }
 
-    /// Makes a call that serves other requests too, and so goes ahead even if this one is cancelled.
-    fn call_for_all<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
-        self.connection.call(request).map_err(|error| self.fault(error))
+    fn call<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
+        self.charged(request)?.map_err(|error| self.fault(error))
     }
 
     /// Makes a call that a plugin need not answer.
     fn call_optional<R: prost::Message + Default>(&self, request: Kind) -> Result<Option<R>> {
-        match self.connection.call(request) {
+        match self.charged(request)? {
             Err(lexent_sdk::Error::Unsupported(_)) => Ok(None),
             reply => reply.map(Some).map_err(|error| self.fault(error)),
         }
+    }
+
+    /// Makes a call that serves other requests too, and so goes ahead even if this one is cancelled. The scheduler has
+    /// charged each request for its part.
+    fn call_for_all<R: prost::Message + Default>(&self, request: Kind) -> Result<R> {
+        self.connection.call(request).map_err(|error| self.fault(error))
     }
 
     fn fault(&self, problem: impl Display) -> Error {

@@ -70,7 +70,7 @@ impl Instance {
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
     ) -> Result<Vec<O>> {
         let call = |inputs: Vec<I>| self.batch(inputs.len(), call(inputs)?, "", Some);
-        self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.cancel, inputs, tokens, call)
+        self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.budget, inputs, tokens, call)
     }
 
     /// Converts an output, and refuses one that does not answer the reads of its input.

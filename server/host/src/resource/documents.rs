@@ -4,27 +4,28 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use lexent_core::Resources;
-use lexent_core::tag::Tagger;
+use lexent_core::resources::AnalysisCache;
 use lexent_core::tag::corpus;
+use lexent_core::{Budget, Resources};
 use lexent_sdk::proto::Terms;
 use lexent_sdk::source;
 
 use crate::config::Source;
 use crate::error::At;
 use crate::language::selection::Selection;
-use crate::{Cancel, Error, Language, Progress, Result};
+use crate::{Error, Language, Progress, Result};
 
 /// Writes the documents of those sources that are running text.
 pub(crate) fn write(language: &Language, sources: &[Source], terms: Terms, path: &Path) -> Result<()> {
     if terms == Terms::Unspecified {
         return Err(Error::Config("this plugin cannot build from a corpus; name its own data as the `source`".into()));
     }
-    let resources = Selection::usual(language).assemble(Language::ANALYSIS, &Cancel::default());
+    let resources = Selection::usual(language).assemble(Language::ANALYSIS, &Budget::default());
+    let resources = Resources { cache: Arc::new(AnalysisCache::for_corpus()), ..resources };
     let mut documents = Documents {
         resources: &resources,
-        tagger: Tagger::new(&resources),
         terms,
         path,
         output: BufWriter::new(File::create(path).at(path)?),
@@ -58,7 +59,6 @@ pub(crate) fn write(language: &Language, sources: &[Source], terms: Terms, path:
 /// The file of analysed documents, while it is written.
 struct Documents<'a> {
     resources: &'a Resources,
-    tagger: Tagger<'a>,
     terms: Terms,
     path: &'a Path,
     output: BufWriter<File>,
@@ -70,7 +70,7 @@ impl Documents<'_> {
     fn add(&mut self, text: &str) -> Result<()> {
         let documents = match self.terms {
             Terms::Tokens => corpus::sentences(self.resources, text)?,
-            _ => vec![corpus::lemmas(self.tagger.tag(text)?.words())],
+            _ => vec![corpus::document_lemmas(self.resources, text)?],
         };
         for terms in documents.into_iter().filter(|terms| !terms.is_empty()) {
             writeln!(self.output, "{}", terms.join("\t")).at(self.path)?;

@@ -9,7 +9,8 @@ use super::integrity::WatchedFile;
 use super::{Resource, absolute_paths};
 use crate::plugin::{Connection, Instance, Provider};
 use crate::store::Policy;
-use crate::{Cancel, Error, Result};
+use crate::{Error, Result};
+use lexent_core::Budget;
 
 /// A file above this size is checked while its plugin loads, which hides most of the check behind a model's tokenizer.
 /// A smaller one takes a few hundredths of a second at most, and is checked before the plugin reads any of it.
@@ -70,7 +71,7 @@ impl Resource {
             resource: self.name.as_str().into(),
             plugin: self.config.plugin.as_str().into(),
             scheduler,
-            cancel: Cancel::default(),
+            budget: Budget::default(),
             model_info: Arc::default(),
         };
         self.opened.get_or_init(|| (instance, data));

@@ -1,21 +1,27 @@
 //! Merges the model inputs of waiting requests, and makes one model call at a time.
 //!
-//! There is no thread of its own and no timer. The request at the head of the queue makes the call as soon as
-//! the model is free, and takes along whatever else is waiting for that model. A request queues only a batch's
-//! worth of its inputs at a time, so a short one never waits for the whole of a long one.
+//! The scheduler has no thread of its own. The request at the head of the queue makes the call as soon as the model is
+//! free, and takes along whatever else is waiting for that model. So an idle server adds no wait.
+//!
+//! The queue is fair. A request queues only one batch of its inputs at a time, and the queue is in the order in which
+//! its entries would finish if the model served them all at once. So a short request waits for the running batch and
+//! for other short ones, however many long ones there are, and a long one still gets its equal share.
 
 use std::any::{Any, TypeId};
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use lexent_core::Result;
+use std::time::Duration;
 
-use crate::Cancel;
+use lexent_core::{Budget, Result, Work};
+
+/// How often a waiting request looks whether it is cancelled. A batch of an isolated model can take any time.
+const CANCELLATION_POLL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Scheduler {
     /// The most tokens in a batch. A single input that has more goes alone.
-    budget: usize,
+    batch_tokens: usize,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -27,6 +33,8 @@ struct State {
     answers: HashMap<u64, Option<Box<dyn Any + Send>>>,
     busy: bool,
     issued: u64,
+    /// The tokens that each waiting request would have had so far, if the model had served them all at once.
+    clock: f64,
 }
 
 /// Some inputs of one request.
@@ -35,18 +43,20 @@ struct Ticket {
     /// The model and the kind of input. None for a ticket that may not be merged.
     lane: Option<(usize, TypeId)>,
     tokens: usize,
-    /// A `Vec` of them.
+    /// The [`State::clock`] at which it would be done.
+    finish: f64,
+    /// A `Vec` of the inputs.
     inputs: Box<dyn Any + Send>,
 }
 
 impl Scheduler {
-    pub fn new(budget: usize) -> Self {
-        Self { budget, state: Mutex::default(), changed: Condvar::new() }
+    pub fn new(batch_tokens: usize) -> Self {
+        Self { batch_tokens, state: Mutex::default(), changed: Condvar::new() }
     }
 
-    /// One with the same budget, and a queue of its own.
+    /// One with the same size of batch, and a queue of its own.
     pub fn another(&self) -> Self {
-        Self::new(self.budget)
+        Self::new(self.batch_tokens)
     }
 
     /// Gets one output for each input. `model` tells one model from another, `tokens` estimates an input's cost, and
@@ -54,20 +64,22 @@ impl Scheduler {
     pub fn run<I: Clone + Send + 'static, O: Send + 'static>(
         &self,
         model: usize,
-        cancel: &Cancel,
+        budget: &Budget,
         inputs: &[I],
         tokens: impl Fn(&I) -> usize,
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
     ) -> Result<Vec<O>> {
+        budget.require(Work::Tokens(inputs.iter().map(&tokens).sum()))?;
         let (mut outputs, mut rest) = (Vec::new(), inputs);
         while !rest.is_empty() {
-            cancel.check()?;
             let sums = rest.iter().scan(0, |sum, input| {
                 *sum += tokens(input);
                 Some(*sum)
             });
-            let (now, later) = rest.split_at(sums.take_while(|&sum| sum <= self.budget).count().max(1));
-            let take_turn = |lane| self.take_turn(lane, cancel, now.to_vec(), now.iter().map(&tokens).sum(), &call);
+            let (now, later) = rest.split_at(sums.take_while(|&sum| sum <= self.batch_tokens).count().max(1));
+            let cost = now.iter().map(&tokens).sum();
+            budget.charge(Work::Tokens(cost))?;
+            let take_turn = |lane| self.take_turn(lane, budget, now.to_vec(), cost, &call);
             // One request's bad input must not fail those that were merged with it.
             let answer = take_turn(Some((model, TypeId::of::<I>()))).or_else(|| take_turn(None));
             outputs.extend(answer.expect("a ticket that goes alone gets its own answer")?);
@@ -80,7 +92,7 @@ impl Scheduler {
     fn take_turn<I: Send + 'static, O: Send + 'static>(
         &self,
         lane: Option<(usize, TypeId)>,
-        cancel: &Cancel,
+        budget: &Budget,
         inputs: Vec<I>,
         tokens: usize,
         call: impl Fn(Vec<I>) -> Result<Vec<O>>,
@@ -88,15 +100,17 @@ impl Scheduler {
         let mut state = self.lock();
         let number = state.issued;
         state.issued += 1;
-        state.queue.push_back(Ticket { number, lane, tokens, inputs: Box::new(inputs) });
+        let finish = state.clock + tokens as f64;
+        let place = state.queue.partition_point(|ticket| ticket.finish <= finish);
+        state.queue.insert(place, Ticket { number, lane, tokens, finish, inputs: Box::new(inputs) });
         while state.busy || state.queue.front().is_none_or(|head| head.number != number) {
-            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state = self.changed.wait_timeout(state, CANCELLATION_POLL).unwrap_or_else(PoisonError::into_inner).0;
             if let Some(answer) = state.answers.remove(&number) {
                 return answer.map(|outputs| Ok(unbox(outputs)));
             }
             // A ticket that is already in a batch waits for that to end.
             if let (Err(cancelled), Some(place)) =
-                (cancel.check(), state.queue.iter().position(|ticket| ticket.number == number))
+                (budget.check(), state.queue.iter().position(|ticket| ticket.number == number))
             {
                 state.queue.remove(place);
                 self.changed.notify_all();
@@ -104,7 +118,7 @@ impl Scheduler {
             }
         }
 
-        let tickets = state.take_batch(self.budget);
+        let tickets = state.take_batch(self.batch_tokens);
         drop(state);
         let (numbers, inputs): (Vec<_>, Vec<Vec<I>>) =
             tickets.into_iter().map(|ticket| (ticket.number, unbox(ticket.inputs))).unzip();
@@ -132,18 +146,19 @@ impl Scheduler {
 
 impl State {
     /// Takes the first ticket, and those of its lane that fit beside it.
-    fn take_batch(&mut self, budget: usize) -> Vec<Ticket> {
+    fn take_batch(&mut self, batch_tokens: usize) -> Vec<Ticket> {
         self.busy = true;
         let mut batch = Vec::from_iter(self.queue.pop_front());
         let mut tokens = batch[0].tokens;
         for ticket in std::mem::take(&mut self.queue) {
-            if ticket.lane.is_some() && ticket.lane == batch[0].lane && tokens + ticket.tokens <= budget {
+            if ticket.lane.is_some() && ticket.lane == batch[0].lane && tokens + ticket.tokens <= batch_tokens {
                 tokens += ticket.tokens;
                 batch.push(ticket);
             } else {
                 self.queue.push_back(ticket);
             }
         }
+        self.clock += tokens as f64 / (batch.len() + self.queue.len()) as f64;
         batch
     }
 }
@@ -176,7 +191,7 @@ mod tests {
         let outcomes = thread::scope(|scope| {
             let start = |(place, inputs)| {
                 let (scheduler, call) = (&scheduler, &call);
-                let request = scope.spawn(move || scheduler.run(0, &Cancel::default(), inputs, |&tokens| tokens, call));
+                let request = scope.spawn(move || scheduler.run(0, &Budget::default(), inputs, |&tokens| tokens, call));
                 while scheduler.lock().issued <= place {
                     thread::yield_now();
                 }
@@ -194,6 +209,26 @@ mod tests {
         let (batches, outcomes) = schedule(&[&[90, 91, 500], &[20], &[21, 22]]);
         assert_eq!(batches, [&[90][..], &[20, 21, 22], &[91], &[500]]);
         assert_eq!(outcomes, [Ok(vec![180, 182, 1000]), Ok(vec![40]), Ok(vec![42, 44])]);
+    }
+
+    #[test]
+    fn a_short_request_passes_any_number_of_long_ones() {
+        let (batches, _) = schedule(&[&[91], &[92], &[93], &[94], &[20]]);
+        assert_eq!(batches, [[91], [20], [92], [93], [94]]);
+    }
+
+    #[test]
+    fn a_cancelled_request_leaves_the_queue_while_a_batch_runs() {
+        let (scheduler, budget) = (Scheduler::new(100), Budget::default());
+        scheduler.lock().busy = true;
+        thread::scope(|scope| {
+            let request = scope.spawn(|| scheduler.run(0, &budget, &[1], |&tokens| tokens, Ok));
+            while scheduler.lock().queue.is_empty() {
+                thread::yield_now();
+            }
+            budget.cancel();
+            assert_eq!(request.join().unwrap(), Err(lexent_core::Error::Cancelled));
+        });
     }
 
     #[test]

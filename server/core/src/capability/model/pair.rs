@@ -1,10 +1,19 @@
 //! The pair role: whether a text entails a hypothesis.
 
+use indexmap::IndexSet;
+
 use super::{Input, Model, Reads};
 use crate::Result;
 
 /// A model that was trained to label pairs of texts.
 pub trait PairModel: Model {
+    /// Whether each of some pairs fits the window.
+    fn fits(&self, pairs: &[(&str, &str)]) -> Result<bool> {
+        let sizes =
+            self.count_tokens(&Vec::from_iter(pairs.iter().flat_map(|&(text, hypothesis)| [text, hypothesis])))?;
+        Ok(sizes.counts.chunks(2).all(|pair| pair[0] + pair[1] <= sizes.window))
+    }
+
     /// Gives the label probabilities of each text with its hypothesis. Every pair must fit the window.
     fn classify(&self, pairs: &[(&str, &str)]) -> Result<Vec<Probabilities>> {
         let input = |&(text, hypothesis): &(&str, &str)| Input {
@@ -13,8 +22,10 @@ pub trait PairModel: Model {
             reads: Reads { labels: true, ..Reads::default() },
             ..Input::default()
         };
-        let outputs = self.run(&Vec::from_iter(pairs.iter().map(input)))?;
-        Ok(outputs.into_iter().filter_map(|output| output.labels).collect())
+        // A repetitive text asks the same question many times.
+        let distinct: IndexSet<_> = pairs.iter().copied().collect();
+        let outputs = self.run(&Vec::from_iter(distinct.iter().map(input)))?;
+        Ok(pairs.iter().filter_map(|pair| outputs[distinct.get_index_of(pair)?].labels).collect())
     }
 }
 

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::spelling::lowercase;
 use crate::capability::{Capability, PartOfSpeech, Reading};
-use crate::tag::Tagged;
-use crate::tag::corpus;
+use crate::tag::TaggedWord;
 use crate::{Feature, Resources, Result};
 
 /// The distance of a unit or type with no shorter path to the text.
@@ -50,19 +50,19 @@ impl std::fmt::Display for FeatureSet {
 pub(super) fn measure(
     resources: &Resources,
     set: FeatureSet,
-    text: &Tagged,
-    hypothesis: &Tagged,
+    text: &[TaggedWord],
+    hypothesis: &[TaggedWord],
 ) -> Result<Vec<Feature>> {
     let (of_text, of_hypothesis) = (content(text), content(hypothesis));
     let [of_text, of_hypothesis] =
         [&of_text, &of_hypothesis].map(|lemmas| Vec::from_iter(lemmas.iter().map(String::as_str)));
 
-    let mut values: Vec<_> = lexical::MEASURES.iter().map(|(_, measure)| measure(&of_text, &of_hypothesis)).collect();
+    let mut values = lexical::measure(&of_text, &of_hypothesis, &resources.budget)?;
     if set == FeatureSet::All {
         let distances = resources.graph()?.distances(&of_text, &of_hypothesis, DISTANCE_CAP)?;
         values.extend([
-            overlap(text.readings.iter().map(tag), hypothesis.readings.iter().map(tag)),
-            overlap(text.readings.iter().filter_map(tense), hypothesis.readings.iter().filter_map(tense)),
+            overlap(readings(text).map(tag), readings(hypothesis).map(tag)),
+            overlap(readings(text).filter_map(tense), readings(hypothesis).filter_map(tense)),
             mean(distances.units.iter().map(|&distance| distance.into())),
             mean(distances.types.iter().map(|&distance| distance.into())),
             mean(distances.types.iter().map(|&distance| f64::from(distance == 0))),
@@ -72,8 +72,12 @@ pub(super) fn measure(
 }
 
 /// The lemmas without stop words. Numbers count, since they so often decide.
-fn content(tagged: &Tagged) -> Vec<String> {
-    tagged.words().filter(|(token, _)| !token.stop).map(|(_, reading)| corpus::term(&reading.lemma)).collect()
+fn content(words: &[TaggedWord]) -> Vec<String> {
+    words.iter().filter(|(word, _)| !word.stop).map(|(_, tag)| lowercase(&tag.reading.lemma)).collect()
+}
+
+fn readings<'a>(words: &'a [TaggedWord]) -> impl Iterator<Item = &'a Reading> {
+    words.iter().map(|(_, tag)| &tag.reading)
 }
 
 fn tag(reading: &Reading) -> (Option<PartOfSpeech>, &str, &str) {
@@ -87,7 +91,7 @@ fn tense(reading: &Reading) -> Option<Vec<&str>> {
     (reading.part_of_speech == Some(PartOfSpeech::Verb) || !features.is_empty()).then_some(features)
 }
 
-/// The share of the hypothesis's items that find one of their own in the text. With none, nothing disagrees.
+/// The share of the hypothesis's items that the text has too, each counted once. It is 1 if the hypothesis has none.
 fn overlap<T: Eq + std::hash::Hash>(text: impl Iterator<Item = T>, hypothesis: impl Iterator<Item = T>) -> f64 {
     let (text, hypothesis) = (counts(text), counts(hypothesis));
     if hypothesis.is_empty() { 1.0 } else { shared(&text, &hypothesis) / hypothesis.values().sum::<f64>() }
@@ -104,7 +108,7 @@ fn shared<T: Eq + std::hash::Hash>(a: &HashMap<T, f64>, b: &HashMap<T, f64>) -> 
     a.iter().filter_map(|(item, count)| Some(count.min(*b.get(item)?))).fold(0.0, |sum, count| sum + count)
 }
 
-/// Zero if there are no values.
+/// The mean of some values, or zero if there are none.
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len().max(1) as f64;
     values.fold(0.0, |sum, value| sum + value) / count

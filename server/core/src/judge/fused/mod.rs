@@ -1,5 +1,5 @@
-//! The `fused` method: the pair model, set right where inference runs backwards, and then calibrated
-//! with the features of the 2009 paper and of lexical entailment.
+//! The `fused` method. It corrects the pair model in downward-entailing contexts, and then calibrates it with the
+//! features of the 2009 paper and of the words' alignment.
 
 mod alignment;
 mod reason;
@@ -7,15 +7,21 @@ mod reversal;
 
 use serde::{Deserialize, Serialize};
 
-use self::alignment::{Aligned, Sentence};
-use self::reversal::Turn;
+use self::alignment::{Aligned, ContentWords};
+use self::reversal::ScopeRewrite;
 use super::features::{self, FeatureSet};
-use super::{Appetite, Example, Judgement, Method};
+use super::{Example, Judgement, Method, ReadingLimits};
 use crate::capability::{Capability, Probabilities};
 use crate::learn::calibration::{Calibration, MODEL};
 use crate::learn::softmax::{logistic, logit};
-use crate::tag::Tagger;
+use crate::text::Document;
 use crate::{Feature, Profile, Resources, Result};
+
+/// The longest text that is read whole: about 200 words. In a longer one, the model finds more support by chance.
+const MAX_WHOLE_BYTES: usize = 1_200;
+
+/// The bound on the model's log-odds as a feature. Beyond it, they only reflect rounding.
+const MAX_LOG_ODDS: f64 = 8.0;
 
 /// The `fused` method. By default it takes the pair model's probabilities as they are.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -57,26 +63,26 @@ impl Method for Fused {
         Self::PROFILE
     }
 
-    fn appetite(&self) -> Appetite {
-        Appetite { whole_bytes: 1_200, passages: usize::MAX, narrows: true }
+    fn reading_limits(&self) -> ReadingLimits {
+        ReadingLimits { whole_bytes: MAX_WHOLE_BYTES, passages: usize::MAX, narrows: true }
     }
 
     fn judge(
         &self,
         resources: &Resources,
-        passages: &[&str],
-        hypothesis: &str,
+        passages: &[&Document],
+        hypothesis: &Document,
         explain: bool,
     ) -> Result<Vec<Judgement>> {
-        let mut tagger = Tagger::new(resources);
-        let hypothesis = Sentence::new(&mut tagger, hypothesis)?;
-        let texts = passages.iter().map(|passage| Sentence::new(&mut tagger, passage)).collect::<Result<Vec<_>>>()?;
-        let turns = texts.iter().map(|text| Turn::find(resources, text, &hypothesis)).collect::<Result<Vec<_>>>()?;
+        let hypothesis = ContentWords::of(resources, hypothesis)?;
+        let texts = passages.iter().map(|passage| ContentWords::of(resources, passage)).collect::<Result<Vec<_>>>()?;
+        let rewrites =
+            texts.iter().map(|text| ScopeRewrite::find(resources, text, &hypothesis)).collect::<Result<Vec<_>>>()?;
 
         // All that the model has to read goes in one call.
-        let claim = hypothesis.text.trim();
-        let questions = turns.iter().flatten().flat_map(|turn| turn.questions(claim));
-        let pairs: Vec<_> = passages.iter().map(|&passage| (passage, claim)).chain(questions).collect();
+        let claim = hypothesis.text();
+        let questions = rewrites.iter().flatten().flat_map(|rewrite| rewrite.questions(claim));
+        let pairs: Vec<_> = passages.iter().map(|passage| (passage.text(), claim)).chain(questions).collect();
         let answers = resources.pair_model()?.classify(&pairs)?;
         let mut further = answers[passages.len()..].iter().copied();
 
@@ -85,13 +91,13 @@ impl Method for Fused {
         } else {
             FeatureSet::Lexical
         };
-        let judge = |((text, turn), &direct): ((&Sentence, &Option<Turn>), &Probabilities)| {
-            let outcome = turn.as_ref().map(|turn| turn.outcome(direct, &mut further));
+        let judge = |((text, rewrite), &direct): ((&ContentWords, &Option<ScopeRewrite>), &Probabilities)| {
+            let outcome = rewrite.as_ref().map(|rewrite| rewrite.outcome(direct, &mut further));
             let read = outcome.as_ref().map_or(direct, |outcome| outcome.probabilities);
             let aligned = Aligned::new(resources, text, &hypothesis, explain)?;
 
-            // A model's doubt and its belief may each need a scale of their own.
-            let log_odds = logit(read.entailment, 8.0);
+            // `model_belief` lets the calibration scale positive log-odds differently from negative ones.
+            let log_odds = logit(read.entailment, MAX_LOG_ODDS);
             let mut features = vec![
                 Feature::new(MODEL, log_odds),
                 Feature::new("model_belief", log_odds.max(0.0)),
@@ -105,10 +111,10 @@ impl Method for Fused {
             let mut judgement = Judgement { features, ..Judgement::new(probabilities.verdict(), probabilities) };
             if explain {
                 judgement.alignments = aligned.alignments();
-                judgement.reason = reason::of(&judgement, direct, outcome.as_ref(), text.text, hypothesis.text);
+                judgement.reason = reason::of(&judgement, direct, outcome.as_ref(), text.text(), hypothesis.text());
             }
             Ok(judgement)
         };
-        texts.iter().zip(&turns).zip(&answers).map(judge).collect()
+        texts.iter().zip(&rewrites).zip(&answers).map(judge).collect()
     }
 }

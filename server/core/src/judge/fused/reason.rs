@@ -1,9 +1,9 @@
 //! Says in a few sentences why `fused` decided as it did.
 
-use super::MODEL;
 use super::reversal::Outcome;
 use crate::capability::{Label, Probabilities};
 use crate::judge::Judgement;
+use crate::learn::calibration::MODEL;
 
 pub(super) fn of(
     judgement: &Judgement,

@@ -9,9 +9,9 @@ use unicode_script::ScriptExtension;
 use super::features::{Clues, FIRST, SECOND, Trial};
 use super::reading::{self, Proposal};
 use crate::capability::{Filler, PartOfSpeech, Reading};
-use crate::lexical::Target;
 use crate::lexical::candidates::{self, Candidate, NEAR, Pool};
-use crate::text::vocabulary::{self, Entry, Standing};
+use crate::lexical::{Ranking, Target};
+use crate::resources::{Attestation, Entry};
 use crate::{Resources, Result};
 
 /// How many words the model proposes.
@@ -38,13 +38,13 @@ impl Evidence {
         let pools = readings.iter().map(|entry| candidates::gather(resources, target, &entry.reading, |_| true));
         let mut pools = pools.collect::<Result<Vec<_>>>()?;
         let spellings = pools.iter().flat_map(Pool::values).flat_map(|candidate| &candidate.spellings);
-        let fillers: IndexSet<_> = [target.context.word()].into_iter().chain(spellings.map(String::as_str)).collect();
-        let filling = resources.masked_model()?.fill(&target.context.gap(), PROPOSALS, &Vec::from_iter(fillers))?;
+        let fillers: IndexSet<_> = [target.word()].into_iter().chain(spellings.map(String::as_str)).collect();
+        let filling = resources.masked_model()?.fill(&target.gap(), PROPOSALS, &Vec::from_iter(fillers))?;
 
         let mut proposals = Proposal::read(resources, filling.proposals)?;
         let Some(chosen) = reading::choose(target, &readings, &filling.fillers[0], &proposals) else {
             return Ok(Self {
-                reading: Reading::default(),
+                reading: Ranking::none(target).reading,
                 candidates: Vec::new(),
                 features: Array2::zeros((0, FIRST.len())),
             });
@@ -54,7 +54,7 @@ impl Evidence {
             filling.fillers.into_iter().map(|filler| (filler.text.clone(), filler)).collect();
         if target.query.candidates.is_empty() {
             // A multilingual model also thinks of translations.
-            let scripts = ScriptExtension::for_str(target.context.word());
+            let scripts = ScriptExtension::for_str(target.word());
             let in_script = |own: &Proposal| !scripts.intersection(own.filler.text.as_str().into()).is_empty();
             proposals.retain(|own| scripts.is_empty() || in_script(own));
             add_proposals(&mut pool, &mut fillers, proposals, reading);
@@ -78,7 +78,7 @@ impl Evidence {
     /// Makes the second pass, and adds its features.
     pub(super) fn refined(self, resources: &Resources, target: &Target) -> Result<Self> {
         let spellings: Vec<_> = self.words().map(|(_, spelling)| spelling).collect();
-        let cosines = resources.masked_model()?.resemble(&target.context.gap(), &spellings)?;
+        let cosines = resources.masked_model()?.resemble(&target.gap(), &spellings)?;
         let trial = Trial::new(&self.candidates, cosines.into());
         let more =
             Array2::from_shape_fn((spellings.len(), SECOND.len()), |(row, column)| SECOND[column].1(&trial, row));
@@ -92,13 +92,13 @@ impl Evidence {
         pool: Pool,
         fillers: &HashMap<String, Filler>,
     ) -> Result<Self> {
-        let analyses =
-            vocabulary::look_up(resources, &Vec::from_iter(pool.values().map(|candidate| &*candidate.lemma)))?;
+        let analyses = resources.look_up(&Vec::from_iter(pool.values().map(|candidate| &*candidate.lemma)))?;
         let mut kept = Vec::new();
         for (candidate, entries) in pool.into_values().zip(analyses) {
-            let entry = vocabulary::credible(entries)
-                .into_iter()
-                .find(|entry| entry.reading.part_of_speech == reading.part_of_speech && entry.reading.form.is_empty());
+            let entry = entries
+                .credible()
+                .find(|entry| entry.reading.part_of_speech == reading.part_of_speech && entry.reading.form.is_empty())
+                .cloned();
             // A thesaurus mixes word classes, so a word known only in another class is left out.
             let fits = entry.is_some() || !target.query.candidates.is_empty();
             if let Some(filler) = best_spelling(&candidate, fillers).filter(|_| fits) {
@@ -109,8 +109,8 @@ impl Evidence {
         let (lemmas, spellings): (Vec<_>, Vec<_>) =
             kept.iter().map(|(candidate, filler, _)| (&*candidate.lemma, &*filler.text)).unzip();
         let model = resources.masked_model()?;
-        let form_cosines = model.compare(target.context.word(), &spellings)?;
-        let is_uninflected = reading.lemma == target.context.word() && lemmas == spellings;
+        let form_cosines = model.compare(target.word(), &spellings)?;
+        let is_uninflected = reading.lemma == target.word() && lemmas == spellings;
         let lemma_cosines =
             if is_uninflected { form_cosines.clone() } else { model.compare(&reading.lemma, &lemmas)? };
 
@@ -136,7 +136,7 @@ fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposa
     for Proposal { filler, entries } in
         proposals.into_iter().filter(|proposal| !reading::is_function_word(&proposal.entries))
     {
-        let is_word = |entry: &&Entry| entry.standing == Standing::Attested || takes_any;
+        let is_word = |entry: &&Entry| entry.attestation == Attestation::Attested || takes_any;
         let parallel = entries.iter().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
         let Some(entry) = parallel.rev().max_by_key(|entry| entry.frequency) else { continue };
         let candidate = candidates::enter(pool, &entry.reading.lemma);

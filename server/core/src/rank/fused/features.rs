@@ -5,7 +5,7 @@
 
 use crate::capability::{Filler, Neighbor, Reading, Relation};
 use crate::lexical::candidates::{Candidate, NEAR};
-use crate::text::vocabulary::{Entry, Standing};
+use crate::resources::{Attestation, Entry};
 
 /// Below this, log-probabilities say nothing more.
 const LOG_PROBABILITY_FLOOR: f64 = -25.0;
@@ -34,7 +34,7 @@ pub(super) const FIRST: [(&str, Measure); 21] = [
     ("senses_shared", |c| (c.sense_links().filter(|link| link.relation == Relation::Synonym).count() as f64).ln_1p()),
     ("associated", |c| c.by_sense_rank(Relation::Associated)),
     ("associated_both_ways", |c| flag(c.candidate.links.iter().any(|link| link.mutual))),
-    ("attested", |c| flag(c.entry.is_some_and(|entry| entry.standing == Standing::Attested))),
+    ("attested", |c| flag(c.entry.is_some_and(|entry| entry.attestation == Attestation::Attested))),
     ("frequency", |c| c.entry.map_or(0.0, |entry| f64::from(entry.frequency).ln_1p())),
     ("shared_stem", |c| flag(c.shares_stem())),
     ("holds_target", |c| flag(c.holds_target())),
@@ -84,7 +84,7 @@ impl<'a> Trial<'a> {
     fn sense_fit(&self, row: usize) -> f64 {
         let senses = |row: usize| {
             let links = self.candidates[row].links.iter().filter(|link| NEAR.contains(&link.relation));
-            links.map(|link| (&link.source, link.sense_rank))
+            links.map(|link| &link.sense)
         };
         let fellows = (0..self.candidates.len())
             .filter(|&other| other != row && senses(other).any(|sense| senses(row).any(|own| own == sense)));
@@ -109,7 +109,7 @@ impl Clues<'_> {
     }
 
     fn by_sense_rank(&self, relation: Relation) -> f64 {
-        self.strongest(|link| (link.relation == relation).then_some(link.sense_rank))
+        self.strongest(|link| (link.relation == relation).then_some(link.sense.rank))
     }
 
     /// One over the square root of the best rank: a rare sense counts for less.

@@ -12,9 +12,10 @@ mod weights;
 pub use self::evidence::Evidence;
 pub use self::features::Stage;
 pub use self::weights::Weights;
-use super::{Method, Ranking, Scored, Target};
+use super::Method;
 use crate::capability::Capability;
 pub use crate::learn::softmax::Example;
+use crate::lexical::{Ranking, Scored, Target};
 use crate::{Feature, Profile, Resources, Result};
 
 /// How many candidates the second pass tries.

@@ -3,7 +3,7 @@
 
 use crate::capability::{Filler, PartOfSpeech, Reading};
 use crate::lexical::Target;
-use crate::text::vocabulary::{self, Entry, Standing};
+use crate::resources::{Attestation, Entry};
 use crate::{Resources, Result};
 
 /// How much of the gap's probability must back a reading, where the target may well be a name or a
@@ -22,7 +22,7 @@ pub(super) struct Proposal {
 impl Proposal {
     pub fn read(resources: &Resources, fillers: Vec<Filler>) -> Result<Vec<Self>> {
         let words: Vec<_> = fillers.iter().map(|filler| filler.text.as_str()).collect();
-        let analyses = vocabulary::look_up(resources, &words)?.into_iter().map(vocabulary::credible);
+        let analyses = resources.look_up(&words)?.into_iter().map(|entries| entries.credible().cloned().collect());
         Ok(fillers.into_iter().zip(analyses).map(|(filler, entries)| Self { filler, entries }).collect())
     }
 
@@ -38,7 +38,8 @@ impl Proposal {
     fn share(&self, reading: &Reading) -> f64 {
         let weight = Entry::commonness;
         let parallel = self.entries.iter().filter(|entry| entry.reading.is_parallel_to(reading));
-        let known = parallel.filter(|entry| entry.standing == Standing::Attested || reading.part_of_speech.is_none());
+        let known =
+            parallel.filter(|entry| entry.attestation == Attestation::Attested || reading.part_of_speech.is_none());
         known.map(weight).sum::<f64>() / self.entries.iter().map(weight).sum::<f64>().max(1.0)
     }
 }
@@ -46,7 +47,7 @@ impl Proposal {
 /// Gives the place of the likeliest reading, or none if the target is no word to replace: a name, a
 /// function word, or something that neither the lexicons nor the model have met.
 pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, proposals: &[Proposal]) -> Option<usize> {
-    let own_capital = target.context.has_own_capital();
+    let own_capital = target.has_own_capital();
     let others =
         proposals.iter().filter(|proposal| !proposal.entries.iter().any(|entry| target.is_spelt(&entry.reading.lemma)));
     let voters = others.clone().filter(|proposal| {
@@ -70,9 +71,12 @@ pub(super) fn choose(target: &Target, readings: &[&Entry], itself: &Filler, prop
     let (chosen, _) = beliefs.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
 
     let entry = readings[chosen];
-    let is_unknown = entry.standing == Standing::Guessed && entry.reading.part_of_speech.is_some() && itself.tokens > 1;
-    let opens_as_noun =
-        target.context.has_opening_capital() && entry.reading.part_of_speech == Some(PartOfSpeech::Noun);
+    let is_unknown =
+        entry.attestation == Attestation::Guessed && entry.reading.part_of_speech.is_some() && itself.tokens > 1;
+    let opens_as_noun = target.word().starts_with(char::is_uppercase)
+        && target.opens_sentence()
+        && !target.document.is_headline(target.sentence)
+        && entry.reading.part_of_speech == Some(PartOfSpeech::Noun);
     let has_capital = entry.reading.part_of_speech.is_some() && own_capital || opens_as_noun;
     if has_capital && itself.tokens == 1 && !target.is_vouched_for() && is_among_names(others) {
         return None;

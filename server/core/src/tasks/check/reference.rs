@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use crate::capability::{Anaphor, Mention, PairModel, References};
 use crate::learn::softmax::logit;
-use crate::text::casing;
+use crate::text::Document;
+use crate::text::casing::Case;
 use crate::{Resources, Result};
 
 /// How many sentences back a pronoun may point.
@@ -20,23 +21,30 @@ const ANTECEDENTS: usize = 6;
 /// What each step away from the last subject costs an antecedent, in log-odds.
 const DISTANCE: f64 = 1.0;
 
-/// Gives each sentence with its [`leading`] pronoun replaced by what the ones before it name. One that is in doubt stays.
-pub(super) fn resolve(resources: &Resources, sentences: &[&str]) -> Result<Vec<String>> {
-    let mut resolved = Vec::from_iter(sentences.iter().map(|&sentence| sentence.to_owned()));
+/// A bound on the model's log-odds, so that certainty cannot outweigh every distance.
+const MAX_LOG_ODDS: f64 = 8.0;
+
+/// Replaces each sentence's [`leading`] pronoun by what the sentences before it name. A pronoun that is in doubt stays.
+pub(super) fn resolve(resources: &Resources, sentences: &mut [Document]) -> Result<()> {
+    if resources.pair_model.is_none() {
+        return Ok(());
+    }
     // What the last sentence's pronoun meant, the next is likely to mean too.
     let mut topic = None;
-    for place in (1..resolved.len()).filter(|_| resources.pair_model.is_some()) {
-        let earlier = &resolved[place.saturating_sub(REACH)..place];
-        if let Some((statement, antecedent)) = resolve_one(resources, earlier, topic.take(), sentences[place])? {
-            (resolved[place], topic) = (statement, Some(Mention { oblique: false, ..antecedent }));
+    for index in 1..sentences.len() {
+        let earlier = Vec::from_iter(sentences[index.saturating_sub(REACH)..index].iter().map(Document::text));
+        if let Some((statement, antecedent)) = resolve_one(resources, &earlier, topic.take(), sentences[index].text())?
+        {
+            sentences[index] = Document::plain(resources, &statement)?;
+            topic = Some(Mention { oblique: false, ..antecedent });
         }
     }
-    Ok(resolved)
+    Ok(())
 }
 
 fn resolve_one(
     resources: &Resources,
-    earlier: &[String],
+    earlier: &[&str],
     topic: Option<Mention>,
     sentence: &str,
 ) -> Result<Option<(String, Mention)>> {
@@ -77,17 +85,18 @@ fn antecedents(anaphor: &Anaphor, mut mentions: Vec<Mention>) -> Vec<Mention> {
 }
 
 fn named(sentence: &str, Anaphor { span, suffix, .. }: &Anaphor, antecedent: &str) -> String {
-    [&sentence[..span.start], &casing::like(span.of(sentence), antecedent), suffix, &sentence[span.end..]].concat()
+    [&sentence[..span.start], &Case::of(span.of(sentence)).apply(antecedent), suffix, &sentence[span.end..]].concat()
 }
 
 /// The place of the variant that a text implies most surely, if it implies any.
 fn likeliest(model: &dyn PairModel, text: &str, variants: &[String]) -> Result<Option<usize>> {
-    let sizes = model.count_tokens(&Vec::from_iter([text].into_iter().chain(variants.iter().map(String::as_str))))?;
-    if sizes.counts[1..].iter().any(|count| sizes.counts[0] + count > sizes.window) {
+    let pairs = Vec::from_iter(variants.iter().map(|variant| (text, variant.as_str())));
+    if !model.fits(&pairs)? {
         return Ok(None);
     }
-    let answers = model.classify(&Vec::from_iter(variants.iter().map(|variant| (text, variant.as_str()))))?;
+    let answers = model.classify(&pairs)?;
     let implied = answers.iter().enumerate().filter(|(_, answer)| answer.entailment > 0.5);
-    let scored = implied.map(|(place, answer)| (logit(answer.entailment, 8.0) - DISTANCE * place as f64, place));
+    let scored =
+        implied.map(|(place, answer)| (logit(answer.entailment, MAX_LOG_ODDS) - DISTANCE * place as f64, place));
     Ok(scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place))
 }

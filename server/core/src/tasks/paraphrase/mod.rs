@@ -5,15 +5,19 @@ mod swaps;
 use std::collections::{BTreeSet, HashMap};
 
 use self::swaps::Swaps;
-use crate::capability::{Capability, Edit};
+use crate::capability::Capability;
 use crate::rank::fused::Fused;
-use crate::{ByteSpan, Profile, Resources, Result};
+use crate::text::Document;
+use crate::{ByteSpan, Edit, Profile, Resources, Result, Work};
 
 /// How many tries each wanted variant gets. A try may repeat an earlier variant, or fail its check.
 const TRIES: usize = 4;
 
 /// How sure the pair model must be, in each direction, that the meaning is kept.
 const ENTAILED: f64 = 0.9;
+
+/// The fewest tokens that a model reads for one swap.
+const MIN_TOKENS_PER_SWAP: usize = 10;
 
 /// How much care is taken that a variant keeps the meaning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,33 +83,21 @@ impl Variant {
 
 /// Gives up to `count` different variants. A text with no word that can be swapped safely has none.
 pub fn paraphrase(resources: &Resources, fused: &Fused, query: &Query) -> Result<Vec<Variant>> {
-    let mut swaps = Swaps::find(resources, fused, query)?;
+    let document = Document::parse(resources, query.text)?;
+    let mut swaps = Swaps::find(resources, fused, query, &document)?;
     let mut checker = Checker { resources, query, verdicts: HashMap::new() };
     // The text is part of the seed, so that rows of one length do not all change in the same places.
-    let mut random = fastrand::Rng::with_seed(
-        query.text.bytes().fold(query.seed, |seed, byte| seed.wrapping_mul(1_000_003).wrapping_add(byte.into())),
-    );
-    let wanted = ((query.swap_rate * swaps.content_words as f64).round() as usize).max(1);
+    let seed = query.text.bytes().fold(query.seed, |seed, byte| seed.wrapping_mul(1_000_003).wrapping_add(byte.into()));
+    let mut random = fastrand::Rng::with_seed(seed);
+    let content_words = document.words().iter().filter(|word| !word.stop).count();
+    let wanted = ((query.swap_rate * content_words as f64).round() as usize).max(1);
+    if query.level != Level::NoModel {
+        resources.budget.require(Work::Tokens(wanted.min(swaps.sites.len()) * MIN_TOKENS_PER_SWAP))?;
+    }
 
     let (mut variants, mut seen) = (Vec::new(), BTreeSet::new());
     for _ in 0..query.count * TRIES {
-        let (mut order, mut edits) = (Vec::from_iter(0..swaps.sites.len()), Vec::<Edit>::new());
-        random.shuffle(&mut order);
-        for site in order {
-            let sentence = swaps.sites[site].sentence;
-            let Some(edit) = swaps.draw(site, &mut random)? else { continue };
-            // Each swap was judged in the original sentence, so two must not stand side by side.
-            if edits.iter().all(|other| has_word_between(query.text, other.span, edit.span)) {
-                let mut tried = [&edits[..], &[edit]].concat();
-                tried.sort_by_key(|edit| edit.span);
-                if checker.keeps_meaning(sentence, &tried)? {
-                    edits = tried;
-                }
-            }
-            if edits.len() == wanted {
-                break;
-            }
-        }
+        let edits = draw_edits(&mut swaps, &mut checker, &mut random, wanted)?;
         let text = Edit::apply(&edits, query.text, (0..query.text.len()).into());
         if !edits.is_empty() && seen.insert(text.clone()) {
             variants.push(Variant { text, edits });
@@ -117,14 +109,44 @@ pub fn paraphrase(resources: &Resources, fused: &Fused, query: &Query) -> Result
     Ok(variants)
 }
 
+/// Draws up to `wanted` swaps that keep the meaning together, and gives them in the order of the text.
+fn draw_edits(
+    swaps: &mut Swaps,
+    checker: &mut Checker,
+    random: &mut fastrand::Rng,
+    wanted: usize,
+) -> Result<Vec<Edit>> {
+    let (mut order, mut edits) = (Vec::from_iter(0..swaps.sites.len()), Vec::<Edit>::new());
+    random.shuffle(&mut order);
+    for site in order {
+        checker.resources.budget.charge(Work::Steps(1 + edits.len()))?;
+        let sentence = swaps.sites[site].sentence;
+        let Some(edit) = swaps.draw(site, random)? else { continue };
+        // Each swap was judged in the original sentence, so two must not stand side by side.
+        let index = edits.partition_point(|other| other.span < edit.span);
+        let neighbours = &edits[index.saturating_sub(1)..edits.len().min(index + 1)];
+        if neighbours.iter().all(|other| has_word_between(checker.query.text, other.span, edit.span)) {
+            edits.insert(index, edit);
+            if !checker.keeps_meaning(sentence, &edits)? {
+                edits.remove(index);
+            }
+        }
+        if edits.len() == wanted {
+            break;
+        }
+    }
+    Ok(edits)
+}
+
 fn has_word_between(text: &str, a: ByteSpan, b: ByteSpan) -> bool {
     !a.overlaps(b) && text[a.end.min(b.end)..a.start.max(b.start)].contains(char::is_alphanumeric)
 }
 
+/// Asks the pair model whether an edited sentence means what the original does.
 struct Checker<'a> {
     resources: &'a Resources,
     query: &'a Query<'a>,
-    /// By where a sentence is, and what it became.
+    /// The verdicts so far, by the span of a sentence and what it became.
     verdicts: HashMap<(ByteSpan, String), bool>,
 }
 
@@ -138,13 +160,9 @@ impl Checker<'_> {
             return Ok(verdict);
         }
         let (model, old, new) = (self.resources.pair_model()?, sentence.of(self.query.text), key.1.as_str());
-        let sizes = model.count_tokens(&[old, new])?;
-        // What cannot be checked is not changed.
-        let verdict = sizes.counts.iter().sum::<usize>() <= sizes.window
-            && model
-                .classify(&[(old, new), (new, old)])?
-                .iter()
-                .all(|probabilities| probabilities.entailment >= ENTAILED);
+        // A sentence that is too long to check is not changed.
+        let verdict = model.fits(&[(old, new)])?
+            && model.classify(&[(old, new), (new, old)])?.iter().all(|answer| answer.entailment >= ENTAILED);
         self.verdicts.insert(key, verdict);
         Ok(verdict)
     }
@@ -153,12 +171,11 @@ impl Checker<'_> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::testing::proptest_config(256))]
 
         #[test]
         fn a_moved_span_holds_what_its_words_became(words in prop::collection::vec(("[aé😀]{1,4}", prop::option::of("[bü]{1,6}")), 1..8)) {
