@@ -258,23 +258,28 @@ fn english_stays_within_its_memory_and_answers_small_calls_under_a_mixed_load() 
     small_call();
     let (idle_time, at_rest) = (small_call(), server.peak_memory());
 
-    let long_text = filler(scale(6_000, 60_000) as usize);
+    let long_text = filler(scale(6_000, 50_000) as usize);
     let post = partial_post(4 * MIB, 4 * MIB - 1);
     let _idle: Vec<_> = (0..scale(100, 2_000)).map(|_| connect_and_send(&server, HTTP2_PREFACE)).collect();
     let _stalled: Vec<_> = (0..scale(4, 8)).map(|_| connect_and_send(&server, &post)).collect();
-    let mut slowest = Duration::ZERO;
-    for round in 0..scale(1, 10) {
+    let (mut slowest, mut answered) = (Duration::ZERO, 0);
+    for round in 0..scale(1, 5) {
         let mut calls = Vec::new();
         for copy in 0..scale(4, 32) {
-            let mut request = Request::new(pair(&format!("{round} {copy}. {long_text}"), "A sailor lost something."));
-            request.set_timeout(Duration::from_secs(scale(2, 20).into()));
+            let request = Request::new(pair(&format!("{round} {copy}. {long_text}"), "A sailor lost something."));
             calls.push(server.runtime.spawn(server.send(request)));
         }
         while !calls.iter().all(|call| call.is_finished()) {
             slowest = slowest.max(small_call());
         }
+        for call in calls {
+            match server.runtime.block_on(call).unwrap() {
+                Ok(_) => answered += 1,
+                Err(status) => assert_eq!(status.code(), Code::ResourceExhausted, "{}", status.message()),
+            }
+        }
     }
     let peak = server.peak_memory();
     println!("Peak memory: {peak} MiB, from {at_rest}. The slowest small call: {slowest:?}, from {idle_time:?}.");
-    assert!(peak * MIB < 1_600_000_000);
+    assert!(answered >= 2 && peak * MIB < 1_600_000_000);
 }

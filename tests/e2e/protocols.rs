@@ -32,8 +32,12 @@ impl RawClient {
     /// With a `window` of 0, the server can send it no body.
     pub async fn connect(server: &Server, window: u32) -> Self {
         let socket = tokio::net::TcpStream::connect(&server.address).await.unwrap();
-        let (client, connection) =
-            h2::client::Builder::new().initial_window_size(window).handshake(socket).await.unwrap();
+        let (client, connection) = h2::client::Builder::new()
+            .initial_window_size(window)
+            .initial_connection_window_size(1 << 24)
+            .handshake(socket)
+            .await
+            .unwrap();
         tokio::spawn(connection);
         Self(client)
     }

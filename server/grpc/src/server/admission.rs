@@ -6,11 +6,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lexent_host::limits::MAX_TEXT_BYTES;
 use lexent_host::{Config, bulk};
-use tokio::sync::{OwnedSemaphorePermit as Permit, Semaphore};
 use tonic::Status;
 
+use super::lane::Lane;
 use super::pool::{Pool, Share, Size};
 
 /// The default of `queue_work` for each thread: about twenty seconds of a base-size model.
@@ -23,11 +22,10 @@ const SMALL_WORK: usize = 2_000;
 /// A long call takes turns with the others at the model, so it counts for at most one part in this many of the queue.
 const LONGEST_CALL_FRACTION: usize = 4;
 
-/// Analysing a text takes some 50 times its size in memory, so requests above this size share [`LONG_INPUT_BUDGET`].
-const LONG_INPUT_BYTES: usize = 128 << 10;
-
-/// The total size of the long requests that compute at once.
-const LONG_INPUT_BUDGET: usize = 2 * MAX_TEXT_BYTES;
+/// Analysing a text takes some 50 times its size in memory, so only [`LONG_INPUTS_AT_ONCE`] requests above this size
+/// are computed at once.
+const LONG_INPUT_BYTES: usize = 256 << 10;
+const LONG_INPUTS_AT_ONCE: usize = 2;
 
 /// How many large messages are decoded at once to estimate their work. Each takes a few times its size meanwhile.
 const ESTIMATES_AT_ONCE: usize = 2;
@@ -48,17 +46,11 @@ pub(super) struct Admission {
     pub work: Arc<Pool>,
     /// The messages in memory: a request from its first byte, and a reply until the peer has read it.
     pub bytes: Arc<Pool>,
-    estimates: Arc<Semaphore>,
-    long_inputs: Arc<Semaphore>,
+    /// Decodes large messages to estimate their work.
+    pub estimates: Lane,
     small: Lane,
     large: Lane,
-}
-
-/// The threads for requests of one size.
-struct Lane {
-    threads: Arc<Semaphore>,
-    /// How many of the threads the items of all streams may use. The rest are left to single calls.
-    items: Arc<Semaphore>,
+    long_inputs: Lane,
 }
 
 /// What a request will take.
@@ -88,7 +80,6 @@ impl Admission {
         let requests = [calls, streams, REFLECTION_STREAMS, limits.connections.get().saturating_mul(2)];
         let requests = requests.into_iter().fold(0, usize::saturating_add);
 
-        let semaphore = |permits| Arc::new(Semaphore::new(permits));
         let width = bulk::width();
         Self {
             requests: Pool::new("requests", "the number of open requests", requests, Duration::ZERO),
@@ -102,12 +93,12 @@ impl Admission {
             ),
             work: Pool::new("queue_work", "the queue's work in tokens", work, Duration::ZERO),
             bytes: Pool::new("queue_bytes", "the queue's size in bytes", limits.queue_bytes.get(), TRANSFER_PATIENCE),
-            estimates: semaphore(ESTIMATES_AT_ONCE),
-            long_inputs: semaphore(LONG_INPUT_BUDGET),
+            estimates: Lane::new("estimates", ESTIMATES_AT_ONCE, 0),
             // It takes many small requests to fill a model's batch. A large one fills it alone, and more of those at
             // once would only take the processor from the small ones.
-            small: Lane { threads: semaphore(3 * width), items: semaphore(width) },
-            large: Lane { threads: semaphore(width / 3), items: semaphore(width / 6) },
+            small: Lane::new("small-calls", 3 * width, width),
+            large: Lane::new("large-calls", width / 3, width / 6),
+            long_inputs: Lane::new("long-inputs", LONG_INPUTS_AT_ONCE, LONG_INPUTS_AT_ONCE),
         }
     }
 
@@ -116,33 +107,19 @@ impl Admission {
         self.work.try_take(cost.work.min(self.work.capacity.div_ceil(LONGEST_CALL_FRACTION)), cost.size())
     }
 
-    /// Waits for a turn to decode a large message.
-    pub async fn wait_to_estimate(&self) -> Permit {
-        acquire(&self.estimates, 1).await
-    }
-
-    /// Waits for a turn to start an item of a stream.
-    pub async fn wait_to_start_item(&self, cost: Cost) -> Permit {
-        acquire(&self.lane(cost).items, 1).await
-    }
-
-    /// Waits for the memory and the thread to compute with.
-    pub async fn wait_to_compute(&self, cost: Cost) -> (Option<Permit>, Permit) {
-        let mut memory = None;
-        if cost.bytes > LONG_INPUT_BYTES {
-            memory = Some(acquire(&self.long_inputs, cost.bytes.min(MAX_TEXT_BYTES) as u32).await);
-        }
-        (memory, acquire(&self.lane(cost).threads, 1).await)
-    }
-
-    fn lane(&self, cost: Cost) -> &Lane {
+    /// The lane that computes a request.
+    pub fn lane(&self, cost: Cost) -> &Lane {
         match cost.size() {
             Size::Small => &self.small,
-            Size::Large => &self.large,
+            Size::Large if cost.bytes <= LONG_INPUT_BYTES => &self.large,
+            Size::Large => &self.long_inputs,
         }
     }
-}
 
-async fn acquire(semaphore: &Arc<Semaphore>, permits: u32) -> Permit {
-    Arc::clone(semaphore).acquire_many_owned(permits).await.expect("the semaphore is never closed")
+    /// Waits until no request is being computed.
+    pub async fn wait_until_idle(&self) {
+        for lane in [&self.small, &self.large, &self.long_inputs] {
+            lane.wait_until_idle().await;
+        }
+    }
 }

@@ -26,7 +26,8 @@ use super::state::State;
 const KEEPALIVE: Duration = Duration::from_secs(60);
 
 /// How much a peer may send on one HTTP/2 stream before the server reads it. Only bulk streams are ever left unread.
-const STREAM_WINDOW: u32 = 256 << 10;
+/// It is small, since every unread frame takes some 250 bytes besides its data, and an item may be a frame of its own.
+const STREAM_WINDOW: u32 = 64 << 10;
 
 /// The largest window that HTTP/2 allows.
 const MAX_WINDOW: u32 = (1 << 31) - 1;

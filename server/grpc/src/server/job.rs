@@ -54,34 +54,23 @@ impl Job {
         };
         match size {
             Size::Small => estimate(),
-            Size::Large => run_blocking(state.admission.wait_to_estimate().await, estimate).await,
+            Size::Large => state.admission.estimates.free_thread().await.run(estimate).await,
         }
     }
 
     /// Waits for a thread and computes the reply. Dropping the future stops the job, whether it is waiting or running.
     /// `place` is the job's place in the queue, which it keeps until its thread has really stopped.
     pub async fn run(self, state: &State, place: impl Send + 'static) -> Result<Reply, Status> {
-        let permits = state.admission.wait_to_compute(self.cost).await;
+        let thread = state.admission.lane(self.cost).free_thread().await;
         let api = state.api();
         let _cancel = CancelOnDrop(api.budget.clone());
         let compute = move || {
+            let _place = place;
             let Received { message, share } = self.request;
             Ok(Reply { bytes: (self.endpoint.answer)(&api, &message)?, share })
         };
-        run_blocking((place, permits), compute).await.inspect_err(|status| state.telemetry.log_fault(status))
+        thread.run(compute).await.inspect_err(|status| state.telemetry.log_fault(status))
     }
-}
-
-/// Runs `work` on a thread of its own, and holds `guard` until it ends.
-async fn run_blocking<T: Send + 'static>(
-    guard: impl Send + 'static,
-    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
-) -> Result<T, Status> {
-    let task = tokio::task::spawn_blocking(move || {
-        let _guard = guard;
-        work()
-    });
-    task.await.unwrap_or_else(|_| Err(Status::internal("the server failed on this request; please report it")))
 }
 
 struct CancelOnDrop(Budget);

@@ -4,7 +4,7 @@
 //!
 //! 1. `listener` and `connection` accept its connection, and `gate` tells gRPC from HTTP.
 //! 2. `grpc` or `http` finds its endpoint, checks its `caller` against `security`, and reads its `body`.
-//! 3. `job` queues it within the limits of `admission`, and has the current engine of `state` answer it.
+//! 3. `job` queues it within the limits of `admission`, and has the current engine of `state` answer it in a `lane`.
 
 mod admission;
 mod body;
@@ -14,6 +14,7 @@ mod gate;
 mod grpc;
 mod http;
 mod job;
+mod lane;
 mod listener;
 mod pool;
 mod security;
@@ -22,6 +23,7 @@ mod telemetry;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use lexent_host::{Config, Engine};
@@ -31,6 +33,9 @@ use tokio_util::task::TaskTracker;
 use self::listener::Port;
 pub use self::security::check_security;
 use self::state::State;
+
+/// How long work that outlasts the grace period gets to stop, once its connection has been closed.
+const STOP_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A server with its ports open. Its clones control the same server.
 #[derive(Clone)]
@@ -92,6 +97,7 @@ async fn serve(state: Arc<State>, main: TcpListener, monitor: Option<TcpListener
         tracing::info!(event = "draining", grace_seconds = state.limits.grace_seconds);
         connections.close();
         let _ = tokio::time::timeout(state.limits.grace(), connections.wait()).await;
+        let _ = tokio::time::timeout(STOP_TIMEOUT, state.admission.wait_until_idle()).await;
     };
     let monitor = async {
         match monitor {

@@ -14,11 +14,8 @@ use tokio_stream::{Stream, StreamExt};
 use self::log::{LISTENING, Log};
 use crate::options::{ConfigOptions, LINKED};
 
-/// How long work that outlasts the grace period gets to stop, once it has been cancelled.
+/// How long an exit waits for a swap that is in progress.
 const STOP_TIMEOUT: Duration = Duration::from_millis(500);
-
-/// More than the server ever computes on, so that a swap or a health check never waits for a thread.
-const MAX_BLOCKING_THREADS: usize = 1024;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,8 +46,7 @@ pub fn run(Args { listen, attached, config: mut options }: Args) -> Result<()> {
 }
 
 fn start(config: Config, options: ConfigOptions, attached: bool, log: &Log) -> Result<()> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(MAX_BLOCKING_THREADS).enable_all().build()?;
+    let runtime = tokio::runtime::Runtime::new()?;
     // SIGHUP would end the process if it came while the resources are opened.
     let reloads = runtime.block_on(async { signals::reloads() })?;
 

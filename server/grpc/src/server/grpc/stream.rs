@@ -122,7 +122,7 @@ impl Stream {
         let state = Arc::clone(&self.caller.state);
         let admit = async {
             let job = Job::estimate(&state, endpoint, request).await?;
-            let turn = state.admission.wait_to_start_item(job.cost).await;
+            let turn = state.admission.lane(job.cost).wait_to_start_item().await;
             // A result is kept even if the queue has no room for it, so no item starts while there is such an excess.
             state.admission.bytes.wait_until_within_limit(state.limits.stall()).await;
             Ok::<_, Status>((job, turn))
