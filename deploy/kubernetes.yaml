@@ -14,7 +14,7 @@ spec:
         prometheus.io/port: "50052"
     spec:
       automountServiceAccountToken: false
-      # Its variables, such as LEXENT_PORT, would look like settings.
+      # Service links would add variables such as LEXENT_PORT, which look like settings.
       enableServiceLinks: false
       terminationGracePeriodSeconds: 30
       containers:
@@ -29,7 +29,7 @@ spec:
           resources:
             requests: { cpu: "2", memory: 1536Mi }
             limits: { memory: 2Gi }
-          # A probe speaks no TLS and has no key, and neither does this port.
+          # Probes cannot use TLS or a key, so they go to the monitor port, which needs neither.
           startupProbe:
             grpc: { port: 50052 }
             periodSeconds: 1
@@ -41,7 +41,7 @@ spec:
             grpc: { port: 50052, service: en }
             timeoutSeconds: 5
           lifecycle:
-            # Calls go on arriving until the pod has left every list of endpoints.
+            # Calls keep arriving until every proxy has learnt that the pod is stopping.
             preStop:
               sleep: { seconds: 5 }
           securityContext:
