@@ -21,6 +21,9 @@ def test_a_quick_start_prints_an_answer_in_an_empty_folder(language, address, tm
 
 SECTIONS = [
     ("README.md", "Call it"),
+    ("docs/guide.md", ""),
+    ("docs/text.md", ""),
+    ("docs/languages.md", "Sensitive words"),
     ("docs/clients.md", "Notebooks and asyncio"),
     ("docs/http.md", "JSON"),
     ("docs/platforms.md", "spaCy"),
@@ -47,7 +50,7 @@ def test_every_configuration_is_accepted(page, tmp_path):
 
 
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]:
         for target, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text()):
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name}: {target}"
