@@ -1,4 +1,5 @@
 //! The parameter files that `lexent train` writes.
 
+pub mod head;
 pub(crate) mod model;
 pub mod weights;
