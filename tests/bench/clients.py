@@ -25,7 +25,7 @@ def bulk(inputs: Inputs, report: Report) -> None:
             Path(root, f"one.{kind}").write_text(lines[0] + "\n")
 
         def seconds(command: str, folder: Path, kind: str, _: int) -> float:
-            """A program's start does not count."""
+            """Times a program, without its start-up."""
             one, every = (
                 timed(
                     partial(

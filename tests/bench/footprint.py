@@ -47,7 +47,7 @@ def start(_: Inputs, report: Report) -> None:
 
 
 def memory(inputs: Inputs, report: Report) -> None:
-    """Mapped files count too. The Italian models read the English inputs as well as any."""
+    """Measures peak memory, mapped files included. Both languages get the English inputs."""
     report.table("A server, after 200 calls of each kind in bulk", "Resident")
     setups = {
         "English": ([], ["en"]),

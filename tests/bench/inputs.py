@@ -1,4 +1,4 @@
-"""The real inputs that every contestant gets."""
+"""The real inputs on which lexent and the other runtimes are timed."""
 
 import gzip
 import html
@@ -38,7 +38,7 @@ class Inputs:
         ]
 
     def lines(self, words: int) -> list[str]:
-        """The start of the corpus."""
+        """The first lines of the corpus, with at least this many words in all."""
         lines: list[str] = []
         opener = gzip.open if self.corpus_file.suffix == ".gz" else open
         with opener(self.corpus_file, "rt") as file:

@@ -1,4 +1,4 @@
-"""The time of requests, through gRPC, beside the peers' bare passes."""
+"""Times requests through gRPC, and the same models' passes in other runtimes."""
 
 import re
 import tempfile
@@ -216,7 +216,7 @@ def _best_batch(peer: Peer, pairs: list[Pair]) -> int:
 
 
 def _seconds(server: Server, model: str) -> tuple[float, float]:
-    """The time so far of all calls, and of one model."""
+    """The seconds that the server has spent so far on all calls, and in one model."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     page = opener.open(f"http://{server.address}/metrics").read().decode()
     series = ["call_seconds_sum", f'resource_seconds_total.*"{model}"']

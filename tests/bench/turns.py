@@ -1,4 +1,4 @@
-"""Times contestants in turns, so that a noisy machine slows them alike."""
+"""Times several runtimes in turns, so that a noisy machine slows them alike."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +26,7 @@ def timed(work: Callable[[], object]) -> float:
 def in_turns(
     contestants: Mapping[str, Callable[[T], Any]], inputs: Sequence[T], turn: int
 ) -> dict[str, Laps]:
-    """Each contestant gets `turn` inputs, one after another, and then it is the next one's turn."""
+    """Runs each contestant on the next `turn` inputs, until all have run on every input."""
     laps = {name: Laps() for name in contestants}
     for start in range(0, len(inputs), turn):
         for name, contestant in contestants.items():
