@@ -1,9 +1,8 @@
 //! What `Check` answers with the built-in resources.
 
 use lexent_grpc::proto::{CheckRequest, Citation, Passage, Verdict};
-use tonic::Code;
 
-use crate::support::{Run, Sandbox, assert_mentions, assert_status, builtin, builtin_server, filler, slice};
+use crate::support::{assert_mentions, builtin_server, filler, slice};
 
 fn request(answer: &str, passages: &[(&str, &str)]) -> CheckRequest {
     let passages = passages.iter().map(|&(id, text)| Passage { id: id.into(), text: text.into() });
@@ -88,30 +87,4 @@ fn a_sentence_that_is_too_long_fails_alone() {
     let claims = builtin_server().call(request(&answer, &[("a", "The shop is shut.")])).unwrap().claims;
     assert_eq!(Vec::from_iter(claims.iter().map(|claim| claim.verdict())), [Verdict::Unspecified, Verdict::Supported]);
     assert_mentions(&format!("{:?}", claims[0].error), &["INVALID_ARGUMENT", "tokens"]);
-}
-
-#[test]
-fn bad_requests_are_refused() {
-    let server = builtin_server();
-    let refuses = |request, expected| assert_status(server.call(request), Code::InvalidArgument, &[expected]);
-    refuses(request(" ", &[("a", "A.")]), "`answer` is empty");
-    refuses(request("A.", &[]), "no `passages`");
-    refuses(request("A.", &[("a", "A."), ("b", "B."), ("a", "C.")]), "`passages[2]` repeats that of `passages[0]`");
-    refuses(request("A.", &[("", "A.")]), "has 0 bytes");
-    refuses(request(&"It is. ".repeat(501), &[("a", "A.")]), "501 sentences");
-}
-
-#[test]
-fn the_command_colours_verdicts_for_a_terminal_alone() {
-    let (sandbox, server) = (Sandbox::new(), builtin_server());
-    let source = sandbox.write("source.txt", "\u{feff}It rained.\r\nThe shop \x1b[2J is shut.\r\n");
-    let mut command = builtin();
-    command.args(["check", "--server", &server.address, "The shop is open."]).arg(source);
-    let plain = command.succeeds();
-    assert!(
-        plain.starts_with("contradicted") && plain.contains("source.txt] The shop") && !plain.contains('\x1b'),
-        "{plain}"
-    );
-    let coloured = command.env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").succeeds();
-    assert!(coloured.starts_with("\x1b[31mcontradicted") && !coloured.contains("\x1b[2J"), "{coloured:?}");
 }

@@ -93,6 +93,10 @@ fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.is::<check::NotSupported>() {
+        eprintln!("{error}");
+        return ExitCode::from(check::NotSupported::STATUS);
+    }
     match (error.downcast_ref::<io::Error>(), error.downcast_ref::<tonic::Status>()) {
         // The reader of our output has closed the pipe, as `head` does.
         (Some(error), _) if error.kind() == io::ErrorKind::BrokenPipe => {}

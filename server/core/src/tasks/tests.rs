@@ -196,9 +196,10 @@ fn an_acronym_does_not_pass_its_capitals_on() {
 fn a_check_gives_each_claim_and_citation_in_the_callers_own_text() {
     let (answer, source) =
         ("1. The **dog** fell.\n2. The shop is open.", "# Rain\n\nThe dog fell. The shop is _shut_.");
-    let claims = check::check(&resources(), &IndexCache::default(), &Neural, answer, &[source]).unwrap();
+    let query = check::Query { answer, question: "", sources: &[source], ids: &["1"] };
+    let claims = check::check(&resources(), &IndexCache::default(), &Neural, &query).unwrap().claims;
     let found = claims.into_iter().map(|claim| {
-        let finding = claim.finding.unwrap();
+        let finding = claim.finding.unwrap().unwrap();
         (claim.span.of(answer), finding.label, [finding.supporting, finding.contradicting].concat()[0].span.of(source))
     });
     let expected = [

@@ -1,7 +1,8 @@
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use lexent_core::capability::Label;
-use lexent_core::tasks::check::{Citation, Claim};
+use lexent_core::tasks::check::{Citation, Cited, Claim, Query};
 use lexent_host::Answer;
 use tonic::Status;
 
@@ -14,7 +15,8 @@ const MAX_ID_BYTES: usize = 200;
 
 impl Api {
     pub(crate) fn check(&self, request: &proto::CheckRequest) -> Result<proto::CheckResponse, Status> {
-        check_ids(&request.passages)?;
+        let ids = ids(&request.passages)?;
+        let ids: Vec<_> = ids.iter().map(Cow::as_ref).collect();
         let sources: Vec<_> = request.passages.iter().map(|passage| passage.text.as_str()).collect();
         let mut of_answer = OffsetConverter::new(&request.answer, request.offset_unit)?;
         let mut converters = sources
@@ -22,12 +24,12 @@ impl Api {
             .map(|text| OffsetConverter::new(text, request.offset_unit))
             .collect::<Result<Vec<_>, _>>()?;
         let route = self.route(&request.language, &request.method, &request.resources);
-        let Answer { value, language, method, version } =
-            self.engine.check(route, &request.answer, &sources).map_err(status)?;
+        let query = Query { answer: &request.answer, question: &request.question, sources: &sources, ids: &ids };
+        let Answer { value: report, language, method, version } = self.engine.check(route, &query).map_err(status)?;
 
         let mut cite = |citations: Vec<Citation>| {
             Vec::from_iter(citations.into_iter().map(|Citation { source, span, probability }| proto::Citation {
-                passage_id: request.passages[source].id.clone(),
+                passage_id: ids[source].to_owned(),
                 span: Some(converters[source].span(span)),
                 probability,
             }))
@@ -37,7 +39,8 @@ impl Api {
             let read_as = read_as.unwrap_or_default();
             let claim = proto::Claim { span: Some(of_answer.span(span)), text, read_as, ..Default::default() };
             let finding = match finding {
-                Ok(finding) => finding,
+                Ok(Some(finding)) => finding,
+                Ok(None) => return proto::Claim { verdict: proto::Verdict::NoClaim.into(), probability: 1.0, ..claim },
                 Err(error) => return proto::Claim { error: Some(status(error.into()).into()), ..claim },
             };
             let verdict = match finding.label {
@@ -45,6 +48,12 @@ impl Api {
                 Label::Contradiction => proto::Verdict::Contradicted,
                 Label::Neutral => proto::Verdict::Unsupported,
             };
+            let unsupported_spans = finding.unsupported_spans.into_iter().map(|span| of_answer.span(span)).collect();
+            let cited = finding.cited.into_iter().map(|Cited { span, source, supports }| proto::CitedPassage {
+                span: Some(of_answer.span(span)),
+                passage_id: source.map_or("", |source| ids[source]).to_owned(),
+                supports,
+            });
             proto::Claim {
                 verdict: verdict.into(),
                 probability: finding.probabilities.entailment,
@@ -52,11 +61,15 @@ impl Api {
                 disputed: !finding.supporting.is_empty() && !finding.contradicting.is_empty(),
                 supporting: cite(finding.supporting),
                 contradicting: cite(finding.contradicting),
+                unsupported_spans,
+                cited: cited.collect(),
                 ..claim
             }
         };
         Ok(proto::CheckResponse {
-            claims: value.into_iter().map(claim).collect(),
+            supported: report.is_supported(),
+            score: report.score(),
+            claims: report.claims.into_iter().map(claim).collect(),
             language,
             resources_version: version,
             method: method.to_owned(),
@@ -64,17 +77,24 @@ impl Api {
     }
 }
 
-fn check_ids(passages: &[proto::Passage]) -> Result<(), Status> {
+/// The id of each passage: its own, or else its position from 1.
+fn ids(passages: &[proto::Passage]) -> Result<Vec<Cow<'_, str>>, Status> {
+    let ids = Vec::from_iter((1_usize..).zip(passages).map(|(position, passage)| match passage.id.as_str() {
+        "" => Cow::from(position.to_string()),
+        id => Cow::from(id),
+    }));
     let mut places = HashMap::new();
-    for (place, proto::Passage { id, .. }) in passages.iter().enumerate() {
+    for (place, id) in ids.iter().enumerate() {
         let problem = match places.insert(id, place) {
-            _ if id.is_empty() || id.len() > MAX_ID_BYTES => {
-                format!("has {} bytes; give it 1 to {MAX_ID_BYTES}", id.len())
-            }
+            _ if id.len() > MAX_ID_BYTES => format!("has {} bytes; give it at most {MAX_ID_BYTES}", id.len()),
+            Some(first) if passages[first].id != passages[place].id => format!(
+                "repeats that of `passages[{first}]`, since an empty `id` is the position from 1; give ids to all \
+                 passages or to none"
+            ),
             Some(first) => format!("repeats that of `passages[{first}]`; give each passage its own"),
             None => continue,
         };
         return Err(Status::invalid_argument(format!("the `id` of `passages[{place}]` {problem}")));
     }
-    Ok(())
+    Ok(ids)
 }

@@ -2,7 +2,7 @@
 
 use lexent_core::capability::PathQuery;
 use lexent_core::tasks::substitute::Query;
-use lexent_core::tasks::{entail, entail_word, expand as expansion, paraphrase};
+use lexent_core::tasks::{check, entail, entail_word, expand as expansion, paraphrase};
 use lexent_core::text::MAX_TARGET_BYTES;
 
 use crate::{Error, Result};
@@ -16,7 +16,10 @@ pub const MAX_HYPOTHESIS_BYTES: usize = 16 << 10;
 /// The size of the longest answer to check: some 10,000 words.
 pub const MAX_ANSWER_BYTES: usize = 64 << 10;
 
-/// The most sources to check it against.
+/// The size of the longest question that an answer replies to: some 2,500 words.
+pub const MAX_QUESTION_BYTES: usize = 16 << 10;
+
+/// The most sources to check an answer against.
 pub const MAX_PASSAGES: usize = 1000;
 
 /// The most substitutes in a reply, and the most candidates in a request.
@@ -44,18 +47,12 @@ pub(crate) fn check_word(query: &entail_word::Query) -> Result<()> {
     check_query(&query.substitution(&[])).and(check_field("word", query.word, MAX_TARGET_BYTES))
 }
 
-pub(crate) fn check_answer(answer: &str, sources: &[&str]) -> Result<()> {
+pub(crate) fn check_answer(&check::Query { answer, question, sources, .. }: &check::Query) -> Result<()> {
     check_field("answer", answer, MAX_ANSWER_BYTES)?;
+    let remedy = "send the user's question alone, without the rest of the prompt";
+    check("the size of `question` in bytes", question.len(), MAX_QUESTION_BYTES, remedy)?;
     check_count("the number of `passages`", sources.len(), MAX_PASSAGES)?;
-    check_count(
-        "the size of all `passages` in bytes",
-        sources.iter().map(|source| source.len()).sum(),
-        MAX_TEXT_BYTES,
-    )?;
-    if sources.iter().all(|source| source.trim().is_empty()) {
-        return Err(Error::Request("there are no `passages` with any text; send at least one source".into()));
-    }
-    Ok(())
+    check_count("the size of all `passages` in bytes", sources.iter().map(|source| source.len()).sum(), MAX_TEXT_BYTES)
 }
 
 pub(crate) fn check_query(query: &Query) -> Result<()> {

@@ -11,7 +11,7 @@ use lexent_core::judge::features::FeatureSet;
 use lexent_core::judge::{self, NegationCheck};
 use lexent_core::rank::fused::Fused;
 use lexent_core::retrieve::IndexCache;
-use lexent_core::tasks::check::{self, Claim};
+use lexent_core::tasks::check;
 use lexent_core::tasks::entail::{self, Verdict};
 use lexent_core::tasks::entail_word as word;
 use lexent_core::tasks::expand::{self as expansion, Term};
@@ -207,13 +207,11 @@ impl Engine {
     }
 
     /// Checks each sentence of an answer against sources.
-    pub fn check(&self, route: Route, answer: &str, sources: &[&str]) -> Result<Answer<Vec<Claim>>> {
+    pub fn check(&self, route: Route, query: &check::Query) -> Result<Answer<check::Report>> {
         let selection = self.select(route)?;
         let method = selection.entailment_method(route.method, route.features)?;
-        limits::check_answer(answer, sources)?;
-        self.judge(route, &selection, method, |resources, method| {
-            check::check(resources, &self.indexes, method, answer, sources)
-        })
+        limits::check_answer(query)?;
+        self.judge(route, &selection, method, |resources, method| check::check(resources, &self.indexes, method, query))
     }
 
     /// Finds a shortest path between two words, each a lemma or a form of one.
