@@ -8,6 +8,7 @@ mod build;
 mod bulk;
 mod cases;
 mod check;
+mod check_api;
 mod classifiers;
 mod cli;
 mod config;

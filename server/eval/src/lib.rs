@@ -1,9 +1,11 @@
 //! Evaluation and training: the public test sets, their official measures, and fitting on them.
 
+pub mod check;
 pub mod dataset;
 pub mod entailment;
 mod error;
 pub mod lemmas;
+pub mod measures;
 pub mod pairs;
 pub mod ranking;
 pub mod semeval;

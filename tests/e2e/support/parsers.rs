@@ -77,6 +77,7 @@ pub const PARSERS: &[Parser] = &[
     parser(&["pairs.xml"], |_, file| lexent_eval::pairs::read(file).is_ok()),
     parser(&["formats/pairs.csv"], |_, file| lexent_eval::pairs::read(file).is_ok()),
     parser(&["formats/pairs.jsonl"], |_, file| lexent_eval::pairs::read(file).is_ok()),
+    parser(&["formats/checked.jsonl"], |_, file| lexent_eval::check::read(file).is_ok()),
     parser(&["stored/wordnet-1.lex"], |_, file| open::<Wordnet>(file, Settings::default())),
     parser(&["stored/thesaurus-1.lex"], |_, file| open::<Thesaurus>(file, Settings::default())),
     parser(&["stored/lsa-1.lex"], |_, file| open::<lexent_lsa::Space>(file, Settings::default())),

@@ -127,7 +127,7 @@ pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> R
     Ok(Trained {
         learnt: start.refit(&examples),
         cv_accuracy: accuracy(&outcomes),
-        cv_ece: Reliability::of(&outcomes, 100.0).ece,
+        cv_ece: Reliability::of(&outcomes, 100.0).calibration.ece,
     })
 }
 

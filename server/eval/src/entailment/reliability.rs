@@ -3,17 +3,26 @@
 use serde::Serialize;
 
 use super::Outcome;
+use crate::measures::{Confusion, Scores, thresholds};
 use crate::percent;
 
 const BINS: usize = 10;
 
-/// How a method's probabilities compare with what people judged.
+/// How a method's probabilities compare with the gold labels.
 #[derive(Debug, Clone, Serialize)]
-pub struct Reliability {
+pub struct Calibration {
     /// The expected calibration error: the gap between a bin's predicted and observed share, averaged over all pairs.
     pub ece: f64,
     /// Ten bins of equal width, from the lowest probabilities up.
     pub bins: Vec<Bin>,
+}
+
+/// What a user needs to rely on a method's probabilities.
+#[derive(Debug, Clone, Serialize)]
+pub struct Reliability {
+    /// How well they are calibrated.
+    #[serde(flatten)]
+    pub calibration: Calibration,
     /// None if no threshold reaches the wanted precision.
     pub threshold: Option<Threshold>,
 }
@@ -42,6 +51,12 @@ pub struct Threshold {
 
 impl Reliability {
     pub(super) fn of(outcomes: &[Outcome], precision: f64) -> Self {
+        Self { calibration: Calibration::of(outcomes), threshold: threshold(outcomes, precision) }
+    }
+}
+
+impl Calibration {
+    pub(crate) fn of(outcomes: &[Outcome]) -> Self {
         let mut bins = vec![Bin::default(); BINS];
         for outcome in outcomes {
             let bin = &mut bins[((outcome.probability * BINS as f64) as usize).min(BINS - 1)];
@@ -50,21 +65,17 @@ impl Reliability {
             bin.observed += (f64::from(outcome.entailed) - bin.observed) / bin.pairs as f64;
         }
         let gaps: f64 = bins.iter().map(|bin| bin.pairs as f64 * (bin.predicted - bin.observed).abs()).sum();
-        Self { ece: percent(gaps, outcomes.len()) / 100.0, bins, threshold: threshold(outcomes, precision) }
+        Self { ece: percent(gaps, outcomes.len()) / 100.0, bins }
     }
 }
 
-/// Finds the lowest threshold with the wanted precision. It has three decimals, so printing it loses nothing.
+/// Finds the lowest threshold with the wanted precision.
 fn threshold(outcomes: &[Outcome], wanted: f64) -> Option<Threshold> {
-    let entailed = outcomes.iter().filter(|outcome| outcome.entailed).count();
-    (0..=1000).map(|step| f64::from(step) / 1e3).find_map(|probability| {
-        let accepted = outcomes.iter().filter(|outcome| outcome.probability >= probability);
-        let (count, right) = (accepted.clone().count(), accepted.filter(|outcome| outcome.entailed).count() as f64);
-        (count > 0 && 100.0 * right >= wanted * count as f64).then(|| Threshold {
-            probability,
-            precision: percent(right, count),
-            recall: percent(right, entailed),
-        })
+    thresholds().find_map(|probability| {
+        let counts = Confusion::of(outcomes.iter().map(|own| (own.probability >= probability, own.entailed)));
+        let (accepted, Scores { precision, recall, .. }) = (counts.predicted_positives(), counts.scores());
+        let is_precise = accepted > 0 && 100.0 * counts.true_positives as f64 >= wanted * accepted as f64;
+        is_precise.then_some(Threshold { probability, precision, recall })
     })
 }
 
@@ -79,7 +90,7 @@ mod tests {
     fn the_figures_are_those_worked_by_hand() {
         let outcomes =
             [(0.05, false), (0.62, true), (0.68, false), (1.0, true)].map(|(p, entailed)| Outcome::of(p, entailed));
-        let Reliability { ece, threshold, .. } = Reliability::of(&outcomes, 90.0);
+        let Reliability { calibration: Calibration { ece, .. }, threshold } = Reliability::of(&outcomes, 90.0);
         assert!((ece - (0.05 + 2.0 * 0.15) / 4.0).abs() < 1e-4);
         assert_eq!(
             threshold.map(|found| (found.probability, found.precision, found.recall)),
@@ -96,7 +107,7 @@ mod tests {
             wanted in 0.0..=100.0,
         ) {
             let outcomes = Vec::from_iter(pairs.into_iter().map(|(p, entailed)| Outcome::of(p, entailed)));
-            let Reliability { ece, bins, threshold } = Reliability::of(&outcomes, wanted);
+            let Reliability { calibration: Calibration { ece, bins }, threshold } = Reliability::of(&outcomes, wanted);
             prop_assert_eq!(bins.iter().map(|bin| bin.pairs).sum::<usize>(), outcomes.len());
             prop_assert!((0.0..=1.0).contains(&ece) && threshold.is_none_or(|found| found.precision >= wanted - 0.01));
         }

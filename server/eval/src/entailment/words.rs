@@ -8,8 +8,9 @@ use lexent_host::{Engine, Route};
 use lexent_sdk::source;
 use serde::Serialize;
 
-use super::{Outcome, acceptance, accuracy};
+use super::{Outcome, accuracy};
 use crate::dataset::locate;
+use crate::measures::{Confusion, Scores};
 use crate::{Error, Result, each, percent};
 
 /// A word of a text, another word, and whether the first is a kind of the second there.
@@ -90,14 +91,14 @@ pub fn evaluate(engine: &Engine, route: Route, items: &[Item]) -> Result<Report>
     outcomes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let ranks = (1..).zip(&outcomes).filter(|(_, outcome)| outcome.entailed).map(|(rank, _)| f64::from(rank));
     let precisions = Vec::from_iter((1..).zip(ranks).map(|(hits, rank)| f64::from(hits) / rank));
-    let accepted = outcomes.iter().filter(|outcome| outcome.accepted);
-    let (count, right) = (accepted.clone().count(), accepted.filter(|outcome| outcome.entailed).count() as f64);
+    let Scores { precision, recall, f1 } =
+        Confusion::of(outcomes.iter().map(|own| (own.accepted, own.entailed))).scores();
     Ok(Report {
         items: items.len(),
         accuracy: accuracy(&outcomes),
-        precision: percent(right, count),
-        recall: acceptance(&outcomes, true),
-        f1: percent(2.0 * right, count + precisions.len()),
+        precision,
+        recall,
+        f1,
         average_precision: percent(precisions.iter().sum(), precisions.len()),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use lexent_eval::entailment::{self, Report, burial, words};
 use lexent_eval::pairs;
 use lexent_host::Route;
@@ -10,6 +10,8 @@ use lexent_host::Route;
 use super::plot;
 use crate::commands::{print, protect_inputs};
 use crate::options::{ConfigOptions, Features, RouteOptions};
+
+const LEGEND: plot::Legend = plot::Legend { items: "pairs", positive: "entailed", axis: "Probability of entailment" };
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,8 +70,7 @@ pub fn run(args @ Args { common, precision, .. }: &Args) -> Result<()> {
     }
     let report = entailment::evaluate(&engine, route, &test, training.as_deref(), *precision)?;
     if let Some(path) = &args.plot {
-        std::fs::write(path, plot::svg(&report.reliability))
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        plot::write(path, &report.reliability.calibration, &LEGEND)?;
     }
     if common.json { print(serde_json::to_string(&report)?) } else { print_report(&report, *precision) }
 }
@@ -85,8 +86,8 @@ fn print_report(report: &Report, wanted: f64) -> Result<()> {
     }
     print(format_args!(
         "\nexpected calibration error {:.3}\n{}",
-        report.reliability.ece,
-        plot::text(&report.reliability)
+        report.reliability.calibration.ece,
+        plot::text(&report.reliability.calibration, &LEGEND)
     ))?;
     print(match report.reliability.threshold {
         Some(found) => format!(

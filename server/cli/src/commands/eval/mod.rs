@@ -1,3 +1,4 @@
+mod check;
 mod entailment;
 mod plot;
 
@@ -21,6 +22,8 @@ pub enum Task {
     Entailment(entailment::Args),
     /// Measure lexical entailment on WHiC or BLESS
     EntailWord(entailment::WordArgs),
+    /// Measure `check` on labelled answers or claims, and suggest a threshold
+    Check(check::Args),
     /// Measure lemmas against a Universal Dependencies treebank
     Lemmas(LemmasArgs),
 }
@@ -101,6 +104,7 @@ pub fn run(task: &Task) -> Result<()> {
         Task::Multiword(args) => run_multiword(args),
         Task::Entailment(args) => entailment::run(args),
         Task::EntailWord(args) => entailment::run_words(args),
+        Task::Check(args) => check::run(args),
         Task::Lemmas(args) => run_lemmas(args),
     }
 }

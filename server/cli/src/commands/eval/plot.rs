@@ -1,11 +1,24 @@
-//! The reliability plot: for each tenth of the probabilities, the share of its pairs that is entailed.
+//! The reliability plot: for each tenth of the probabilities, the share of its items that is positive.
 
-use lexent_eval::entailment::reliability::{Bin, Reliability};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use lexent_eval::entailment::reliability::{Bin, Calibration};
 
 const COLUMNS: f64 = 40.0;
 
-/// Draws the plot for a terminal. A bar is the share that is entailed, and a mark the share that was predicted.
-pub fn text(Reliability { bins, .. }: &Reliability) -> String {
+/// The words of a plot.
+pub struct Legend {
+    /// What is counted, in at most 14 characters.
+    pub items: &'static str,
+    /// What a positive item is.
+    pub positive: &'static str,
+    /// The title of the horizontal axis.
+    pub axis: &'static str,
+}
+
+/// Draws the plot for a terminal. A bar is the share that is positive, and a mark the share that was predicted.
+pub fn text(Calibration { bins, .. }: &Calibration, Legend { items, positive, .. }: &Legend) -> String {
     let row = |(tenth, bin): (u8, &Bin)| {
         let cell = |column: u8| match f64::from(column) {
             _ if bin.pairs == 0 => ' ',
@@ -16,11 +29,16 @@ pub fn text(Reliability { bins, .. }: &Reliability) -> String {
         let (low, bar) = (f64::from(tenth) / 10.0, String::from_iter((0..COLUMNS as u8).map(cell)));
         format!("{low:.1}–{:.1} {:6}  {bar}\n", low + 0.1, bin.pairs)
     };
-    format!("         pairs  ▒ entailed, ┃ predicted\n{}", String::from_iter((0..).zip(bins).map(row)))
+    format!("{items:>14}  ▒ {positive}, ┃ predicted\n{}", String::from_iter((0..).zip(bins).map(row)))
 }
 
-/// Draws the plot as an image. A point's area shows how many pairs it stands for.
-pub fn svg(Reliability { bins, ece, .. }: &Reliability) -> String {
+/// Writes the plot to a file, as SVG.
+pub fn write(path: &Path, calibration: &Calibration, legend: &Legend) -> Result<()> {
+    std::fs::write(path, svg(calibration, legend)).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Draws the plot as an image. A point's area shows how many items it stands for.
+fn svg(Calibration { bins, ece }: &Calibration, Legend { positive, axis, .. }: &Legend) -> String {
     let (x, y) = (|share: f64| 60.0 + 300.0 * share, |share: f64| 340.0 - 300.0 * share);
     let most = bins.iter().map(|bin| bin.pairs).max().unwrap_or(1) as f64;
     let points = bins.iter().filter(|bin| bin.pairs > 0).map(|bin| {
@@ -34,8 +52,8 @@ pub fn svg(Reliability { bins, ece, .. }: &Reliability) -> String {
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 390 395" font-family="sans-serif" font-size="12" text-anchor="middle">
 <rect width="390" height="395" fill="white"/>{}<path d="M60 340L360 40" stroke="#888" stroke-dasharray="4"/>{}
-<text x="210" y="22">Expected calibration error {ece:.3}</text><text x="210" y="384">Probability of entailment</text>
-<text transform="translate(14 190) rotate(-90)">Share that is entailed</text>
+<text x="210" y="22">Expected calibration error {ece:.3}</text><text x="210" y="384">{axis}</text>
+<text transform="translate(14 190) rotate(-90)">Share that is {positive}</text>
 </svg>
 "##,
         ticks.concat(),
