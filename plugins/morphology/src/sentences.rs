@@ -1,6 +1,6 @@
 //! Finds where sentences end.
 //!
-//! Unicode's own rules would not do: they end no sentence before a lower-case word, and know no abbreviations.
+//! Unicode's own rules are not enough: they end no sentence before a lower-case word, and know no abbreviations.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -81,8 +81,10 @@ impl Morphology {
                 return Ok(false);
             }
         }
-        // A sentence goes on after a pause, a quotation or a bracket: "Well... maybe", "'Why?' she asked".
-        let may_go_on = punctuation.starts_with("..") || !punctuation.ends_with(['.', '!', '?', ']']);
+        // A sentence goes on after a pause, a quotation, a bracket or a dash: "Well... maybe", "'Why?' she asked".
+        let may_go_on = punctuation.starts_with("..")
+            || !punctuation.ends_with(['.', '!', '?', ']'])
+            || rest.trim_start().starts_with(['–', '—']);
         if may_go_on && next_word.starts_with(char::is_lowercase) {
             return Ok(false);
         }
@@ -114,7 +116,7 @@ impl Morphology {
         if !is_initial && !is_dotted && !grammar.final_abbreviations.contains(lower) {
             return Ok(true);
         }
-        // Such a word may end a sentence or not. It does if the next word has a capital that only that explains.
+        // Such a word may end a sentence or not. It does if the next word is capitalized and is no name.
         let next_is_initial =
             next_word.chars().nth(1).is_none() && words.text[words.spans[next].end..].starts_with('.');
         if !next_word.starts_with(char::is_uppercase) || next_is_initial {

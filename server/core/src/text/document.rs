@@ -9,7 +9,7 @@ use super::mapped::MappedText;
 use super::segment::segment;
 use super::{Block, BlockKind};
 use crate::capability::{Classes, Reversal};
-use crate::{ByteSpan, Edit, Resources, Result, Work};
+use crate::{ByteSpan, Edit, Resources, Result};
 
 /// How much plain text on each side of a target is divided into words: enough for the sentences that a method reads.
 const CONTEXT_BYTES: usize = 600;
@@ -55,6 +55,8 @@ pub struct Word {
     pub stop: bool,
     /// Whether a paraphrase has to keep it, as it does a negation or a numeral.
     pub fixed: bool,
+    /// Whether a program may look for it by its spelling, as it does for the name of a column or the label of a link.
+    pub is_label: bool,
     /// If its form depends on the next word, as with "an": what a model should read while that word is hidden.
     pub stand_in: Option<Box<str>>,
     /// The classes that the next word most likely has.
@@ -94,10 +96,10 @@ impl Document {
     /// Reads a text in any of the formats that `layout` knows. It takes time and memory in proportion to the text.
     pub fn parse(resources: &Resources, source: &str) -> Result<Self> {
         let all = ByteSpan::from(0..source.len());
-        let mut layout = read_layout(resources, source, all)?;
+        let mut layout = Layout::read(resources, source, all)?;
         if layout.text.as_str().trim().is_empty() {
             // A text such as "---" is nothing but markup, and a task must still have something to read.
-            layout = Layout::verbatim(source, all, BlockKind::Paragraph);
+            layout = Layout::verbatim(resources, source, all, BlockKind::Paragraph)?;
         }
         let within = (0..layout.text.as_str().len()).into();
         segment(resources, layout, within)
@@ -105,7 +107,7 @@ impl Document {
 
     /// Takes a text that has no markup, such as another document's plain text, as one paragraph.
     pub fn plain(resources: &Resources, source: &str) -> Result<Self> {
-        let layout = Layout::verbatim(source, (0..source.len()).into(), BlockKind::Paragraph);
+        let layout = Layout::verbatim(resources, source, (0..source.len()).into(), BlockKind::Paragraph)?;
         let within = (0..layout.text.as_str().len()).into();
         segment(resources, layout, within)
     }
@@ -114,11 +116,11 @@ impl Document {
     /// one in a paragraph.
     pub fn around(resources: &Resources, source: &str, span: ByteSpan) -> Result<Self> {
         let wanted = span.widened(source, SOURCE_CONTEXT_BYTES);
-        let mut layout = read_layout(resources, source, wanted)?;
+        let mut layout = Layout::read(resources, source, wanted)?;
         let mut target = layout.text.to_text(span);
         if !span.is_empty() && !target.of(layout.text.as_str()).contains(char::is_alphanumeric) {
             // The span lies inside markup, such as the address of a link.
-            layout = Layout::verbatim(source, wanted, BlockKind::Code);
+            layout = Layout::verbatim(resources, source, wanted, BlockKind::Code)?;
             layout.code.push((0..layout.text.as_str().len()).into());
             target = layout.text.to_text(span);
         }
@@ -200,15 +202,15 @@ impl Document {
     }
 
     /// Whether the word at an index is an ordinary word that stands by itself, and no part of a compound, a
-    /// contraction or a formula. Only such a word is changed without the caller's pointing at it.
+    /// contraction, a formula or a label. Only such a word is changed without the caller's pointing at it.
     pub fn stands_alone(&self, index: usize) -> bool {
         const JOINERS: &str = "-‑/\\@#$=<>{}`&";
-        let Word { span, kind, .. } = self.words[index];
+        let Word { span, kind, is_label, .. } = self.words[index];
         let (before, after) = (&self.text()[..span.start], &self.text()[span.end..]);
         let is_joined = before.ends_with(|c| JOINERS.contains(c) || ".:".contains(c))
             || after.starts_with(|c: char| JOINERS.contains(c) || "'’(".contains(c) || c.is_alphanumeric());
         let is_whole = self.to_source(span).len() == span.len();
-        kind == WordKind::Plain && !is_joined && is_whole && !span.of(self.text()).contains(['.', '_'])
+        kind == WordKind::Plain && !is_label && !is_joined && is_whole && !span.of(self.text()).contains(['.', '_'])
     }
 
     /// Converts a span of the plain text to the caller's text.
@@ -279,15 +281,4 @@ fn pieces(text: &str, middle: ByteSpan) -> (Vec<ByteSpan>, Vec<ByteSpan>) {
         Vec::from_iter(found.map(|(start, word)| ByteSpan::from(start..start + word.len()).shifted(part.start)))
     };
     ([words((0..middle.start).into()), vec![middle]].concat(), words((middle.end..text.len()).into()))
-}
-
-fn read_layout(resources: &Resources, source: &str, wanted: ByteSpan) -> Result<Layout> {
-    resources.budget.charge(Work::Bytes(source.len()))?;
-    let mut failure = None;
-    let mut is_word = |word: &str| {
-        let entries = if failure.is_none() { resources.entries(word) } else { return false };
-        entries.map_err(|error| failure = Some(error)).is_ok_and(|entries| entries.is_known())
-    };
-    let layout = Layout::read(source, wanted, &mut is_word);
-    failure.map_or(Ok(layout), Err)
 }

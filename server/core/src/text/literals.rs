@@ -20,6 +20,17 @@ static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"{keyed}(?:\[[^\]\\]*\])?\{{[^}}\\]*\}}|\\[A-Za-z]+")).expect("the pattern is valid")
 });
 
+/// Text that a program may look for: a label or placeholder in square brackets, a tag with attributes, the arguments of
+/// a call, and the key of a field.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\[[^\[\]]*\]|<[A-Za-z][^<>=]*=[^<>]*>|[A-Za-z]\([^()]*\)|"[^" ]*":"#).expect("the pattern is valid")
+});
+
+/// The spans of a text that look like markup, in order. Their words are prose, but a paraphrase keeps them.
+pub(super) fn markup(text: &str) -> impl Iterator<Item = ByteSpan> {
+    MARKUP.find_iter(text).map(|found| found.range().into())
+}
+
 /// The literals of a text, in order.
 pub(super) fn find(text: &str) -> Vec<(ByteSpan, WordKind)> {
     let (mut literals, mut offset) = (Vec::new(), 0);

@@ -11,7 +11,7 @@ const BYTES_PER_CALL: usize = 32 << 10;
 /// Makes a document of a layout. Only the part of its plain text that is `within` a span gets sentences and words.
 pub(super) fn segment(
     resources: &Resources,
-    Layout { text, blocks, code }: Layout,
+    Layout { text, blocks, code, labels }: Layout,
     within: ByteSpan,
 ) -> Result<Document> {
     let mut document = Document { text, blocks, ..Document::default() };
@@ -25,6 +25,10 @@ pub(super) fn segment(
         }
         document.add(tokenized, (start..start + length).into(), &code);
         start += length;
+    }
+    for span in labels {
+        let indices = document.word_indices(span);
+        document.words[indices].iter_mut().for_each(|word| word.is_label = true);
     }
     Ok(document)
 }
@@ -65,6 +69,7 @@ impl Document {
         let first_word = self.words.len();
         let literals = literals::find(span.of(text)).into_iter();
         let mut literals = literals.map(|(literal, kind)| (literal.shifted(span.start), kind)).peekable();
+        let mut markup = literals::markup(span.of(text)).map(|markup| markup.shifted(span.start)).peekable();
         for mut word in words.filter(|word| span.covers(word.span) && !word.span.is_empty()) {
             while literals.next_if(|(literal, _)| literal.end <= word.span.start).is_some() {}
             if let Some(&(literal, kind)) = literals.peek().filter(|(literal, _)| literal.covers(word.span)) {
@@ -82,6 +87,8 @@ impl Document {
             {
                 word.kind = WordKind::Code;
             }
+            while markup.next_if(|markup| markup.end <= word.span.start).is_some() {}
+            word.is_label = markup.peek().is_some_and(|markup| markup.covers(word.span));
             self.words.push(word);
         }
         if !span.is_empty() {
@@ -98,6 +105,14 @@ impl Word {
             TokenKind::Possessive => WordKind::Possessive,
             TokenKind::Elision => WordKind::Elision,
         };
-        Self { span: span.shifted(origin), kind, stop, fixed, stand_in: stand_in.map(Into::into), expects }
+        Self {
+            span: span.shifted(origin),
+            kind,
+            stop,
+            fixed,
+            is_label: false,
+            stand_in: stand_in.map(Into::into),
+            expects,
+        }
     }
 }

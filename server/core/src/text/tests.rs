@@ -59,6 +59,7 @@ fn plain_text_that_looks_like_markup_keeps_every_character() {
     ] {
         assert_eq!(document(text).text(), text);
     }
+    check("Bring:\n\\item oil\n\\item ink", &["Paragraph Bring:", "Item oil < Bring:", "Item ink < Bring:"]);
     check("1990. It rained.", &["Item 1990. It rained."]);
     check("    An indented line.", &["Paragraph An indented line."]);
     check("Well, it rained,\nso we left, sadly", &["Paragraph Well, it rained, so we left, sadly"]);
@@ -75,6 +76,7 @@ fn text_from_a_pdf_is_unwrapped() {
             "Paragraph Pages: 2",
         ],
     );
+    check("It is in-\n\neffective for COVID-\n19 too.", &["Paragraph It is ineffective for COVID-19 too."]);
 }
 
 #[test]
@@ -90,6 +92,12 @@ fn html_has_its_text_without_tags_scripts_or_entities() {
             "Row Size: S; Fee: 9 € < Size; Fee",
         ],
     );
+    check(
+        "<nav><a>Home</a><a>Shop</a></nav><p>It holds 10<sup>3</sup> <x-unit>grams</x-unit>,<br>at most.<svg><text>Logo</text></svg>",
+        &["Paragraph Home Shop", "Paragraph It holds 10^3 grams, at most."],
+    );
+    check("<book><author>Ann</author><year>1990</year></book>", &["Paragraph Ann", "Paragraph 1990"]);
+    check("<think>Easy.</think>\n\n# Kit\n- oil", &["Paragraph <think>Easy.</think>", "Heading Kit", "Item oil < Kit"]);
 }
 
 #[test]
@@ -107,6 +115,113 @@ fn json_and_csv_keep_each_value_with_its_name_and_record() {
         "room,note\nBirch,\"big, 12\"\" bed\"\nOak,\n",
         &["Header room; note", "Row room: Birch; note: big, 12\" bed < room; note", "Row room: Oak < room; note"],
     );
+}
+
+#[test]
+fn a_field_after_a_nested_value_is_read_with_its_own_record() {
+    check(
+        r#"[{"name": "Inn", "site": {"town": "Ely"}, "stars": 3, "beds": [[{"id": 1}], [{"id": 2}, 5]], "tags": [1], "fee": 9}]"#,
+        &[
+            "Record name: Inn; site:",
+            "Record town: Ely < name: Inn; site:",
+            "Record stars: 3; beds: < name: Inn; site:",
+            "Record id: 1 < stars: 3; beds:",
+            "Record id: 2 < stars: 3; beds:",
+            "Record 5 < stars: 3; beds:",
+            "Record tags: 1; fee: 9 < name: Inn; site:",
+        ],
+    );
+    check(r#"[{"a": {}, "b": 1}, {"c": [], "d": 2}]"#, &["Record a:", "Record b: 1 < a:", "Record c: ; d: 2"]);
+    check(r#"["It rained.", "We left", "early"]"#, &["Record It rained. We left, early"]);
+}
+
+#[test]
+fn a_python_dictionary_and_keys_in_camel_case_are_read() {
+    check(
+        r#"{'firstName': 'Zo\xeb', 'userID': None, 'note': "it's", 'motto': 'I\'m in', 'open': True}"#,
+        &["Record first name: Zoë; user ID: None; note: it's; motto: I'm in; open: True"],
+    );
+    check("['tis true]", &["Paragraph ['tis true]"]);
+}
+
+#[test]
+fn a_cell_keeps_its_column_and_none_is_dropped() {
+    check(
+        "<table><thead><tr><td>Town<td colspan=2>Size<td>Mayor<tbody>\
+         <tr><td rowspan=2>Ely<td>3<td>4<td>Ann<tr><td colspan='2'>5<td>Bo<tr><td>York</table>",
+        &[
+            "Header Town; Size; Mayor",
+            "Row Town: Ely; Size: 3; 4; Mayor: Ann < Town; Size; Mayor",
+            "Row Size: 5; Mayor: Bo < Town; Size; Mayor",
+            "Row Town: York < Town; Size; Mayor",
+        ],
+    );
+    check("| a | b |\n|-|-|\n| oil | ink | pen |", &["Header a; b", "Row a: oil; b: ink; pen < a; b"]);
+    check(
+        "name, age\nAnn, 30\nBo, 4",
+        &["Header name; age", "Row name: Ann; age: 30 < name; age", "Row name: Bo; age: 4 < name; age"],
+    );
+    check("oil, ink\npens, rods\ntea, milk", &["Paragraph oil, ink pens, rods tea, milk"]);
+}
+
+#[test]
+fn lines_are_joined_only_where_the_sentence_goes_on() {
+    check(
+        "Bring:\na) oil\nb) ink.\n(iii) pens",
+        &["Paragraph Bring:", "Item oil < Bring:", "Item ink. < Bring:", "Item pens < Bring:"],
+    );
+    check("(c) 2020 Ann", &["Paragraph (c) 2020 Ann"]);
+    check(
+        "The second group of patients took the tablets twice a day for\n\nsix weeks.",
+        &["Paragraph The second group of patients took the tablets twice a day for six weeks."],
+    );
+    check("Hi Bob,\n\nwe left", &["Paragraph Hi Bob,", "Paragraph we left"]);
+    check("Both pre-\nand post-war", &["Paragraph Both pre- and post-war"]);
+    check("It is\n$$\nE = 2\n$$\nin all.", &["Paragraph It is $$ E = 2 $$ in all."]);
+    check("\\section{Kit}\nwe left", &["Paragraph \\section{Kit}", "Paragraph we left"]);
+}
+
+#[test]
+fn a_table_may_have_a_title_and_short_rows() {
+    check(
+        "Stock;;\nitem;size;fee\nink;S;2\noil;M\npen;L;4\nrod;L;5",
+        &[
+            "Paragraph Stock",
+            "Header item; size; fee",
+            "Row item: ink; size: S; fee: 2 < item; size; fee",
+            "Row item: oil; size: M < item; size; fee",
+            "Row item: pen; size: L; fee: 4 < item; size; fee",
+            "Row item: rod; size: L; fee: 5 < item; size; fee",
+        ],
+    );
+    check(
+        "item\tgrade\nink\tlow-\noil\ttop",
+        &["Header item; grade", "Row item: ink; grade: low- < item; grade", "Row item: oil; grade: top < item; grade"],
+    );
+}
+
+/// The words that a paraphrase may change, with a space between them.
+fn free_words(source: &str) -> String {
+    let document = document(source);
+    let free = (0..document.words().len()).filter(|&index| document.stands_alone(index));
+    Vec::from_iter(free.map(|index| document.spelling(&document.words()[index]))).join(" ")
+}
+
+#[test]
+fn names_that_a_program_reads_are_not_free_to_change() {
+    for (source, expected) in [
+        ("size,colour\nbig,red\nsmall,blue", "big red small blue"),
+        (r#"{"size": "big", "open": true}"#, "big"),
+        ("See the [guide] for [first name].\n\n[guide]: https://a.example", "See the for"),
+        ("---\ntitle: big news\n---\nIt rained", "It rained"),
+        ("Run this:\n\n    make clean\n\nthen wait", "Run this then wait"),
+        ("Dear {{ first name }}, pay $5 or $9 for $big + small$ now", "Dear pay or for now"),
+        ("<p>Type <code>make clean</code> now</p>", "Type now"),
+        ("So\n\\begin{align*}\nspeed &= big + small\n\\end{align*}\nholds", "So holds"),
+        ("We call print(big, small) twice", "We call twice"),
+    ] {
+        assert_eq!(free_words(source), expected, "in {source:?}");
+    }
 }
 
 #[test]
@@ -148,12 +263,12 @@ fn a_long_text_is_analysed_in_parts_with_no_seam() {
 }
 
 const PIECE: &str = "dog|É😀|Big |3\\.5|in-\neffective| |\n|\n\n|\r\n|\t|\\. |,|;|: |\"|\\*\\*|_|`|```\n|# |- |1\\. |• |> |\\||\\|-\\|\n|\\[|\\]|\
-                     \\(u\\)|<b>|</b>|<p>|<li>|<tr>|<td>|<!--|&amp;|ﬁ|\u{ad}|\\{|\\}|\\\\|a@b\\.c|\\\\emph";
+                     \\(u\\)|<b>|</b>|<p>|<li>|<tr>|<td>|<!--|&amp;|ﬁ|\u{ad}|\\{|\\}|'|a\\) |\\\\|a@b\\.c|\\\\emph";
 
 fn any_text() -> impl Strategy<Value = String> {
     let scalar = "\"(dog|é|a_b|\\\\n|\\\\u00e9|\\\\ud83d| |\\. ){0,4}\"|1\\.5|null";
     let json = scalar.prop_recursive(3, 12, 3, |value| {
-        let object = prop::collection::vec(("\"(a|a_b|)\"", value.clone()), 0..3).prop_map(|fields| {
+        let object = prop::collection::vec(("\"(a|a_b|abCd|)\"", value.clone()), 0..3).prop_map(|fields| {
             format!("{{{}}}", Vec::from_iter(fields.iter().map(|(key, value)| format!("{key}: {value}"))).join(","))
         });
         prop_oneof![object, prop::collection::vec(value, 0..3).prop_map(|items| format!("[{}]", items.join(", ")))]
@@ -169,7 +284,7 @@ proptest! {
     #[test]
     fn every_span_slices_the_source(source in any_text()) {
         let document = document(&source);
-        let letters = |text: &str| String::from_iter(text.chars().filter(char::is_ascii_alphanumeric));
+        let letters = |text: &str| String::from_iter(text.to_ascii_lowercase().chars().filter(char::is_ascii_alphanumeric));
         prop_assert!(document.words().is_sorted_by(|a, b| a.span.end <= b.span.start));
         prop_assert!(document.sentences().is_sorted_by(|a, b| a.span.end <= b.span.start));
         for (index, block) in document.blocks().iter().enumerate() {

@@ -2,9 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Block, BlockKind, IsWord, Layout, lines};
-use crate::ByteSpan;
+use super::{Block, BlockKind, Layout, lines};
 use crate::text::mapped::Origin;
+use crate::{ByteSpan, Error, Resources, Result};
 
 /// What stands between two blocks. Every analyzer ends a sentence at a blank line.
 const BETWEEN_BLOCKS: &str = "\n\n";
@@ -34,7 +34,12 @@ enum Position {
 pub(super) struct Builder<'a> {
     pub source: &'a str,
     wanted: ByteSpan,
-    is_word: IsWord<'a>,
+    /// They tell whether a hyphen at the end of a line belongs to its word, and whether the request is cancelled.
+    resources: &'a Resources,
+    /// The first error of a resource. Reading stops there.
+    failure: Option<Error>,
+    /// Whether a word may go on in the next line. In a file of rows it may not.
+    pub has_wrapped_lines: bool,
     layout: Layout,
     /// The block that the next text belongs to. It is added to the layout with its first text.
     current: (BlockKind, Position),
@@ -55,11 +60,13 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a str, wanted: ByteSpan, is_word: IsWord<'a>) -> Self {
+    pub fn new(resources: &'a Resources, source: &'a str, wanted: ByteSpan) -> Self {
         Self {
             source,
             wanted,
-            is_word,
+            resources,
+            failure: None,
+            has_wrapped_lines: true,
             layout: Layout::default(),
             current: (BlockKind::Paragraph, Position::Body),
             is_open: false,
@@ -72,9 +79,15 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Layout {
+    pub fn finish(mut self) -> Result<Layout> {
+        self.resources.budget.check()?;
         self.begin(BlockKind::Paragraph);
-        self.layout
+        self.failure.map_or(Ok(self.layout), Err)
+    }
+
+    /// Whether a reader that has come to `position` should stop, because no more is wanted or the request has failed.
+    pub fn is_done(&self, position: usize) -> bool {
+        position > self.wanted.end || self.failure.is_some() || self.resources.budget.check().is_err()
     }
 
     /// Ends the current block, and begins one of any kind but a heading or an item.
@@ -113,6 +126,21 @@ impl<'a> Builder<'a> {
         self.current.0 = kind;
     }
 
+    /// Whether the current block is a paragraph that has text.
+    pub fn is_in_paragraph(&self) -> bool {
+        self.is_open && self.current.0 == BlockKind::Paragraph
+    }
+
+    /// Whether the current block is a row of a table.
+    pub fn is_in_row(&self) -> bool {
+        matches!(self.current.0, BlockKind::Header | BlockKind::Row)
+    }
+
+    /// Whether the text so far ends with the first half of a word that goes on in the next line.
+    pub fn is_joining(&self) -> bool {
+        self.is_joining
+    }
+
     /// The index of the current block, if it has any text.
     pub fn current_block(&self) -> Option<usize> {
         self.is_open.then(|| self.layout.blocks.len() - 1)
@@ -128,7 +156,8 @@ impl<'a> Builder<'a> {
         let mut follows_text = false;
         for (offset, character) in span.of(source).char_indices() {
             let here = ByteSpan::from(offset..offset + character.len_utf8()).shifted(span.start);
-            let broken_word = lines::broken_word(source, here, character);
+            let broken_word = lines::broken_word(source, here, character)
+                .filter(|&(first, second)| self.has_wrapped_lines && !self.is_suspended_hyphen(here, first, second));
             let is_text = !character.is_whitespace()
                 && !INVISIBLE.contains(&character)
                 && !LIGATURES.contains(&character)
@@ -168,6 +197,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Marks all that `add` adds as a label, which a paraphrase must keep.
+    pub fn as_label(&mut self, add: impl FnOnce(&mut Self)) {
+        let start = self.len();
+        add(self);
+        self.layout.labels.push((start..self.len()).into());
+    }
+
     /// Adds the text that a part of the source stands for, such as an entity.
     pub fn rewrite(&mut self, span: ByteSpan, text: &str) {
         if !self.wanted.covers(span) || text.chars().all(|character| INVISIBLE.contains(&character)) {
@@ -200,9 +236,32 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Whether a hyphen at the end of a line ends its word, as the first one in "pre- and post-war" does.
+    fn is_suspended_hyphen(&mut self, hyphen: ByteSpan, first: &str, second: &str) -> bool {
+        /// The length of the longest conjunction that is expected there.
+        const LONGEST_CONJUNCTION: usize = 3;
+        second.len() <= LONGEST_CONJUNCTION
+            && lines::precedes_compound(&self.source[hyphen.end..])
+            && self.is_word(second)
+            && !self.is_word(&[first, second].concat())
+    }
+
     /// Whether the hyphen between the halves of a broken word is the word's own, as in "well-known".
     fn is_compound(&mut self, first: &str, second: &str) -> bool {
-        !(self.is_word)(&[first, second].concat()) && (self.is_word)(first) && (self.is_word)(second)
+        // A capital or a digit starts a new word, as in "Anglo-Saxon" and "COVID-19", unless all letters are capitals.
+        let is_in_capitals = [first, second].iter().all(|half| half.chars().all(char::is_uppercase));
+        if !second.starts_with(char::is_lowercase) && !is_in_capitals {
+            return true;
+        }
+        !self.is_word(&[first, second].concat()) && self.is_word(first) && self.is_word(second)
+    }
+
+    fn is_word(&mut self, word: &str) -> bool {
+        if self.failure.is_some() {
+            return false;
+        }
+        let entries = self.resources.entries(word).map_err(|error| self.failure = Some(error));
+        entries.is_ok_and(|entries| entries.is_known())
     }
 
     fn push(&mut self, text: &str, source: ByteSpan, origin: Origin) {

@@ -12,34 +12,85 @@ const ROWS_COMPARED: usize = 20;
 const LONGEST_HEADER: usize = 4_096;
 const LONGEST_COLUMN_NAME: usize = 60;
 
-/// The delimiter of a text's cells, if the text is such a table.
-pub(super) fn delimiter(text: &str) -> Option<u8> {
-    let text = text.trim_start();
-    let header = text[..text.floor_char_boundary(LONGEST_HEADER)].split_once('\n')?.0.trim_end();
-    if header.ends_with(['.', '!', '?', ':']) {
-        return None;
-    }
-    [b'\t', b';', b','].into_iter().find(|&delimiter| {
-        // In prose, a space follows a comma or a semicolon.
-        let is_name = |cell: &str| cell.len() <= LONGEST_COLUMN_NAME && !cell.starts_with(' ');
-        if !header.contains(char::from(delimiter)) || !header.split(char::from(delimiter)).all(is_name) {
-            return false;
-        }
-        let widths: Vec<_> = rows(text, delimiter).take(1 + ROWS_COMPARED).map(|row| row.len()).collect();
-        let is_named = header.contains(char::is_alphabetic) && !header.starts_with(|c: char| c.is_ascii_digit());
-        is_named && widths.len() > 1 && widths.iter().all(|&width| width > 1 && width == widths[0])
-    })
+/// A table that is all of a text, but for a title line.
+pub(super) struct Table {
+    title: ByteSpan,
+    rows: ByteSpan,
+    delimiter: u8,
 }
 
-pub(super) fn read(builder: &mut Builder, content: ByteSpan, delimiter: u8) {
-    let source = builder.source;
-    for (index, row) in rows(content.of(source), delimiter).enumerate() {
-        builder.begin(if index == 0 { BlockKind::Header } else { BlockKind::Row });
-        for cell in row {
-            builder.begin_cell();
-            copy_cell(builder, cell.shifted(content.start).trimmed(source));
+impl Table {
+    /// Finds the table that `content`, a span of `source`, is.
+    pub fn find(source: &str, content: ByteSpan) -> Option<Self> {
+        let start = content.trimmed(source).start;
+        let line = first_line(&source[start..content.end])?;
+        [b'\t', b';', b','].into_iter().find_map(|delimiter| {
+            // A spreadsheet pads a title with empty cells.
+            let title = line.trim_end().trim_end_matches(char::from(delimiter));
+            let has_title = !title.contains(char::from(delimiter));
+            let rows = ByteSpan::from(if has_title { start + line.len() } else { start }..content.end);
+            let title = ByteSpan::from(start..if has_title { start + title.len() } else { start });
+            // Under a title, two lines with a comma are too little evidence.
+            let min_rows = if has_title { 3 } else { 2 };
+            is_table(rows.of(source).trim_start(), delimiter, min_rows).then_some(Self { title, rows, delimiter })
+        })
+    }
+
+    pub fn read(&self, builder: &mut Builder) {
+        let source = builder.source;
+        builder.has_wrapped_lines = false;
+        builder.copy(self.title);
+        for (index, row) in rows(self.rows.of(source), self.delimiter).enumerate() {
+            builder.begin(if index == 0 { BlockKind::Header } else { BlockKind::Row });
+            for cell in row {
+                let cell = cell.shifted(self.rows.start).trimmed(source);
+                if builder.is_done(cell.start) {
+                    return;
+                }
+                builder.begin_cell();
+                if index == 0 { builder.as_label(|builder| copy_cell(builder, cell)) } else { copy_cell(builder, cell) }
+            }
         }
     }
+}
+
+fn first_line(text: &str) -> Option<&str> {
+    Some(text[..text.floor_char_boundary(LONGEST_HEADER)].split_once('\n')?.0)
+}
+
+/// Whether the first line names columns, and most rows have a cell for each. The others may leave out the last cells.
+fn is_table(text: &str, delimiter: u8, min_rows: usize) -> bool {
+    let header = first_line(text).unwrap_or_default().trim_end();
+    let names = header.split(char::from(delimiter));
+    let is_header = header.contains(char::from(delimiter))
+        && names.clone().all(|name| name.len() <= LONGEST_COLUMN_NAME)
+        && header.contains(char::is_alphabetic)
+        && !header.starts_with(|c: char| c.is_ascii_digit())
+        && !header.ends_with(['.', '!', '?', ':']);
+    if !is_header {
+        return false;
+    }
+    let rows = Vec::from_iter(rows(text, delimiter).take(1 + ROWS_COMPARED));
+    // A space follows a comma in prose too, so such lines are a table only if they have a column of numbers.
+    if names.clone().any(|name| name.starts_with(' ')) && !has_numeric_column(text, &rows) {
+        return false;
+    }
+    let widths = Vec::from_iter(rows.iter().map(Vec::len));
+    let full_rows = widths.iter().filter(|&&width| width == widths[0]).count();
+    full_rows >= min_rows
+        && 3 * full_rows > 2 * widths.len()
+        && widths.iter().all(|width| (2..=widths[0]).contains(width))
+}
+
+/// Whether some column has a name and, in each of at least two rows under it, a number.
+fn has_numeric_column(text: &str, rows: &[Vec<ByteSpan>]) -> bool {
+    let [header, body @ ..] = rows else { return false };
+    let is_number = |row: &Vec<ByteSpan>, column: usize| {
+        let cell = row.get(column).map_or("", |cell| cell.of(text).trim());
+        cell.ends_with(|c: char| c.is_ascii_digit()) && cell.parse::<f64>().is_ok()
+    };
+    let is_numeric = |column| !is_number(header, column) && body.iter().all(|row| is_number(row, column));
+    body.len() >= 2 && (0..header.len()).any(is_numeric)
 }
 
 /// Adds a cell without its quotes. Inside them, two quotes stand for one.

@@ -6,6 +6,8 @@
 
 mod builder;
 mod csv;
+mod delimited;
+mod grid;
 mod html;
 mod json;
 mod lines;
@@ -13,7 +15,7 @@ mod markdown;
 
 use self::builder::Builder;
 use super::mapped::MappedText;
-use crate::ByteSpan;
+use crate::{ByteSpan, Resources, Result, Work};
 
 /// A stretch of a document that stands by itself. No sentence crosses the end of a block.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,8 +24,9 @@ pub struct Block {
     pub kind: BlockKind,
     /// Where it stands in the document's plain text.
     pub span: ByteSpan,
-    /// The index of the earlier block that it is read with: an item's lead-in or outer item, a row's header, a
-    /// record's key, and otherwise the heading above it.
+    /// The index of the earlier block that it is read with: an item's lead-in or outer item, a row's header, the
+    /// record that holds a nested record's key, and otherwise the heading above it. The fields that follow a nested
+    /// record form a new block, whose parent is the first block of their own record.
     pub parent: Option<usize>,
     /// The cells of a row or header, or the fields of a record, in order. An empty cell has an empty span.
     pub cells: Vec<ByteSpan>,
@@ -56,34 +59,48 @@ pub(super) struct Layout {
     pub blocks: Vec<Block>,
     /// The spans of `text` that the markup shows to be code, in order.
     pub code: Vec<ByteSpan>,
+    /// The spans of `text` that something else refers to by their spelling, such as the names of columns, in order.
+    pub labels: Vec<ByteSpan>,
 }
 
-/// Tells whether the language has a word. It decides whether a hyphen at the end of a line belongs to its word.
-pub(super) type IsWord<'a> = &'a mut dyn FnMut(&str) -> bool;
-
 impl Layout {
-    /// Reads the structure of all of `source`, and keeps the text that lies in `wanted`.
-    pub fn read(source: &str, wanted: ByteSpan, is_word: IsWord) -> Self {
-        let mut builder = Builder::new(source, wanted, is_word);
+    /// Reads the structure of `source` as far as the end of `wanted`, and keeps the text that lies in `wanted`.
+    pub fn read(resources: &Resources, source: &str, wanted: ByteSpan) -> Result<Self> {
+        resources.budget.charge(Work::Bytes(source.len()))?;
+        let mut builder = Builder::new(resources, source, wanted);
         let content = ByteSpan::from(source.len() - source.trim_start_matches('\u{feff}').len()..source.len());
         if json::is_json(content.of(source)) {
             json::read(&mut builder, content);
         } else if html::is_html(content.of(source)) {
             html::Reader::for_page().read(&mut builder, content);
-        } else if let Some(delimiter) = csv::delimiter(content.of(source)) {
-            csv::read(&mut builder, content, delimiter);
+        } else if let Some(table) = csv::Table::find(source, content) {
+            table.read(&mut builder);
         } else {
             markdown::read(&mut builder, content);
         }
-        builder.finish()
+        let mut layout = builder.finish()?;
+        layout.add_code(delimited::find(source));
+        Ok(layout)
     }
 
     /// Takes the part of `source` that is `wanted` as one block, with any markup left in.
-    pub fn verbatim(source: &str, wanted: ByteSpan, kind: BlockKind) -> Self {
-        let mut is_word = |_: &str| false;
-        let mut builder = Builder::new(source, wanted, &mut is_word);
+    pub fn verbatim(resources: &Resources, source: &str, wanted: ByteSpan, kind: BlockKind) -> Result<Self> {
+        let mut builder = Builder::new(resources, source, wanted);
         builder.begin(kind);
         builder.copy(wanted);
         builder.finish()
+    }
+
+    /// Marks spans of the source as code.
+    fn add_code(&mut self, spans: Vec<ByteSpan>) {
+        self.code.extend(spans.into_iter().map(|span| self.text.to_text(span)).filter(|span| !span.is_empty()));
+        self.code.sort_unstable();
+        self.code.dedup_by(|next, kept| {
+            let overlaps = kept.overlaps(*next);
+            if overlaps {
+                *kept = kept.joined(*next);
+            }
+            overlaps
+        });
     }
 }
