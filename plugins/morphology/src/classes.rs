@@ -1,10 +1,10 @@
-//! What a word may be in a noun phrase, for the rules that find one with no parse.
+//! The possible classes of a word, for the rules that find noun phrases and verbs without a parser.
 
 use lexent_sdk::proto::{PartOfSpeech, Reading};
 
 use crate::features;
 
-/// The listed readings of a word. One with none is taken for a noun.
+/// The listed readings of a word. A word with no reading counts as a noun.
 pub(crate) struct Classes(pub Vec<Reading>);
 
 impl Classes {
@@ -27,7 +27,8 @@ impl Classes {
         numbers.next().filter(|&first| numbers.all(|other| other == first))
     }
 
-    /// A dictionary form that is also a noun needs a plural before it: "dogs bark", but "tree bark".
+    /// Whether it can be a finite verb. A base form that is also a noun counts only after a plural: "dogs bark" has a
+    /// verb, and "tree bark" has none.
     pub fn is_finite(&self, follows_plural: bool) -> bool {
         self.of(PartOfSpeech::Verb).any(|verb| match &*verb.form {
             "" => follows_plural || !self.is(PartOfSpeech::Noun),

@@ -1,4 +1,4 @@
-//! Verbs with a pronoun written on: "mangiarlo". The pronoun counts as a feature of the form, so that
+//! Verbs with an enclitic pronoun, such as "mangiarlo". The pronoun counts as a feature of the form, so that
 //! a substitute carries it too.
 
 use lexent_sdk::Result;
@@ -38,7 +38,7 @@ impl Morphology {
         Ok(readings)
     }
 
-    /// The spellings of a form that has a clitic, or none if the form has no clitic.
+    /// The spellings of a form that has a clitic, or `None` if the form has no clitic.
     pub(crate) fn clitic_spellings(&self, lemma: &str, form: &str) -> Result<Option<Vec<String>>> {
         let Some(clitic) = features::value(form, CLITIC).filter(|_| !lemma.contains(' ')) else { return Ok(None) };
         let plain = features::without(form, &[CLITIC]);

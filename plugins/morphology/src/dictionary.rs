@@ -1,4 +1,4 @@
-//! The listed forms of known words, filed both by lemma and by form.
+//! The word forms that the inflection tables list, indexed both by lemma and by spelling.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,7 @@ pub(crate) struct Lexemes(BTreeMap<(String, Class), Lexeme>);
 
 /// One lemma in one class.
 pub(crate) struct Lexeme {
+    /// The features that all its forms share, such as a noun's gender.
     pub traits: String,
     /// The spellings of each form.
     pub forms: BTreeMap<String, Vec<String>>,
@@ -25,7 +26,7 @@ impl Lexemes {
         self.0.is_empty()
     }
 
-    /// A lemma's entry, which starts with its dictionary form alone.
+    /// A lemma's entry. A new entry has only the dictionary form.
     pub fn of(&mut self, lemma: &str, class: Class) -> &mut Lexeme {
         let new = || Lexeme { traits: String::new(), forms: [(String::new(), vec![lemma.to_owned()])].into() };
         self.0.entry((lemma.to_owned(), class)).or_insert_with(new)
@@ -44,11 +45,11 @@ impl Lexemes {
         }
     }
 
-    /// Replaces what the tables list by the grammar's paradigms and genders.
+    /// Overrides the tables with the grammar's paradigms and genders.
     pub fn correct(&mut self, grammar: &Grammar) {
         for paradigm in &grammar.paradigms {
             for (lemma, row) in &paradigm.rows {
-                let spellings = row.split_whitespace().map(|cell| cell.split('/').map(Into::into).collect());
+                let spellings = row.split_whitespace().map(|form| form.split('/').map(Into::into).collect());
                 self.of(lemma, paradigm.part_of_speech).forms.extend(paradigm.columns().into_iter().zip(spellings));
             }
         }
@@ -59,7 +60,7 @@ impl Lexemes {
 
     pub fn write(self, writer: &mut Writer) -> Result<()> {
         let mut by_lemma = BTreeMap::<String, Spellings>::new();
-        let mut by_word = BTreeMap::<String, Cells>::new();
+        let mut by_word = BTreeMap::<String, WordForms>::new();
         let mut function_words = BTreeMap::new();
         for ((lemma, class), Lexeme { traits, forms }) in self.0 {
             for (form, spellings) in forms {
@@ -73,8 +74,8 @@ impl Lexemes {
                 };
                 for spelling in &spellings {
                     function_words.extend((class == Class::Function).then(|| (spelling::lowercase(spelling), ())));
-                    let cell = Cell { spelling: spelling.clone(), reading: reading.clone() };
-                    by_word.entry(spelling::key(spelling)).or_default().cells.push(cell);
+                    let entry = WordForm { spelling: spelling.clone(), reading: reading.clone() };
+                    by_word.entry(spelling::key(spelling)).or_default().forms.push(entry);
                 }
                 by_lemma.insert(form_key(&lemma, part_of_speech, &reading.form), Spellings { spellings });
             }
@@ -97,7 +98,7 @@ struct Spellings {
 
 /// A spelling with one of its readings.
 #[derive(Clone, PartialEq, prost::Message)]
-struct Cell {
+struct WordForm {
     #[prost(string, tag = 1)]
     spelling: String,
     #[prost(message, required, tag = 2)]
@@ -105,15 +106,15 @@ struct Cell {
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
-struct Cells {
+struct WordForms {
     #[prost(message, repeated, tag = 1)]
-    cells: Vec<Cell>,
+    forms: Vec<WordForm>,
 }
 
 /// The words of a language, read from a built file.
 pub(crate) struct Dictionary {
     by_lemma: Table<Spellings>,
-    by_word: Table<Cells>,
+    by_word: Table<WordForms>,
     function_words: Table<()>,
 }
 
@@ -126,25 +127,25 @@ impl Dictionary {
         })
     }
 
-    /// The listed readings of a word. A word in lower case is no form of a capitalized lemma.
+    /// The listed readings of a word. A word in lower case gets no reading with a capitalized lemma.
     pub fn readings(&self, word: &str) -> Result<Vec<Reading>> {
-        let mut cells = self.cells(word)?;
-        let is_name = |cell: &Cell| cell.reading.lemma.starts_with(char::is_uppercase);
+        let mut forms = self.forms(word)?;
+        let is_name = |form: &WordForm| form.reading.lemma.starts_with(char::is_uppercase);
         if !word.starts_with(char::is_uppercase) {
-            cells.retain(|cell| !is_name(cell));
+            forms.retain(|form| !is_name(form));
         }
-        spelling::keep_closest(&mut cells, word, |cell| &cell.spelling);
+        spelling::keep_closest(&mut forms, word, |form| &form.spelling);
         // A common word comes before a name that is spelt the same.
-        cells.sort_by_key(is_name);
-        Ok(cells.into_iter().map(|cell| cell.reading).collect())
+        forms.sort_by_key(is_name);
+        Ok(forms.into_iter().map(|form| form.reading).collect())
     }
 
-    /// Whether a word in lower case is listed with just these diacritics.
+    /// Whether a word in lower case is listed with exactly this spelling, diacritics included.
     pub fn has(&self, word: &str) -> Result<bool> {
-        Ok(self.cells(word)?.iter().any(|cell| cell.spelling == word))
+        Ok(self.forms(word)?.iter().any(|form| form.spelling == word))
     }
 
-    /// Whether a table has a word in lower case as a function word.
+    /// Whether a table lists a lower-case word as a function word.
     pub fn is_function(&self, word: &str) -> bool {
         self.function_words.contains(word)
     }
@@ -154,7 +155,7 @@ impl Dictionary {
         Ok(self.by_lemma.get(form_key(lemma, part_of_speech, form))?.unwrap_or_default().spellings)
     }
 
-    fn cells(&self, word: &str) -> Result<Vec<Cell>> {
-        Ok(self.by_word.get(spelling::key(word))?.unwrap_or_default().cells)
+    fn forms(&self, word: &str) -> Result<Vec<WordForm>> {
+        Ok(self.by_word.get(spelling::key(word))?.unwrap_or_default().forms)
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn value<'a>(features: &'a str, wanted: &str) -> Option<&'a str> {
         .map(|(_, value)| value)
 }
 
-/// Divides a table's features into the name of a form and the traits of the lemma, such as a noun's gender.
+/// Divides a table's features into the name of a form and the lemma's own features (`traits`), such as a noun's gender.
 ///
 /// The features of the dictionary form are dropped from the name, so that form has the empty name in every table.
 pub(crate) fn form_and_traits(class: Class, features: &str) -> (String, String) {

@@ -1,4 +1,4 @@
-//! The grammar file: what the analyzer knows of a language beside its tables.
+//! The grammar file: a language's word lists and rules, which supplement its inflection tables.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -16,6 +16,7 @@ pub(crate) struct Grammar {
     /// Further function words, under their lemmas.
     lemmas: BTreeMap<String, Words>,
     pub stop_words: Words,
+    /// Words that a paraphrase must keep, such as numerals.
     pub fixed_words: Words,
     pub offensive_words: Words,
     /// Abbreviations that never end a sentence: "Dr".
@@ -25,12 +26,15 @@ pub(crate) struct Grammar {
     /// Words that are abbreviations only before a number: "No".
     pub number_abbreviations: Words,
     pub orthography: Orthography,
+    /// The endings that are split off a word as words of their own: "n't".
     pub enclitics: Vec<String>,
     /// Whether an apostrophe inside a word ends an elided one: "l'acqua".
     pub elision: bool,
     /// Whether an apostrophe after a final vowel may stand for an accent: "citta'".
     pub accent_as_apostrophe: bool,
+    /// Classes, each with the words that they most likely follow.
     expectations: Vec<(Vec<Class>, Words)>,
+    /// For each feature, how rare its forms are within their class.
     rarity: BTreeMap<String, f32>,
     pub heads: BTreeMap<Class, Head>,
     pub clitics: Clitics,
@@ -125,12 +129,12 @@ impl Orthography {
     }
 }
 
-/// Pronouns that are written as part of a verb: "mangiarlo".
+/// Enclitic pronouns, which are written as part of a verb: "mangiarlo".
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Clitics {
     pub words: Words,
-    /// Each form that takes them, with its ending and what that becomes.
+    /// Each verb form that takes them: its name, its usual ending, and its ending before a pronoun.
     pub hosts: Vec<(String, String, String)>,
 }
 
@@ -140,7 +144,7 @@ pub(crate) struct Clitics {
 pub(crate) struct Paradigm {
     pub part_of_speech: Class,
     forms: Vec<String>,
-    /// Features that every one of `forms` comes with in turn, such as the persons of a tense.
+    /// Features that are combined with each of `forms`, such as the persons of a tense.
     #[serde(default)]
     each: Vec<String>,
     /// By lemma, a word for each column, with `/` between several spellings.
@@ -155,52 +159,59 @@ impl Paradigm {
     }
 }
 
-/// How the words around a noun depend on it, and on one another's sound.
+/// How determiners and adjectives agree with a noun, and how a determiner depends on the next word's first sound.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Agreement {
     /// The combinations of gender and number.
     pub cells: Vec<String>,
-    /// Each has a word for each cell, with `/` between its spellings for the onsets.
+    /// One row for each determiner. A row has a word for each cell, with `/` between its spellings for the onsets.
     pub determiners: Vec<String>,
-    /// Patterns of the next word, each with the number of the spelling that it takes. The rest take 0.
+    /// Patterns of the next word, each with the index of the spelling that it selects. Other words select index 0.
     pub onsets: Vec<(Pattern, usize)>,
+    /// What a model reads for a determiner while the next word is masked.
     pub stand_in: Option<String>,
+    /// Words that may stand inside a noun phrase and never agree.
     pub bridges: Words,
+    /// Auxiliaries after which a participle does not agree with the subject.
     pub unagreeing: Words,
+    /// A pattern of the nouns that have one form for both genders.
     pub either_gender: Option<Pattern>,
+    /// The genders of lemmas, which override the tables.
     pub fixed_genders: BTreeMap<String, String>,
+    /// Patterns of a lemma, each with the gender that it implies if the tables give none.
     pub genders: Vec<(Pattern, String)>,
 }
 
-/// The words that turn the direction of inference round, and how far they reach.
+/// The downward-entailing words, which reverse the direction of inference, and the words that end their scopes.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Reversal {
     pub triggers: Vec<Trigger>,
-    /// Idioms that hold a trigger, and turn nothing round: "not only".
+    /// Idioms that contain a trigger but reverse nothing: "not only".
     pub inert: Phrases,
     /// Words that open another clause.
     pub conjunctions: Words,
-    /// Words that open a clause within a scope, whose verb does not end it.
+    /// Words that open a relative clause. The verb of that clause does not end the scope.
     pub relatives: Words,
     /// Finite auxiliaries.
     pub auxiliaries: Words,
-    /// Words with which a scope speaks of a particular thing, or of alternatives.
+    /// Words that make a scope definite or disjunctive, and so not generic.
     pub particular: Words,
 }
 
+/// A group of downward-entailing phrases that behave alike.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Trigger {
     pub kind: String,
     pub phrases: Phrases,
-    /// What makes a sentence run the usual way if it stands in their place.
+    /// The upward-entailing phrase that can replace them: "some" for "no".
     #[serde(default)]
     pub affirmative: String,
-    /// If it reaches over a noun phrase, and not to the end of its clause: the features of that phrase's head.
+    /// If its scope is a noun phrase and not the rest of the clause, the features of that phrase's head.
     pub head: Option<String>,
-    /// Whether it only repeats a negation that it stands under: "non ha nessun cane".
+    /// Whether it shows negative concord, and so adds no negation within the scope of another: "non ha nessun cane".
     #[serde(default)]
     pub concord: bool,
     /// Whether it is a negation.
@@ -208,19 +219,19 @@ pub(crate) struct Trigger {
     pub negates: bool,
 }
 
-/// The words that point back at something, and those that hold a noun phrase together.
+/// The anaphors, and the function words of noun phrases.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Reference {
     pub pronouns: Words,
     pub possessives: Words,
-    /// Those of both kinds that point at several things.
+    /// The pronouns and possessives that are plural.
     pub plurals: Words,
-    /// What makes a possessive of a noun phrase: "'s".
+    /// The ending that makes a noun phrase possessive: "'s".
     pub genitive: String,
     /// The features of a verb that may drop its subject, and the words that may then stand before it.
     pub dropped_subject: Option<(String, Words)>,
-    /// A subject shortly before one of these points at nothing: "it is necessary".
+    /// Words that make a pronoun shortly before them an impersonal subject: "it is necessary".
     pub impersonal: Words,
     pub determiners: Words,
     /// Verbs after which a noun phrase only describes the subject.
@@ -231,13 +242,13 @@ pub(crate) struct Reference {
     pub prepositions: Words,
 }
 
-/// Runs of words in lower case, written as one string with commas between them.
+/// Phrases in lower case, written as one string with commas between them.
 #[derive(Deserialize, Default)]
 #[serde(from = "String")]
 pub(crate) struct Phrases(HashMap<String, Vec<Vec<String>>>);
 
 impl Phrases {
-    /// The length of the longest one that these words start with.
+    /// The number of words in the longest phrase that `words` starts with.
     pub fn longest_at(&self, words: &[String]) -> Option<usize> {
         self.0.get(words.first()?)?.iter().filter(|phrase| words.starts_with(phrase)).map(Vec::len).max()
     }
@@ -297,7 +308,7 @@ pub(crate) enum Head {
 pub(crate) struct Form {
     pub part_of_speech: Class,
     pub name: String,
-    /// Patterns of a lemma, each with its rewriting. The first that matches applies.
+    /// Patterns of a lemma, each with its replacement. The first that matches applies.
     #[serde(default)]
     pub rules: Vec<(Pattern, String)>,
     /// Endings of the form, each with the lemma's ending that it may come from.
@@ -313,11 +324,12 @@ impl Form {
     /// The regular form of a lemma.
     pub fn spell(&self, lemma: &str) -> Option<String> {
         let rule = self.rules.iter().find(|(pattern, _)| pattern.0.is_match(lemma));
-        let by_rule = rule.map(|(pattern, rewriting)| pattern.0.replace(lemma, rewriting).into_owned());
+        let by_rule = rule.map(|(pattern, replacement)| pattern.0.replace(lemma, replacement).into_owned());
         by_rule.or_else(|| self.particle.as_ref().map(|particle| format!("{particle} {lemma}")))
     }
 }
 
+/// A regular expression.
 #[derive(Deserialize, Clone)]
 #[serde(try_from = "String")]
 pub(crate) struct Pattern(pub Regex);

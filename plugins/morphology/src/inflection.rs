@@ -1,4 +1,4 @@
-//! From forms to lemmas and back, for words and phrases: by the dictionary first, then by rule.
+//! Lemmatizes and inflects words and phrases, by the dictionary first and then by the grammar's rules.
 
 use lexent_sdk::proto::{PartOfSpeech, Reading};
 use lexent_sdk::{Result, spelling};
@@ -52,14 +52,14 @@ impl Morphology {
             for (ending, lemma_ending) in &form.endings {
                 let Some(stem) = lower.strip_suffix(ending).filter(|stem| !stem.is_empty()) else { continue };
                 let (lemma, part_of_speech) = (format!("{stem}{lemma_ending}"), form.part_of_speech.into());
-                // The lemma must give the word back, so "dogss" and "buyed" reach nothing.
+                // Inflecting the lemma must produce the word again, so "dogss" and "buyed" get no such reading.
                 if self.spellings(&lemma, part_of_speech, &form.name)?.iter().any(|spelling| spelling == lower) {
                     guesses.push(guess(&lemma, part_of_speech, &form.name));
                 }
             }
         }
         // The tables may lack a whole class of a word, such as the adjective "scared". Within a
-        // class that they have, they are complete.
+        // class that they list, they are taken to be complete.
         guesses.retain(|guess| readings.iter().all(|known| known.part_of_speech != guess.part_of_speech));
         readings.extend(guesses);
         Ok(readings)
@@ -129,6 +129,6 @@ fn guess(lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Reading {
 }
 
 /// Joins the words of a phrase, with one of them replaced.
-fn with_word(words: &[&str], place: usize, word: &str) -> String {
-    [&words[..place], &[word], &words[place + 1..]].concat().join(" ")
+fn with_word(words: &[&str], index: usize, word: &str) -> String {
+    [&words[..index], &[word], &words[index + 1..]].concat().join(" ")
 }

@@ -32,7 +32,7 @@ use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source}
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
-/// It rises when the same sources come to give other tables, so that stored ones are built again.
+/// The revision of the table readers. Raise it when their output changes, so that stored files are built again.
 const READERS_REVISION: u32 = 2;
 
 /// An open analyzer.
@@ -44,7 +44,7 @@ pub struct Morphology {
 impl Plugin for Morphology {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
         settings.allow(&["grammar"])?;
-        // A built file holds its grammar, so another grammar calls for another file.
+        // A built file holds its grammar, so a change of grammar must change the format's name.
         let grammar = settings.get("grammar").unwrap_or_default();
         Ok(DescribeResponse {
             capabilities: vec![Capability::Analyzer.into()],

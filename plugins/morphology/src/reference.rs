@@ -1,4 +1,4 @@
-//! Finds what a sentence names, and the words that leave a thing unnamed.
+//! Finds a sentence's mentions (its noun phrases) and its anaphors (pronouns and dropped subjects).
 
 use std::ops::Range;
 
@@ -10,25 +10,25 @@ use crate::Morphology;
 use crate::classes::Classes;
 use crate::grammar::{Class, Grammar};
 
-/// How many words after a subject may show that it is impersonal.
-const PREDICATE: usize = 3;
+/// How many words after a subject are searched for a word that makes it impersonal.
+const IMPERSONAL_WINDOW: usize = 3;
 
-/// These come in pairs, of which a mention may hold only one.
-const MARKS: [char; 8] = ['*', '`', '[', ']', '"', '“', '”', '«'];
+/// Marks that are removed from a mention's text, because it may hold only one of a pair.
+const PAIRED_MARKS: [char; 8] = ['*', '`', '[', ']', '"', '“', '”', '«'];
 
 struct Word {
     span: Range<usize>,
     lower: String,
     classes: Classes,
-    /// Whether it has a capital that its place does not explain.
+    /// Whether it has a capital other than the first letter of the sentence.
     is_name: bool,
-    /// Whether no pause stands before it.
+    /// Whether it follows another word with no comma, bracket or dash between them.
     is_attached: bool,
 }
 
-/// A noun phrase with no other inside.
+/// A base noun phrase: one that contains no other.
 struct Chunk {
-    places: Range<usize>,
+    indices: Range<usize>,
     plural: Option<bool>,
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn find(morphology: &Morphology, text: &str) -> Result<ReferResponse>
         });
     }
     let sentence = Sentence { grammar: &morphology.grammar, text, words };
-    let pronouns = (0..sentence.words.len()).filter_map(|place| sentence.pronoun(place));
+    let pronouns = (0..sentence.words.len()).filter_map(|index| sentence.pronoun(index));
     Ok(ReferResponse {
         mentions: sentence.mentions(),
         anaphors: sentence.dropped_subject().into_iter().chain(pronouns).collect(),
@@ -59,17 +59,17 @@ pub(crate) fn find(morphology: &Morphology, text: &str) -> Result<ReferResponse>
 }
 
 impl Sentence<'_> {
-    fn pronoun(&self, place: usize) -> Option<Anaphor> {
-        let (rules, Word { span, lower, .. }) = (&self.grammar.reference, &self.words[place]);
+    fn pronoun(&self, index: usize) -> Option<Anaphor> {
+        let (rules, Word { span, lower, .. }) = (&self.grammar.reference, &self.words[index]);
         let is_pronoun = rules.pronouns.contains(lower);
         // "her" is a possessive before a word of its phrase, and "IT" is an acronym.
         let precedes_word = self
             .words
-            .get(place + 1)
+            .get(index + 1)
             .is_some_and(|next| next.is_attached && !self.grammar.function_words.contains(&next.lower));
         let is_possessive = rules.possessives.contains(lower) && (precedes_word || !is_pronoun);
         let is_acronym = self.text[span.clone()].chars().skip(1).any(char::is_uppercase);
-        (!is_acronym && (is_possessive || is_pronoun && !self.is_impersonal(place + 1))).then(|| Anaphor {
+        (!is_acronym && (is_possessive || is_pronoun && !self.is_impersonal(index + 1))).then(|| Anaphor {
             span: Some(span.clone().into()),
             suffix: if is_possessive { rules.genitive.clone() } else { String::new() },
             plural: rules.plurals.contains(lower),
@@ -78,12 +78,12 @@ impl Sentence<'_> {
 
     fn dropped_subject(&self) -> Option<Anaphor> {
         let (form, openers) = self.grammar.reference.dropped_subject.as_ref()?;
-        let place = self
+        let index = self
             .words
             .iter()
             .position(|word| !openers.contains(&word.lower) && !word.lower.starts_with(char::is_numeric))?;
-        let (first, verb) = (&self.words[0], &self.words[place]);
-        (verb.classes.has(Verb, form) && !verb.is_name && !self.is_impersonal(place)).then(|| Anaphor {
+        let (first, verb) = (&self.words[0], &self.words[index]);
+        (verb.classes.has(Verb, form) && !verb.is_name && !self.is_impersonal(index)).then(|| Anaphor {
             span: Some(first.span.clone().into()),
             suffix: format!(" {}", first.lower),
             plural: verb.classes.has(Verb, &format!("{form}|Number=Plur")),
@@ -93,14 +93,14 @@ impl Sentence<'_> {
     fn is_impersonal(&self, predicate: usize) -> bool {
         self.words[predicate..]
             .iter()
-            .take(PREDICATE)
+            .take(IMPERSONAL_WINDOW)
             .any(|word| self.grammar.reference.impersonal.contains(&word.lower))
     }
 
-    /// Chunks that one word joins are a mention together, and each is one alone: "the rings of Saturn".
+    /// Each chunk is a mention. So is a chain of chunks that single words join, such as "the rings of Saturn".
     fn mentions(&self) -> Vec<Mention> {
         let rules = &self.grammar.reference;
-        let joiner = |a: &Chunk, b: &Chunk| match &self.words[a.places.end..b.places.start] {
+        let joiner = |a: &Chunk, b: &Chunk| match &self.words[a.indices.end..b.indices.start] {
             [word] if word.is_attached => &*word.lower,
             _ => "",
         };
@@ -108,11 +108,11 @@ impl Sentence<'_> {
         let joins =
             |word: &str| rules.conjunctions.contains(word) || rules.prepositions.contains(word) || is_genitive(word);
         let (mut mentions, mut chunks) = (Vec::new(), self.chunks());
-        // "school record" in "his school record" names nothing alone.
-        chunks.retain(|chunk| self.previous(chunk.places.start).is_none_or(|word| !rules.possessives.contains(word)));
+        // A chunk after a possessive is incomplete, as "school record" is in "his school record".
+        chunks.retain(|chunk| self.previous(chunk.indices.start).is_none_or(|word| !rules.possessives.contains(word)));
         for chain in chunks.chunk_by(|a, b| joins(joiner(a, b))) {
-            // "Alabama is a state" names one thing, and a model would find the vaguer name the safer guess.
-            let start = chain[0].places.start;
+            // In "Alabama is a state", both phrases name one thing. A model would wrongly prefer the vaguer one.
+            let start = chain[0].indices.start;
             let is_predicate = self.previous(start).is_some_and(|word| rules.copulas.contains(word));
             if is_predicate && !mentions.is_empty() && rules.determiners.contains(&self.words[start].lower) {
                 continue;
@@ -124,7 +124,7 @@ impl Sentence<'_> {
                     _ => first.plural,
                 };
                 mentions.push(
-                    self.mention(&Chunk { places: first.places.start..chain[chain.len() - 1].places.end, plural }),
+                    self.mention(&Chunk { indices: first.indices.start..chain[chain.len() - 1].indices.end, plural }),
                 );
             }
             mentions.extend(chain.iter().map(|chunk| self.mention(chunk)));
@@ -132,8 +132,8 @@ impl Sentence<'_> {
         mentions
     }
 
-    fn mention(&self, Chunk { places, plural }: &Chunk) -> Mention {
-        let (first, end) = (&self.words[places.start], self.words[places.end - 1].span.end);
+    fn mention(&self, Chunk { indices, plural }: &Chunk) -> Mention {
+        let (first, end) = (&self.words[indices.start], self.words[indices.end - 1].span.end);
         let is_determiner = !first.is_name && self.grammar.reference.determiners.contains(&first.lower);
         let is_preposition = |word: &str| {
             self.grammar.function_words.contains(word)
@@ -143,55 +143,55 @@ impl Sentence<'_> {
         let opening = if is_determiner { &first.lower } else { &self.text[first.span.clone()] };
         Mention {
             span: Some((first.span.start..end).into()),
-            text: [opening, &self.text[first.span.end..end].replace(MARKS, "")].concat(),
+            text: [opening, &self.text[first.span.end..end].replace(PAIRED_MARKS, "")].concat(),
             plural: *plural,
-            oblique: self.previous(places.start).is_some_and(is_preposition),
+            oblique: self.previous(indices.start).is_some_and(is_preposition),
         }
     }
 
     /// A chunk runs from a determiner, adjective or noun to the last noun before a verb, a pause or a function word.
     fn chunks(&self) -> Vec<Chunk> {
         let (mut chunks, mut start, mut head) = (Vec::<Chunk>::new(), 0, None::<&Word>);
-        for (place, word @ Word { lower, classes, .. }) in self.words.iter().enumerate() {
+        for (index, word @ Word { lower, classes, .. }) in self.words.iter().enumerate() {
             let is_determiner = self.grammar.reference.determiners.contains(lower);
             // In "gave Turing great sorrow" and "in 1950 Turing", two phrases meet.
-            let follows_name = place > 0 && self.words[place - 1].is_name && !word.is_name && classes.is(Adjective);
+            let follows_name = index > 0 && self.words[index - 1].is_name && !word.is_name && classes.is(Adjective);
             let follows_number =
-                word.is_name && self.previous(place).is_some_and(|word| word.starts_with(char::is_numeric));
+                word.is_name && self.previous(index).is_some_and(|word| word.starts_with(char::is_numeric));
             if is_determiner || !word.is_attached || follows_name || follows_number {
-                (start, head) = (place, None);
+                (start, head) = (index, None);
             }
             let is_adverb =
-                start == place && (classes.is(Adverb) || classes.is(Function) || self.grammar.is_stop_word(lower));
-            // A sentence opens with its subject sooner than with a participle.
-            let is_noun = word.is_name || !is_adverb && (classes.is(Noun) || place == 0 && !classes.is_finite(false));
+                start == index && (classes.is(Adverb) || classes.is(Function) || self.grammar.is_stop_word(lower));
+            // A sentence more often opens with its subject than with a participle.
+            let is_noun = word.is_name || !is_adverb && (classes.is(Noun) || index == 0 && !classes.is_finite(false));
             let is_verb = match head {
                 Some(head) => classes.is_finite(head.classes.number() == Some(true)),
-                None => start == place && self.is_expected_verb(place),
+                None => start == index && self.is_expected_verb(index),
             };
             if self.grammar.function_words.contains(lower)
                 || !word.is_name && (is_verb || !is_noun && !classes.is(Adjective))
             {
-                (start, head) = (if is_determiner { place } else { place + 1 }, None);
+                (start, head) = (if is_determiner { index } else { index + 1 }, None);
             } else if is_noun && (lower.contains(char::is_alphabetic) || head.is_some()) {
                 // A number is no noun by itself, but it belongs to a noun before it: "room 12".
-                chunks.pop_if(|shorter| shorter.places.start == start);
-                chunks.push(Chunk { places: start..place + 1, plural: classes.number().filter(|_| !word.is_name) });
+                chunks.pop_if(|shorter| shorter.indices.start == start);
+                chunks.push(Chunk { indices: start..index + 1, plural: classes.number().filter(|_| !word.is_name) });
                 head = Some(word).filter(|_| word.is_name || !classes.is(Adjective)).or(head);
             }
         }
         chunks
     }
 
-    /// Whether the word before calls for a verb, and this can be that verb: "can cause", but not "has rings".
-    fn is_expected_verb(&self, place: usize) -> bool {
-        let classes = &self.words[place].classes;
-        let previous = self.previous(place).filter(|word| self.expects_verb(word) && classes.is(Verb));
+    /// Whether the previous word expects a verb, and this word can be one: "can cause", but not "has rings".
+    fn is_expected_verb(&self, index: usize) -> bool {
+        let classes = &self.words[index].classes;
+        let previous = self.previous(index).filter(|word| self.expects_verb(word) && classes.is(Verb));
         previous.is_some_and(|word| self.grammar.reference.pronouns.contains(word) || !classes.is_plural())
     }
 
-    fn previous(&self, place: usize) -> Option<&str> {
-        self.words[..place].last().filter(|_| self.words[place].is_attached).map(|word| &*word.lower)
+    fn previous(&self, index: usize) -> Option<&str> {
+        self.words[..index].last().filter(|_| self.words[index].is_attached).map(|word| &*word.lower)
     }
 
     fn expects_verb(&self, word: &str) -> bool {

@@ -1,5 +1,6 @@
-//! Finds how far "not", "without" and "every" reach. With no parse, a scope that is in doubt ends early:
-//! a word outside it is merely left to the pair model.
+//! Finds the scopes of downward-entailing words, such as "not", "without" and "every".
+//!
+//! There is no parser, so a doubtful scope is ended early. The pair model still judges the words outside it.
 
 use std::ops::Range;
 
@@ -10,13 +11,13 @@ use crate::Morphology;
 use crate::classes::Classes;
 use crate::grammar::Trigger;
 
-/// No trigger reaches over more words, so text without punctuation costs no more than other text.
-const MAX_WORDS: usize = 40;
+/// The longest scope. It keeps the time linear in a text without punctuation.
+const MAX_SCOPE_WORDS: usize = 40;
 
 const CLAUSE_MARKS: [char; 9] = [',', ';', ':', '(', ')', '[', ']', '—', '–'];
 
 impl Morphology {
-    /// `words` are the spans of a text's words, `lower` their spellings, and `breaks` where sentences end.
+    /// The scopes in a text. `words` are its words' spans, `lower` their spellings, and `breaks` its sentence ends.
     pub(crate) fn reversals(
         &self,
         text: &str,
@@ -32,16 +33,18 @@ impl Morphology {
         let (mut reversals, mut first) = (Vec::new(), 0);
         for clause in clauses {
             let lower = &lower[first..][..clause.len()];
-            let span = |places: &Range<usize>| Some((clause[places.start].start..clause[places.end - 1].end).into());
+            let span = |indices: &Range<usize>| Some((clause[indices.start].start..clause[indices.end - 1].end).into());
             let mut start = 0;
-            for run in self.turned(lower)?.chunk_by(|a, b| a.as_ref().map(|a| &a.0) == b.as_ref().map(|b| &b.0)) {
+            for run in
+                self.triggers_by_word(lower)?.chunk_by(|a, b| a.as_ref().map(|a| &a.0) == b.as_ref().map(|b| &b.0))
+            {
                 let scope = start..start + run.len();
-                if let Some((places, trigger)) = &run[0] {
+                if let Some((indices, trigger)) = &run[0] {
                     let generic =
                         !lower[scope.clone()].iter().any(|word| self.grammar.reversal.particular.contains(word));
                     reversals.push(Reversal {
                         scope: span(&scope),
-                        trigger: span(places),
+                        trigger: span(indices),
                         kind: trigger.kind.clone(),
                         affirmative: trigger.affirmative.clone(),
                         negates: trigger.negates,
@@ -55,51 +58,51 @@ impl Morphology {
         Ok(reversals)
     }
 
-    /// For each word of a clause, the trigger that leaves it turned round, with that trigger's places.
+    /// For each word of a clause, the trigger in whose scope it is, with that trigger's word indices. Two scopes cancel.
     #[expect(clippy::type_complexity, reason = "the comment above is clearer than a name")]
-    fn turned(&self, words: &[String]) -> Result<Vec<Option<(Range<usize>, &Trigger)>>> {
+    fn triggers_by_word(&self, words: &[String]) -> Result<Vec<Option<(Range<usize>, &Trigger)>>> {
         let rules = &self.grammar.reversal;
-        let (mut turned, mut place) = (vec![None; words.len()], 0);
-        while place < words.len() {
-            let rest = &words[place..];
+        let (mut triggers_by_word, mut index) = (vec![None; words.len()], 0);
+        while index < words.len() {
+            let rest = &words[index..];
             let triggers =
                 rules.triggers.iter().filter_map(|trigger| Some((trigger.phrases.longest_at(rest)?, trigger)));
             let (None, Some((length, trigger))) = (rules.inert.longest_at(rest), triggers.max_by_key(|found| found.0))
             else {
-                place += rules.inert.longest_at(rest).unwrap_or(1);
+                index += rules.inert.longest_at(rest).unwrap_or(1);
                 continue;
             };
-            let start = place + length;
-            if !trigger.concord || turned[place].is_none() {
-                let after = &words[start..words.len().min(start + MAX_WORDS)];
-                let opens_clause = place == 0
-                    || rules.conjunctions.contains(&words[place - 1])
-                    || rules.relatives.contains(&words[place - 1]);
-                for word in &mut turned[start..][..self.reach(trigger, after, opens_clause)?] {
-                    *word = if word.is_none() { Some((place..start, trigger)) } else { None };
+            let start = index + length;
+            if !trigger.concord || triggers_by_word[index].is_none() {
+                let after = &words[start..words.len().min(start + MAX_SCOPE_WORDS)];
+                let opens_clause = index == 0
+                    || rules.conjunctions.contains(&words[index - 1])
+                    || rules.relatives.contains(&words[index - 1]);
+                for word in &mut triggers_by_word[start..][..self.scope_length(trigger, after, opens_clause)?] {
+                    *word = if word.is_none() { Some((index..start, trigger)) } else { None };
                 }
             }
-            place = start;
+            index = start;
         }
-        Ok(turned)
+        Ok(triggers_by_word)
     }
 
     /// How many of the words after a trigger are in its scope.
-    fn reach(&self, trigger: &Trigger, words: &[String], opens_clause: bool) -> Result<usize> {
+    fn scope_length(&self, trigger: &Trigger, words: &[String], opens_clause: bool) -> Result<usize> {
         let rules = &self.grammar.reversal;
         // The verb of a relative clause belongs to the scope, and so does that of a subject such as "no dog".
         let mut awaits_verb = opens_clause && trigger.head.is_none();
         let (mut has_head, mut follows_plural) = (false, false);
-        for (place, word) in words.iter().enumerate() {
+        for (index, word) in words.iter().enumerate() {
             if rules.conjunctions.contains(word) {
-                return Ok(place);
+                return Ok(index);
             }
             let is_function = self.grammar.function_words.contains(word);
-            let mut is_verb = rules.auxiliaries.contains(word) && (place > 0 || trigger.head.is_some());
+            let mut is_verb = rules.auxiliaries.contains(word) && (index > 0 || trigger.head.is_some());
             if let Some(head) = trigger.head.as_deref().filter(|_| !is_function) {
                 let classes = Classes(self.dictionary.readings(word)?);
                 let (is_noun, is_adjective) = (classes.is(PartOfSpeech::Noun), classes.is(PartOfSpeech::Adjective));
-                is_verb = (has_head || awaits_verb || place > 0 && !is_noun && !is_adjective)
+                is_verb = (has_head || awaits_verb || index > 0 && !is_noun && !is_adjective)
                     && classes.is_finite(follows_plural);
                 let is_head = classes.0.is_empty() || classes.has(PartOfSpeech::Noun, head);
                 has_head = !is_verb && (has_head || is_head && !is_adjective);
@@ -108,7 +111,7 @@ impl Morphology {
                 (has_head, follows_plural) = (false, false);
             }
             if is_verb && !awaits_verb {
-                return Ok(place);
+                return Ok(index);
             }
             awaits_verb = rules.relatives.contains(word) || awaits_verb && !is_verb;
         }

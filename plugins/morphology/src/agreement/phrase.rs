@@ -1,4 +1,4 @@
-//! The words around a target that depend on it.
+//! Finds the words around a target that agree with it.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use lexent_sdk::{Result, spelling};
 use super::determiners::Determiner;
 use crate::{Morphology, features};
 
-pub(super) const AGREEING: [&str; 2] = ["Gender", "Number"];
+pub(super) const AGREEMENT_FEATURES: [&str; 2] = ["Gender", "Number"];
 
 /// A word of the target's sentence.
 pub(super) struct Word<'a> {
@@ -24,7 +24,7 @@ impl Word<'_> {
         self.readings.iter().find(|reading| {
             let agrees = reading.part_of_speech() == PartOfSpeech::Adjective
                 || features::has(&reading.form, "Tense=Past|VerbForm=Part");
-            agrees && features::only(&reading.form, &AGREEING) == cell
+            agrees && features::only(&reading.form, &AGREEMENT_FEATURES) == cell
         })
     }
 
@@ -80,22 +80,22 @@ impl<'a> Surroundings<'a> {
         (!is_label && !is_joined && !has_pause(between)).then_some(word)
     }
 
-    /// How many words before and after a noun agree with it in a cell, without a break.
+    /// The extent of the noun phrase: how many adjacent words before and after the noun agree with it in a cell.
     pub fn phrase(&self, cell: &str) -> (usize, usize) {
         let bridges = &self.morphology.grammar.agreement.bridges;
         let run = |words: &[Word], takes_determiners: bool| {
-            let (mut length, mut edge, mut determined) = (0, self.target.clone(), false);
-            for (place, word) in words.iter().enumerate() {
+            let (mut length, mut edge, mut has_determiner) = (0, self.target.clone(), false);
+            for (index, word) in words.iter().enumerate() {
                 let between = &self.text[edge.end.min(word.span.end)..edge.start.max(word.span.start)];
-                let determines =
+                let is_agreeing_determiner =
                     word.determiner.is_some_and(|determiner| determiner.cells(&word.lower).contains(&cell));
                 if has_pause(between) {
                     break;
-                } else if determines && (takes_determiners || word.modifier(cell).is_some()) {
-                    (length, determined) = (place + 1, takes_determiners);
-                } else if !determined && word.modifier(cell).is_some() && !word.is(PartOfSpeech::Function) {
-                    length = place + 1;
-                } else if determined || !bridges.contains(&word.lower) {
+                } else if is_agreeing_determiner && (takes_determiners || word.modifier(cell).is_some()) {
+                    (length, has_determiner) = (index + 1, takes_determiners);
+                } else if !has_determiner && word.modifier(cell).is_some() && !word.is(PartOfSpeech::Function) {
+                    length = index + 1;
+                } else if has_determiner || !bridges.contains(&word.lower) {
                     break;
                 }
                 edge = word.span.clone();
@@ -105,11 +105,11 @@ impl<'a> Surroundings<'a> {
         (run(&self.before, true), run(&self.after, false))
     }
 
-    /// The adjectives and participles outside the phrase that may agree with the noun from afar, as in
+    /// The adjectives and participles outside the phrase that may also agree with the noun, as in
     /// "la casa è stata venduta".
     pub fn distant(&self, cell: &str, (before, after): (usize, usize)) -> Vec<&Word<'a>> {
         let unagreeing = &self.morphology.grammar.agreement.unagreeing;
-        let is_claimed = |word: &Word, previous: Option<&Word>| {
+        let belongs_elsewhere = |word: &Word, previous: Option<&Word>| {
             previous.is_some_and(|previous| {
                 let is_own_noun = previous.is(PartOfSpeech::Noun)
                     && !previous.is(PartOfSpeech::Function)
@@ -121,15 +121,17 @@ impl<'a> Surroundings<'a> {
                 is_own_noun || opens_phrase || cell.is_empty() && unagreeing.contains(&previous.lower)
             })
         };
-        let earlier = (before..self.before.len()).map(|place| (&self.before[place], self.before.get(place + 1)));
+        let earlier = (before..self.before.len()).map(|index| (&self.before[index], self.before.get(index + 1)));
         let later = (after..self.after.len())
-            .map(|place| (&self.after[place], place.checked_sub(1).map(|place| &self.after[place])));
-        let free =
-            earlier.chain(later).filter(|&(word, previous)| word.determiner.is_none() && !is_claimed(word, previous));
+            .map(|index| (&self.after[index], index.checked_sub(1).map(|index| &self.after[index])));
+        let free = earlier
+            .chain(later)
+            .filter(|&(word, previous)| word.determiner.is_none() && !belongs_elsewhere(word, previous));
         free.map(|(word, _)| word).filter(|word| word.modifier(cell).is_some()).collect()
     }
 }
 
+/// Whether the text between two words has punctuation that ends a phrase.
 fn has_pause(between: &str) -> bool {
     between.contains(['.', ',', ';', ':', '!', '?', ')'])
 }
