@@ -6,13 +6,16 @@ use tonic::Status;
 use crate::proto::{self, OffsetUnit, Span};
 use crate::status::status;
 
+/// The most text that is measured to convert one offset.
+const CHECKPOINT_BYTES: usize = if cfg!(test) { 3 } else { 128 };
+
 /// Converts the offsets of one text between bytes and the caller's unit.
 pub(crate) struct OffsetConverter<'a> {
     text: &'a str,
     unit: OffsetUnit,
-    /// The last byte measured, with its offset. The spans of one reply lie close together, so
-    /// measuring from here walks a long text once.
-    mark: (usize, usize),
+    /// The offset at every [`CHECKPOINT_BYTES`] of the text, as far as it has been measured. With them, the spans of
+    /// a reply take one pass over the text in whatever order they come.
+    checkpoints: Vec<usize>,
 }
 
 impl<'a> OffsetConverter<'a> {
@@ -22,7 +25,7 @@ impl<'a> OffsetConverter<'a> {
                 [OffsetUnit::CodePoints, OffsetUnit::Utf8Bytes, OffsetUnit::Utf16Units].map(|unit| unit.as_str_name());
             Status::invalid_argument(format!("unknown `offset_unit` {unit}; use one of: {}", names.join(", ")))
         })?;
-        Ok(Self { text, unit, mark: (0, 0) })
+        Ok(Self { text, unit, checkpoints: vec![0] })
     }
 
     /// A request gives its target as a span or as a word.
@@ -74,14 +77,21 @@ impl<'a> OffsetConverter<'a> {
     }
 
     fn offset_at(&mut self, byte: usize) -> u32 {
-        let (from, offset) = self.mark;
-        let distance = self.measure(&self.text[from.min(byte)..from.max(byte)]);
-        self.mark = (byte, if byte < from { offset - distance } else { offset + distance });
-        self.mark.1 as u32
+        let checkpoint = |index: usize| self.text.floor_char_boundary(index * CHECKPOINT_BYTES);
+        let last = byte / CHECKPOINT_BYTES;
+        for index in self.checkpoints.len()..=last {
+            let length = self.measure(&self.text[checkpoint(index - 1)..checkpoint(index)]);
+            self.checkpoints.push(self.checkpoints[index - 1] + length);
+        }
+        (self.checkpoints[last] + self.measure(&self.text[checkpoint(last)..byte])) as u32
     }
 
     fn measure(&self, text: &str) -> usize {
-        text.chars().map(|character| self.width(character)).sum()
+        match self.unit {
+            OffsetUnit::Unspecified | OffsetUnit::CodePoints => text.chars().count(),
+            OffsetUnit::Utf8Bytes => text.len(),
+            OffsetUnit::Utf16Units => text.encode_utf16().count(),
+        }
     }
 
     fn width(&self, character: char) -> usize {
@@ -127,7 +137,7 @@ mod tests {
                 let mut converter = OffsetConverter::new(&text, unit.into()).unwrap();
                 prop_assert_eq!(converter.bytes("span", span).unwrap(), bytes);
                 prop_assert_eq!(converter.span(bytes), span);
-                prop_assert_eq!(converter.span(bytes), span, "measuring backwards");
+                prop_assert_eq!(converter.span(bytes), span, "with the checkpoints in place");
             }
         }
 
