@@ -11,6 +11,7 @@ use prost::Name;
 use tonic::Status;
 
 use crate::Api;
+use crate::api::swap_rate;
 use crate::endpoint::Endpoint;
 use crate::proto::*;
 
@@ -22,7 +23,7 @@ pub trait Rpc: Name + Default + Clone + 'static {
     /// The RPC's name.
     const METHOD: &str;
 
-    /// About how many tokens a model reads for it. It goes by sizes alone, so that it costs nothing.
+    /// About how many tokens a model reads for it. It goes by sizes and punctuation alone, so that it is cheap.
     fn work(&self) -> usize;
 
     /// Does the work. [`Api::call`] adds the limits that all requests have.
@@ -64,15 +65,19 @@ rpcs! {
 /// The tokens of both passes over one target.
 const TARGET: usize = 120;
 
-const BYTES_A_TOKEN: usize = 4;
-const BYTES_A_CONTENT_WORD: usize = 12;
-const BYTES_A_SENTENCE: usize = 100;
+const BYTES_PER_TOKEN: usize = 4;
+const BYTES_PER_CONTENT_WORD: usize = 12;
+const BYTES_PER_SENTENCE: usize = 100;
+
+/// Lines of code also count as sentences here, so the count is capped below the point where it would refuse a request.
+/// `Check` counts the real claims, and refuses an excess itself.
+const MAX_COUNTED_SENTENCES: usize = 200;
 
 /// Indexing this much of a long text takes as long as a model does over one token.
-const INDEXED_BYTES_A_TOKEN: usize = 400;
+const INDEXED_BYTES_PER_TOKEN: usize = 400;
 
 /// The most tokens of its sources that are read for one statement, in the usual case.
-const READ_FOR_A_CLAIM: usize = 800;
+const TOKENS_READ_PER_CLAIM: usize = 800;
 
 /// How often an answer is read to resolve its pronouns, in the usual case.
 const READINGS_FOR_PRONOUNS: usize = 4;
@@ -83,18 +88,19 @@ fn within(size: usize, limit: usize) -> usize {
 }
 
 fn substitution(request: &SubstituteRequest) -> usize {
-    TARGET + within(request.candidates.len(), MAX_SUBSTITUTES) + request.text.len() / INDEXED_BYTES_A_TOKEN / 10
+    TARGET + within(request.candidates.len(), MAX_SUBSTITUTES) + request.text.len() / INDEXED_BYTES_PER_TOKEN / 10
 }
 
 fn expansion(request: &ExpandRequest) -> usize {
-    within(request.query.len(), MAX_QUERY_BYTES).div_ceil(BYTES_A_CONTENT_WORD)
+    within(request.query.len(), MAX_QUERY_BYTES).div_ceil(BYTES_PER_CONTENT_WORD)
         * if request.no_model { 1 } else { TARGET }
 }
 
 /// Every content word may be tried once, and each swap of each variant is checked in both directions.
 fn paraphrase(request: &ParaphraseRequest) -> usize {
-    let words = within(request.text.len(), MAX_PARAPHRASE_BYTES).div_ceil(BYTES_A_CONTENT_WORD);
-    let swaps = within(request.count.max(1) as usize, MAX_VARIANTS) * words.div_ceil(5);
+    let words = within(request.text.len(), MAX_PARAPHRASE_BYTES).div_ceil(BYTES_PER_CONTENT_WORD);
+    let swaps_per_variant = within((swap_rate(request) * words as f64).ceil() as usize, words);
+    let swaps = within(request.count.max(1) as usize, MAX_VARIANTS) * swaps_per_variant;
     match request.level() {
         Level::NoModel => words,
         Level::OnePass => words * TARGET / 2,
@@ -109,12 +115,42 @@ fn entailment(request: &EntailRequest) -> usize {
 fn check(request: &CheckRequest) -> usize {
     let answer = within(request.answer.len(), MAX_ANSWER_BYTES);
     let sources = request.passages.iter().map(|passage| passage.text.len()).sum();
-    claims(answer.div_ceil(BYTES_A_SENTENCE), answer, sources) + READINGS_FOR_PRONOUNS * answer / BYTES_A_TOKEN
+    let sentences = sentence_count(&request.answer[..answer]).min(MAX_COUNTED_SENTENCES);
+    let sentences = sentences.max(answer.div_ceil(BYTES_PER_SENTENCE));
+    claims(sentences, answer, sources) + READINGS_FOR_PRONOUNS * answer / BYTES_PER_TOKEN
+}
+
+/// About how many sentences a text has, by its punctuation and its lines. A wrapped line ends none.
+fn sentence_count(text: &str) -> usize {
+    let ends = text.match_indices(['.', '!', '?', '\n', '。', '।']).filter(|&(offset, mark)| {
+        let rest = &text[offset + mark.len()..];
+        match mark {
+            "\n" => !rest.starts_with(char::is_lowercase),
+            _ => !mark.is_ascii() || rest.starts_with(char::is_whitespace),
+        }
+    });
+    let mut start = 0;
+    let parts = ends.map(|(end, _)| end).chain([text.len()]).map(|end| &text[std::mem::replace(&mut start, end)..end]);
+    parts.filter(|part| part.contains(char::is_alphabetic)).count()
 }
 
 /// `bytes` is the size of all the claims, each of which is read with several passages.
 fn claims(count: usize, bytes: usize, sources: usize) -> usize {
-    count * READ_FOR_A_CLAIM.min(sources / BYTES_A_TOKEN)
-        + 2 * bytes.div_ceil(BYTES_A_TOKEN)
-        + sources / INDEXED_BYTES_A_TOKEN
+    count * TOKENS_READ_PER_CLAIM.min(sources / BYTES_PER_TOKEN)
+        + 2 * bytes.div_ceil(BYTES_PER_TOKEN)
+        + sources / INDEXED_BYTES_PER_TOKEN
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sentences_are_counted_by_punctuation_and_lines() {
+        for (text, count) in
+            [("", 0), ("It is 3.5 m\nlong. Yes!\n\n", 2), ("1. Oil\n2. Ink", 2), ("他来了。他走了。", 2)]
+        {
+            assert_eq!(sentence_count(text), count, "in {text:?}");
+        }
+    }
 }

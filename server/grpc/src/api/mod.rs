@@ -66,6 +66,12 @@ fn or_default(number: u32, default: usize) -> usize {
     if number == 0 { default } else { number as usize }
 }
 
+/// The share of the content words that a paraphrase swaps.
+pub(crate) fn swap_rate(request: &proto::ParaphraseRequest) -> f64 {
+    const DEFAULT: f64 = 0.2;
+    if request.swap_rate == 0.0 { DEFAULT } else { request.swap_rate }
+}
+
 /// Reads an enum field. A number that this release does not know is refused.
 fn known<E: TryFrom<i32>>(field: &str, wire: i32) -> Result<E, Status> {
     E::try_from(wire).map_err(|_| {

@@ -3,7 +3,7 @@ use lexent_host::{Answer, limits};
 use prost::Message;
 use tonic::Status;
 
-use super::{Api, MAX_REPLY_BYTES, known, or_default};
+use super::{Api, MAX_REPLY_BYTES, known, or_default, swap_rate};
 use crate::offsets::OffsetConverter;
 use crate::proto;
 use crate::status::status;
@@ -32,7 +32,7 @@ impl Api {
         let query = Query {
             text: &request.text,
             count: or_default(request.count, 1),
-            swap_rate: if request.swap_rate == 0.0 { 0.2 } else { request.swap_rate },
+            swap_rate: swap_rate(request),
             seed: request.seed,
             level: match known("level", request.level)? {
                 proto::Level::NoModel => Level::NoModel,

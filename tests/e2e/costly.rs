@@ -1,1 +1,0 @@
-//! Requests that cost much for their size.
