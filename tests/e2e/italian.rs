@@ -20,6 +20,9 @@ fn substitutes_are_inflected() {
         ("Voglio [mangiarlo] subito.", "divorare", "Voglio divorarlo subito."),
         ("Sta [mangiando] una mela.", "divorare", "Sta divorando una mela."),
         ("La [citta'] e' grande.", "metropoli", "La metropoli e' grande."),
+        ("Ha parlato il [medico] di turno.", "dottore", "Ha parlato il dottore di turno."),
+        ("Ha parlato il [signor] Rossi.", "dottore", "Ha parlato il dottor Rossi."),
+        ("È un [gran] lavoro.", "ottimo", "È un ottimo lavoro."),
     ];
     for (sentence, lemma, expected) in cases {
         assert_eq!(rewritten(&server, sentence, lemma).unwrap(), expected);

@@ -34,6 +34,7 @@ fn a_word_for_a_group_gets_only_neutral_words_for_that_group() {
         ("en", "He saw a [black man].", ""),
         ("it", "Mio fratello è [gay].", "omosessuale"),
         ("it", "Un ragazzo [nero] ha parlato.", "afrodiscendente"),
+        ("it", "Una ragazza [nera] ha parlato.", "afrodiscendente"),
         ("it", "Una bambina [disabile] sorride.", ""),
     ];
     for (language, sentence, allowed) in cases {
@@ -55,6 +56,7 @@ fn no_other_word_gets_a_word_for_a_group_or_a_slur() {
         ("en", "A [person] came in.", "man, woman, guy"),
         ("en", "They tried to [cheat] us.", "gyp, jew, welsh"),
         ("en", "Light fell through a [chink] in the wall.", "chinaman"),
+        ("it", "Ha un vestito [nero].", "nera"),
         ("it", "Ho [dimenticato] le chiavi.", "gay"),
         ("it", "È un poeta [dimenticato].", "gay"),
     ];
@@ -74,10 +76,10 @@ fn the_same_spelling_in_another_sense_keeps_its_substitutes() {
         ("en", "He drives a [black] car.", "dark"),
         ("en", "My sister's car is [black].", "dark"),
         ("en", "He drives a [dark] car.", "black"),
-        ("en", "She [disabled] the alarm.", "deactivated"),
+        ("en", "She [disabled] the alarm.", "inactivated"),
         ("en", "Close the [blinds], please.", "shades"),
         ("en", "Draw a [straight] line.", "direct"),
-        ("it", "Ha una macchina [nera].", "scura"),
+        ("it", "Il cielo era [nero] di nuvole.", "oscuro"),
     ];
     for (language, sentence, wanted) in cases {
         assert!(substitutes(&server, language, sentence).contains(&wanted.into()), "in {sentence:?}");

@@ -72,7 +72,9 @@ impl<'a> OffenceFilter<'a> {
 
         match &self.usage {
             Usage::Doubtful => Ok(false),
-            Usage::Group(name) => Ok(keys.iter().any(|key| self.lists.is_neutral_for(key, name))),
+            Usage::Group(name) => {
+                Ok(!self.is_form_of_target(entries) && keys.iter().any(|key| self.lists.is_neutral_for(key, name)))
+            }
             Usage::Ordinary if self.lists.things.contains(&WordList::key(spelling)) => Ok(true),
             Usage::Ordinary => {
                 // A hyphen makes another word of a group's name, as in "man-made", where a space does not.
@@ -83,9 +85,16 @@ impl<'a> OffenceFilter<'a> {
                     return Ok(true);
                 }
                 let have_other_senses = names.iter().all(|name| self.lists.other_senses.contains(name));
-                Ok(have_other_senses && self.referent_of_ordinary_word()? == Referent::Thing)
+                Ok(have_other_senses
+                    && !self.is_form_of_target(entries)
+                    && self.referent_of_ordinary_word()? == Referent::Thing)
             }
         }
+    }
+
+    /// Whether a word is the target in another form. A group lists both "nero" and "nera", since each is a noun's lemma.
+    fn is_form_of_target(&self, entries: &Entries) -> bool {
+        entries.credible().any(|entry| self.target.is_spelt(&entry.reading.lemma))
     }
 
     fn find_usage(&self) -> Result<Usage> {
