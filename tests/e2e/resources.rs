@@ -64,7 +64,7 @@ fn a_broken_source_stops_start_up_with_its_name() {
     refuses("wordnet/data.noun", without_last_line, &["00000004", "restore"]);
     refuses("wordnet/index.verb", without_last_line, &["trob", "restore"]);
     refuses("thesaurus.txt", |_| String::new(), &["no entry"]);
-    refuses("inflections.csv", |text| text.replace("torch,noun", "torch,thing"), &["line 8", "`thing`"]);
+    refuses("inflections.csv", |text| text.replace("torch,noun,torches\n", "torch,no"), &["line 8", "`no`", "restore"]);
 }
 
 #[test]

@@ -22,6 +22,8 @@ fn unimorph_and_conllu_tables_inflect() {
             format!("{config}morphology = {{ plugin = 'morphology', source = '{name}' }}")
         });
         assert_eq!(sandbox.ranked("lexicon", "dos [perros]"), ["canes"]);
+        sandbox.write(name, format!("{contents}broken\trow\n"));
+        succeeds_with_note(&mut sandbox.lexent(&["pull"]), &["Skipped 1 flawed line", name, "Line 5"]);
         sandbox.write(name, format!("{contents}broken\trow"));
         sandbox.lexent(&["pull"]).fails(&[name, "line 5"]);
     }
@@ -93,4 +95,13 @@ fn a_treebank_ignores_the_passive_where_it_only_describes_the_clause() {
         "stolen steal VERB VerbForm=Part",
     ];
     assert_eq!(with_treebank("take, steal\n", &words).ranked("lexicon", "[taken]"), ["stolen"]);
+}
+
+#[test]
+fn a_word_is_a_function_word_only_if_the_treebank_mostly_tags_it_so() {
+    let words = ["round round ADJ _", "Round round ADJ _", "round round ADP _", "circular circular ADJ _"];
+    let mostly_function = ["like like ADP _", "like like ADP _", "like like ADJ _", "similar similar ADJ _"];
+    let sandbox = with_treebank("round, circular\nlike, similar\n", &[words, mostly_function].concat());
+    assert_eq!(sandbox.ranked("lexicon", "[round]"), ["circular"]);
+    assert_eq!(sandbox.ranked("lexicon", "[like]"), [""; 0]);
 }

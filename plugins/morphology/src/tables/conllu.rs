@@ -48,10 +48,18 @@ struct Word {
 pub(super) fn read(path: &Path, lexemes: &mut Lexemes) -> Result<()> {
     // The first spelling of a form is its usual one, so the distinct words keep their order.
     let (mut words, mut seen) = (Vec::new(), BTreeSet::new());
+    // For each spelling in lower case, how many more times it is tagged as a function word than otherwise.
+    let mut function_margins = BTreeMap::<String, i64>::new();
     source::for_each_entry(path, |line| {
-        words.extend(parse_word(line)?.filter(|word| seen.insert(word.clone())));
+        let Some(token) = Token::parse(line)? else { return Ok(()) };
+        *function_margins.entry(spelling::lowercase(token.spelling)).or_default() +=
+            if token.class == Some(Class::Function) { 1 } else { -1 };
+        words.extend(token.word().filter(|word| seen.insert(word.clone())));
         Ok(())
     })?;
+    // A function word is never replaced or searched for, so a rare use or a wrong tag must not make a word one.
+    let is_mostly_function = |spelling: &str| function_margins.get(&spelling::lowercase(spelling)) > Some(&0);
+    words.retain(|word| word.class != Class::Function || is_mostly_function(&word.spelling));
 
     let mut not_inflection = BTreeMap::<Class, Vec<&str>>::new();
     for word in &words {
@@ -63,31 +71,47 @@ pub(super) fn read(path: &Path, lexemes: &mut Lexemes) -> Result<()> {
     Ok(())
 }
 
-/// The word on a line, unless the line is a comment or its word is of no use for inflection.
-fn parse_word(line: &str) -> Result<Option<Word>, Problem> {
-    if line.starts_with('#') {
-        return Ok(None);
+/// The fields of a line that annotates a word of the text.
+struct Token<'a> {
+    spelling: &'a str,
+    lemma: &'a str,
+    /// None for a name, a number, punctuation and the like.
+    class: Option<Class>,
+    features: &'a str,
+}
+
+impl<'a> Token<'a> {
+    /// Gives none for a line that is no word of the text.
+    fn parse(line: &'a str) -> Result<Option<Self>, Problem> {
+        if line.starts_with('#') {
+            return Ok(None);
+        }
+        let [id, spelling, lemma, tag, _, features, _, _, _, _] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err("does not have the ten fields of CoNLL-U, with tabs between them".into());
+        };
+        let class = match tag.to_ascii_uppercase().as_str() {
+            "NOUN" => Some(Class::Noun),
+            "VERB" => Some(Class::Verb),
+            "ADJ" => Some(Class::Adjective),
+            "ADV" => Some(Class::Adverb),
+            "ADP" | "AUX" | "CCONJ" | "DET" | "PART" | "PRON" | "SCONJ" => Some(Class::Function),
+            _ => None,
+        };
+        // An id such as `1-2` is a contraction of the words that follow, and one such as `1.1` is an empty node.
+        Ok((!id.contains(['-', '.'])).then_some(Self { spelling, lemma, class, features }))
     }
-    let [id, word, lemma, tag, _, features, _, _, _, _] = line.split('\t').collect::<Vec<_>>()[..] else {
-        return Err("does not have the ten fields of CoNLL-U, with tabs between them".into());
-    };
-    let class = match tag.to_ascii_uppercase().as_str() {
-        "NOUN" => Class::Noun,
-        "VERB" => Class::Verb,
-        "ADJ" => Class::Adjective,
-        "ADV" => Class::Adverb,
-        "ADP" | "AUX" | "CCONJ" | "DET" | "PART" | "PRON" | "SCONJ" => Class::Function,
-        _ => return Ok(None),
-    };
-    // An id such as `1-2` is a contraction of the words that follow, and one such as `1.1` is an empty node.
-    if id.contains(['-', '.']) || lemma == "_" || features::has(features, "Typo=Yes") {
-        return Ok(None);
+
+    /// Its word, unless that is of no use for inflection.
+    fn word(&self) -> Option<Word> {
+        let Self { spelling, lemma, class, features } = *self;
+        let class = class.filter(|_| lemma != "_" && !features::has(features, "Typo=Yes"))?;
+        // A word has a capital of its own only if its lemma has one. Otherwise it starts a sentence.
+        let spelling =
+            if lemma.starts_with(char::is_uppercase) { spelling.to_owned() } else { spelling::lowercase(spelling) };
+        let inflection = features::only(features, &[&INFLECTION[..], &SOMETIMES_INFLECTION].concat());
+        let features = features::join(features::split(&inflection).filter(|feature| !DEFAULT_VALUES.contains(feature)));
+        Some(Word { lemma: lemma.to_owned(), class, features, spelling })
     }
-    // A word has a capital of its own only if its lemma has one. Otherwise it starts a sentence.
-    let spelling = if lemma.starts_with(char::is_uppercase) { word.to_owned() } else { spelling::lowercase(word) };
-    let inflection = features::only(features, &[&INFLECTION[..], &SOMETIMES_INFLECTION].concat());
-    let features = features::join(features::split(&inflection).filter(|feature| !DEFAULT_VALUES.contains(feature)));
-    Ok(Some(Word { lemma: lemma.to_owned(), class, features, spelling }))
 }
 
 /// Whether a feature is inflection for a class in this treebank. The evidence is words that differ in that feature

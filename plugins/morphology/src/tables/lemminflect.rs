@@ -12,7 +12,7 @@ const PAST: &str = "Tense=Past";
 const PARTICIPLE: &str = "Tense=Past|VerbForm=Part";
 
 pub(super) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Result<()> {
-    source::for_each_line(path, |line| {
+    source::for_each_entry(path, |line| {
         let fields: Vec<_> = line.split([',', ';', '\t']).map(|field| field.trim().trim_matches('"')).collect();
         let [lemma, class, cells @ ..] = fields.as_slice() else { return Ok(()) };
         if class.is_empty() {
@@ -20,7 +20,9 @@ pub(super) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Res
         }
         let (class, names) = columns(class)?;
         if cells.len() < names.len() {
-            return Err(format!("the row has {} forms of {}; write {}", cells.len(), names.len(), names.join(", ")));
+            return Err(
+                format!("the row has {} forms of {}; write {}", cells.len(), names.len(), names.join(", ")).into()
+            );
         }
 
         let forms = &mut lexemes.of(lemma, class).forms;

@@ -12,8 +12,7 @@ const LAYOUT: &str = "write a lemma, a word and tags such as `N;PL`, with tabs b
 
 pub(super) fn read(path: &Path, lexemes: &mut Lexemes) -> Result<()> {
     let mut rows = 0;
-    source::for_each_line(path, |line| match line.trim().split('\t').map(str::trim).collect::<Vec<_>>()[..] {
-        [""] => Ok(()),
+    source::for_each_entry(path, |line| match line.trim().split('\t').map(str::trim).collect::<Vec<_>>()[..] {
         [_title] if rows == 0 => Ok(()),
         [lemma, word, tags, ..] if !lemma.is_empty() && !word.is_empty() => {
             rows += 1;
@@ -24,7 +23,7 @@ pub(super) fn read(path: &Path, lexemes: &mut Lexemes) -> Result<()> {
             }
             Ok(())
         }
-        _ => Err(format!("is no row of UniMorph; {LAYOUT}")),
+        _ => Err(format!("is no row of UniMorph; {LAYOUT}").into()),
     })?;
     if rows == 0 { Err(Error::in_file(path, format_args!("has no row; {LAYOUT}"))) } else { Ok(()) }
 }
