@@ -100,6 +100,7 @@ def expected(cluster, address):
 def test_good_rows_are_answered_and_bad_ones_say_why(expected):
     for row in expected[: len(GOOD)]:
         assert "bought a big" in row.substitute.rewritten and row.entail.entailed
+        assert (row.substitute.lemma, row.substitute.part_of_speech) == ("purchase", "verb")
         assert row.paraphrase.variants and not row.paraphrase.error
     null, wrong, huge = expected[len(GOOD) :]
     assert "null" in null.entail.error and null.entail.entailed is None

@@ -25,7 +25,8 @@ fn json_follows_the_standard_mapping_with_every_field() {
     let substitute = json!({ "lemma": "afraid", "text": "Afraid", "score": 1.0, "edit": edit, "features": [], "gloss": "", "sources": [] });
     assert_eq!(
         response,
-        json!({ "target": { "start": 0, "end": 6 }, "substitutes": [substitute], "language": "en", "method": "fused" })
+        json!({ "target": { "start": 0, "end": 6 }, "substitutes": [substitute], "language": "en", "method": "fused",
+                "lemma": "scared", "partOfSpeech": "PART_OF_SPEECH_ADJECTIVE" })
     );
 }
 

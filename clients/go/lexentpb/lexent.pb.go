@@ -681,8 +681,12 @@ type SubstituteResponse struct {
 	Phrase *Phrase `protobuf:"bytes,5,opt,name=phrase,proto3" json:"phrase,omitempty"`
 	// The `Language.version` of the resources that made this.
 	ResourcesVersion string `protobuf:"bytes,6,opt,name=resources_version,json=resourcesVersion,proto3" json:"resources_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The target's dictionary form as it was read, even where there are no substitutes.
+	Lemma string `protobuf:"bytes,7,opt,name=lemma,proto3" json:"lemma,omitempty"`
+	// The target's class as it was read. Unspecified for a function word, and in a language with no analyzer.
+	PartOfSpeech  PartOfSpeech `protobuf:"varint,8,opt,name=part_of_speech,json=partOfSpeech,proto3,enum=lexent.v1.PartOfSpeech" json:"part_of_speech,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SubstituteResponse) Reset() {
@@ -755,6 +759,20 @@ func (x *SubstituteResponse) GetResourcesVersion() string {
 		return x.ResourcesVersion
 	}
 	return ""
+}
+
+func (x *SubstituteResponse) GetLemma() string {
+	if x != nil {
+		return x.Lemma
+	}
+	return ""
+}
+
+func (x *SubstituteResponse) GetPartOfSpeech() PartOfSpeech {
+	if x != nil {
+		return x.PartOfSpeech
+	}
+	return PartOfSpeech_PART_OF_SPEECH_UNSPECIFIED
 }
 
 // Several words that are one lemma.
@@ -3967,14 +3985,16 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x0fallow_offensive\x18\r \x01(\bR\x0eallowOffensive\x12\x1c\n" +
 	"\tresources\x18\x0e \x03(\tR\tresources\x12\x1f\n" +
 	"\vtarget_word\x18\x0f \x01(\tR\n" +
-	"targetWord\"\x82\x02\n" +
+	"targetWord\"\xd7\x02\n" +
 	"\x12SubstituteResponse\x12'\n" +
 	"\x06target\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x06target\x127\n" +
 	"\vsubstitutes\x18\x02 \x03(\v2\x15.lexent.v1.SubstituteR\vsubstitutes\x12\x1a\n" +
 	"\blanguage\x18\x03 \x01(\tR\blanguage\x12\x16\n" +
 	"\x06method\x18\x04 \x01(\tR\x06method\x12)\n" +
 	"\x06phrase\x18\x05 \x01(\v2\x11.lexent.v1.PhraseR\x06phrase\x12+\n" +
-	"\x11resources_version\x18\x06 \x01(\tR\x10resourcesVersion\"C\n" +
+	"\x11resources_version\x18\x06 \x01(\tR\x10resourcesVersion\x12\x14\n" +
+	"\x05lemma\x18\a \x01(\tR\x05lemma\x12=\n" +
+	"\x0epart_of_speech\x18\b \x01(\x0e2\x17.lexent.v1.PartOfSpeechR\fpartOfSpeech\"C\n" +
 	"\x06Phrase\x12#\n" +
 	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x14\n" +
 	"\x05lemma\x18\x02 \x01(\tR\x05lemma\"\xe4\x01\n" +
@@ -4362,101 +4382,102 @@ var file_lexent_v1_lexent_proto_depIdxs = []int32{
 	7,  // 3: lexent.v1.SubstituteResponse.target:type_name -> lexent.v1.Span
 	11, // 4: lexent.v1.SubstituteResponse.substitutes:type_name -> lexent.v1.Substitute
 	10, // 5: lexent.v1.SubstituteResponse.phrase:type_name -> lexent.v1.Phrase
-	7,  // 6: lexent.v1.Phrase.span:type_name -> lexent.v1.Span
-	14, // 7: lexent.v1.Substitute.edit:type_name -> lexent.v1.Edit
-	13, // 8: lexent.v1.Substitute.features:type_name -> lexent.v1.Feature
-	12, // 9: lexent.v1.Substitute.sources:type_name -> lexent.v1.Source
-	2,  // 10: lexent.v1.Source.relation:type_name -> lexent.v1.Relation
-	0,  // 11: lexent.v1.ExpandRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	17, // 12: lexent.v1.ExpandResponse.terms:type_name -> lexent.v1.Term
-	7,  // 13: lexent.v1.Term.span:type_name -> lexent.v1.Span
-	18, // 14: lexent.v1.Term.expansions:type_name -> lexent.v1.Expansion
-	2,  // 15: lexent.v1.Expansion.relation:type_name -> lexent.v1.Relation
-	0,  // 16: lexent.v1.ParaphraseRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	3,  // 17: lexent.v1.ParaphraseRequest.level:type_name -> lexent.v1.Level
-	20, // 18: lexent.v1.ParaphraseRequest.spans:type_name -> lexent.v1.LabelledSpan
-	22, // 19: lexent.v1.ParaphraseResponse.variants:type_name -> lexent.v1.Variant
-	14, // 20: lexent.v1.Variant.edits:type_name -> lexent.v1.Edit
-	20, // 21: lexent.v1.Variant.spans:type_name -> lexent.v1.LabelledSpan
-	0,  // 22: lexent.v1.EntailRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	4,  // 23: lexent.v1.EntailRequest.feature_set:type_name -> lexent.v1.FeatureSet
-	7,  // 24: lexent.v1.EntailResponse.evidence:type_name -> lexent.v1.Span
-	5,  // 25: lexent.v1.EntailResponse.label:type_name -> lexent.v1.Label
-	24, // 26: lexent.v1.EntailResponse.probabilities:type_name -> lexent.v1.Probabilities
-	13, // 27: lexent.v1.EntailResponse.features:type_name -> lexent.v1.Feature
-	7,  // 28: lexent.v1.EntailResponse.evidence_parts:type_name -> lexent.v1.Span
-	26, // 29: lexent.v1.EntailResponse.alignments:type_name -> lexent.v1.Alignment
-	7,  // 30: lexent.v1.Alignment.hypothesis:type_name -> lexent.v1.Span
-	7,  // 31: lexent.v1.Alignment.text:type_name -> lexent.v1.Span
-	2,  // 32: lexent.v1.Alignment.relation:type_name -> lexent.v1.Relation
-	7,  // 33: lexent.v1.Alignment.reversed_by:type_name -> lexent.v1.Span
-	7,  // 34: lexent.v1.EntailWordRequest.target:type_name -> lexent.v1.Span
-	0,  // 35: lexent.v1.EntailWordRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	7,  // 36: lexent.v1.EntailWordResponse.target:type_name -> lexent.v1.Span
-	14, // 37: lexent.v1.EntailWordResponse.edit:type_name -> lexent.v1.Edit
-	7,  // 38: lexent.v1.EntailWordResponse.reversed_by:type_name -> lexent.v1.Span
-	30, // 39: lexent.v1.CheckRequest.passages:type_name -> lexent.v1.Passage
-	0,  // 40: lexent.v1.CheckRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	32, // 41: lexent.v1.CheckResponse.claims:type_name -> lexent.v1.Claim
-	7,  // 42: lexent.v1.Claim.span:type_name -> lexent.v1.Span
-	6,  // 43: lexent.v1.Claim.verdict:type_name -> lexent.v1.Verdict
-	24, // 44: lexent.v1.Claim.probabilities:type_name -> lexent.v1.Probabilities
-	33, // 45: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
-	33, // 46: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
-	34, // 47: lexent.v1.Claim.error:type_name -> lexent.v1.Error
-	7,  // 48: lexent.v1.Citation.span:type_name -> lexent.v1.Span
-	37, // 49: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
-	50, // 50: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
-	40, // 51: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
-	41, // 52: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
-	9,  // 53: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
-	34, // 54: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
-	16, // 55: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
-	34, // 56: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
-	21, // 57: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
-	34, // 58: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
-	25, // 59: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
-	34, // 60: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
-	28, // 61: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
-	34, // 62: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
-	31, // 63: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
-	34, // 64: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
-	51, // 65: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
-	8,  // 66: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
-	15, // 67: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
-	19, // 68: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
-	23, // 69: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
-	27, // 70: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
-	29, // 71: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
-	35, // 72: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
-	38, // 73: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
-	8,  // 74: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
-	15, // 75: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
-	19, // 76: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
-	23, // 77: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
-	27, // 78: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
-	29, // 79: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
-	48, // 80: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
-	9,  // 81: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
-	16, // 82: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
-	21, // 83: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
-	25, // 84: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
-	28, // 85: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
-	31, // 86: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
-	36, // 87: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
-	39, // 88: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
-	42, // 89: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
-	43, // 90: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
-	44, // 91: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
-	45, // 92: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
-	46, // 93: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
-	47, // 94: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
-	49, // 95: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
-	81, // [81:96] is the sub-list for method output_type
-	66, // [66:81] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	1,  // 6: lexent.v1.SubstituteResponse.part_of_speech:type_name -> lexent.v1.PartOfSpeech
+	7,  // 7: lexent.v1.Phrase.span:type_name -> lexent.v1.Span
+	14, // 8: lexent.v1.Substitute.edit:type_name -> lexent.v1.Edit
+	13, // 9: lexent.v1.Substitute.features:type_name -> lexent.v1.Feature
+	12, // 10: lexent.v1.Substitute.sources:type_name -> lexent.v1.Source
+	2,  // 11: lexent.v1.Source.relation:type_name -> lexent.v1.Relation
+	0,  // 12: lexent.v1.ExpandRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	17, // 13: lexent.v1.ExpandResponse.terms:type_name -> lexent.v1.Term
+	7,  // 14: lexent.v1.Term.span:type_name -> lexent.v1.Span
+	18, // 15: lexent.v1.Term.expansions:type_name -> lexent.v1.Expansion
+	2,  // 16: lexent.v1.Expansion.relation:type_name -> lexent.v1.Relation
+	0,  // 17: lexent.v1.ParaphraseRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	3,  // 18: lexent.v1.ParaphraseRequest.level:type_name -> lexent.v1.Level
+	20, // 19: lexent.v1.ParaphraseRequest.spans:type_name -> lexent.v1.LabelledSpan
+	22, // 20: lexent.v1.ParaphraseResponse.variants:type_name -> lexent.v1.Variant
+	14, // 21: lexent.v1.Variant.edits:type_name -> lexent.v1.Edit
+	20, // 22: lexent.v1.Variant.spans:type_name -> lexent.v1.LabelledSpan
+	0,  // 23: lexent.v1.EntailRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	4,  // 24: lexent.v1.EntailRequest.feature_set:type_name -> lexent.v1.FeatureSet
+	7,  // 25: lexent.v1.EntailResponse.evidence:type_name -> lexent.v1.Span
+	5,  // 26: lexent.v1.EntailResponse.label:type_name -> lexent.v1.Label
+	24, // 27: lexent.v1.EntailResponse.probabilities:type_name -> lexent.v1.Probabilities
+	13, // 28: lexent.v1.EntailResponse.features:type_name -> lexent.v1.Feature
+	7,  // 29: lexent.v1.EntailResponse.evidence_parts:type_name -> lexent.v1.Span
+	26, // 30: lexent.v1.EntailResponse.alignments:type_name -> lexent.v1.Alignment
+	7,  // 31: lexent.v1.Alignment.hypothesis:type_name -> lexent.v1.Span
+	7,  // 32: lexent.v1.Alignment.text:type_name -> lexent.v1.Span
+	2,  // 33: lexent.v1.Alignment.relation:type_name -> lexent.v1.Relation
+	7,  // 34: lexent.v1.Alignment.reversed_by:type_name -> lexent.v1.Span
+	7,  // 35: lexent.v1.EntailWordRequest.target:type_name -> lexent.v1.Span
+	0,  // 36: lexent.v1.EntailWordRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	7,  // 37: lexent.v1.EntailWordResponse.target:type_name -> lexent.v1.Span
+	14, // 38: lexent.v1.EntailWordResponse.edit:type_name -> lexent.v1.Edit
+	7,  // 39: lexent.v1.EntailWordResponse.reversed_by:type_name -> lexent.v1.Span
+	30, // 40: lexent.v1.CheckRequest.passages:type_name -> lexent.v1.Passage
+	0,  // 41: lexent.v1.CheckRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	32, // 42: lexent.v1.CheckResponse.claims:type_name -> lexent.v1.Claim
+	7,  // 43: lexent.v1.Claim.span:type_name -> lexent.v1.Span
+	6,  // 44: lexent.v1.Claim.verdict:type_name -> lexent.v1.Verdict
+	24, // 45: lexent.v1.Claim.probabilities:type_name -> lexent.v1.Probabilities
+	33, // 46: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
+	33, // 47: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
+	34, // 48: lexent.v1.Claim.error:type_name -> lexent.v1.Error
+	7,  // 49: lexent.v1.Citation.span:type_name -> lexent.v1.Span
+	37, // 50: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
+	50, // 51: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
+	40, // 52: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
+	41, // 53: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
+	9,  // 54: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
+	34, // 55: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
+	16, // 56: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
+	34, // 57: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
+	21, // 58: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
+	34, // 59: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
+	25, // 60: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
+	34, // 61: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
+	28, // 62: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
+	34, // 63: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
+	31, // 64: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
+	34, // 65: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
+	51, // 66: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
+	8,  // 67: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
+	15, // 68: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
+	19, // 69: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
+	23, // 70: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
+	27, // 71: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
+	29, // 72: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
+	35, // 73: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
+	38, // 74: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
+	8,  // 75: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
+	15, // 76: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
+	19, // 77: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
+	23, // 78: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
+	27, // 79: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
+	29, // 80: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
+	48, // 81: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
+	9,  // 82: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
+	16, // 83: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
+	21, // 84: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
+	25, // 85: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
+	28, // 86: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
+	31, // 87: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
+	36, // 88: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
+	39, // 89: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
+	42, // 90: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
+	43, // 91: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
+	44, // 92: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
+	45, // 93: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
+	46, // 94: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
+	47, // 95: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
+	49, // 96: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
+	82, // [82:97] is the sub-list for method output_type
+	67, // [67:82] is the sub-list for method input_type
+	67, // [67:67] is the sub-list for extension type_name
+	67, // [67:67] is the sub-list for extension extendee
+	0,  // [0:67] is the sub-list for field type_name
 }
 
 func init() { file_lexent_v1_lexent_proto_init() }

@@ -37,13 +37,22 @@ def substitute(
 
     def read(request: pb.SubstituteRequest, response: pb.SubstituteResponse) -> dict[str, Any]:
         best = response.substitutes
+        part = pb.PartOfSpeech.Name(response.part_of_speech).removeprefix("PART_OF_SPEECH_").lower()
         return {
             "substitutes": [substitute.text for substitute in best],
             "scores": [substitute.score for substitute in best],
             "rewritten": apply(request.text, best[0].edit) if best else None,
+            "lemma": response.lemma,
+            "part_of_speech": part if response.part_of_speech else None,
         }
 
-    fields = {"substitutes": "array<string>", "scores": "array<double>", "rewritten": "string"}
+    fields = {
+        "substitutes": "array<string>",
+        "scores": "array<double>",
+        "rewritten": "string",
+        "lemma": "string",
+        "part_of_speech": "string",
+    }
     return _column("substitute", [text, target], build, read, fields, server, options)
 
 

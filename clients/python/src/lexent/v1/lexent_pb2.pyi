@@ -132,20 +132,24 @@ class SubstituteRequest(_message.Message):
     def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., target: _Optional[_Union[Span, _Mapping]] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., method: _Optional[str] = ..., limit: _Optional[int] = ..., lemma: _Optional[str] = ..., candidates: _Optional[_Iterable[str]] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ..., explain: bool = ..., min_score: _Optional[float] = ..., one_pass: bool = ..., allow_offensive: bool = ..., resources: _Optional[_Iterable[str]] = ..., target_word: _Optional[str] = ...) -> None: ...
 
 class SubstituteResponse(_message.Message):
-    __slots__ = ("target", "substitutes", "language", "method", "phrase", "resources_version")
+    __slots__ = ("target", "substitutes", "language", "method", "phrase", "resources_version", "lemma", "part_of_speech")
     TARGET_FIELD_NUMBER: _ClassVar[int]
     SUBSTITUTES_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     PHRASE_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_VERSION_FIELD_NUMBER: _ClassVar[int]
+    LEMMA_FIELD_NUMBER: _ClassVar[int]
+    PART_OF_SPEECH_FIELD_NUMBER: _ClassVar[int]
     target: Span
     substitutes: _containers.RepeatedCompositeFieldContainer[Substitute]
     language: str
     method: str
     phrase: Phrase
     resources_version: str
-    def __init__(self, target: _Optional[_Union[Span, _Mapping]] = ..., substitutes: _Optional[_Iterable[_Union[Substitute, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., phrase: _Optional[_Union[Phrase, _Mapping]] = ..., resources_version: _Optional[str] = ...) -> None: ...
+    lemma: str
+    part_of_speech: PartOfSpeech
+    def __init__(self, target: _Optional[_Union[Span, _Mapping]] = ..., substitutes: _Optional[_Iterable[_Union[Substitute, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., phrase: _Optional[_Union[Phrase, _Mapping]] = ..., resources_version: _Optional[str] = ..., lemma: _Optional[str] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ...) -> None: ...
 
 class Phrase(_message.Message):
     __slots__ = ("span", "lemma")

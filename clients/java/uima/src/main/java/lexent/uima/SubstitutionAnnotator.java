@@ -2,10 +2,12 @@ package lexent.uima;
 
 import io.grpc.Status.Code;
 import java.util.List;
+import java.util.Locale;
 import lexent.LexentException;
 import lexent.Outcome;
 import lexent.uima.type.Substitute;
 import lexent.uima.type.Substitution;
+import lexent.v1.PartOfSpeech;
 import lexent.v1.Span;
 import lexent.v1.SubstituteRequest;
 import lexent.v1.SubstituteResponse;
@@ -72,11 +74,20 @@ public class SubstitutionAnnotator extends LexentAnnotator {
     if (outcome.error() != null && outcome.error().code() == Code.INVALID_ARGUMENT) {
       substitution.setError(outcome.error().getMessage());
     } else {
-      found = outcome.orElseThrow().getSubstitutesList();
+      var response = outcome.orElseThrow();
+      found = response.getSubstitutesList();
+      substitution.setLemma(response.getLemma());
+      substitution.setPartOfSpeech(name(response.getPartOfSpeech()));
     }
     var substitutes = found.stream().map(own -> convert(document, own, origin(target))).toList();
     substitution.setSubstitutes(FSCollectionFactory.createFSArray(document, substitutes));
     substitution.addToIndexes();
+  }
+
+  private static String name(PartOfSpeech part) {
+    return part == PartOfSpeech.PART_OF_SPEECH_UNSPECIFIED
+        ? null
+        : part.name().replace("PART_OF_SPEECH_", "").toLowerCase(Locale.ROOT);
   }
 
   private static Substitute convert(JCas document, lexent.v1.Substitute found, int origin) {

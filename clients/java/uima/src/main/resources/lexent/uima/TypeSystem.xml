@@ -19,6 +19,16 @@
           <elementType>lexent.uima.type.Substitute</elementType>
         </featureDescription>
         <featureDescription>
+          <name>lemma</name>
+          <description>The dictionary form of the covered text, as it was read.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
+          <name>partOfSpeech</name>
+          <description>noun, verb, adjective or adverb. Null for a function word, and in a language with no analyzer.</description>
+          <rangeTypeName>uima.cas.String</rangeTypeName>
+        </featureDescription>
+        <featureDescription>
           <name>error</name>
           <description>Why there is no answer, or null.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>

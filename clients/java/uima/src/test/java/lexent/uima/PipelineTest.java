@@ -28,6 +28,8 @@ class PipelineTest {
     var best = substitutions.get(0).getSubstitutes(0);
     assertEquals(3, substitutions.get(0).getSubstitutes().size());
     assertEquals("purchased bought", best.getCoveredText() + " " + best.getReplacement());
+    assertEquals("purchase", substitutions.get(0).getLemma());
+    assertEquals("verb", substitutions.get(0).getPartOfSpeech());
     assertTrue(substitutions.get(1).getError().contains("no word"));
 
     var answer = JCasFactory.createText("🙂 She bought a car. The shop is open.");
