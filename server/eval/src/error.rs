@@ -23,6 +23,12 @@ pub enum Error {
     },
 }
 
+impl From<lexent_source::Error> for Error {
+    fn from(error: lexent_source::Error) -> Self {
+        Self::File(error.into())
+    }
+}
+
 impl Error {
     /// Names the item, if the error is about its content.
     pub(crate) fn at_item(id: &str, cause: lexent_host::Error) -> Self {

@@ -22,5 +22,5 @@ pub use plugin::{Linked, host_plugin};
 pub use resource::{Resource, conformance};
 pub use schedule::bulk;
 pub use store::progress::Progress;
-pub use trained::model::{Learnt, Model};
+pub use trained::model::{Model, TrainedMethod, Trainer};
 pub use trained::{head, weights};

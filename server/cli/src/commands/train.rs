@@ -7,7 +7,7 @@ use lexent_eval::pairs;
 use lexent_eval::semeval::Letters;
 use lexent_eval::substitution::Report;
 use lexent_eval::training::Training;
-use lexent_host::{Learnt, Route, weights};
+use lexent_host::{Route, TrainedMethod, Trainer, weights};
 use serde_json::json;
 
 use super::eval::print_report;
@@ -118,16 +118,16 @@ fn run_entailment(
     let pairs = pairs.iter().map(|path| pairs::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
     let engine = common.config.engine()?;
     let route = Route { language: &common.lang.name, method, features: features.map(Into::into), ..Route::default() };
-    let start = engine.learner(route, *from_scratch)?;
+    let start = engine.trainer(route, *from_scratch)?;
     let start = start.with_context(|| format!("`{method}` learns nothing; use `fused`, `svm` or `kstar`"))?;
-    let is_sound = |factor| factor > 0.0 && factor <= 1.0 && matches!(start, Learnt::Fused(_));
+    let is_sound = |factor| factor > 0.0 && factor <= 1.0 && matches!(start, Trainer::Fused(_));
     ensure!(temper.is_none_or(is_sound), "`--temper` is for `fused`; give a number above 0 and up to 1");
-    let Trained { learnt, cv_accuracy, cv_ece } = entailment::train(&engine, route, &start, &pairs)?;
-    let learnt = match (learnt, temper) {
-        (Learnt::Fused(fused), Some(factor)) => Learnt::Fused(fused.tempered(*factor)),
-        (learnt, _) => learnt,
+    let Trained { method: trained, cv_accuracy, cv_ece } = entailment::train(&engine, route, &start, &pairs)?;
+    let trained = match (trained, temper) {
+        (TrainedMethod::Fused(fused), Some(factor)) => TrainedMethod::Fused(fused.tempered(*factor)),
+        (trained, _) => trained,
     };
-    engine.model(route, learnt)?.write(&common.output)?;
+    engine.model(route, trained)?.write(&common.output)?;
     eprintln!("Wrote {}. Name it in the language's `entailment_models`.", common.output.display());
     match common.json {
         true => print(json!({ "pairs": pairs.len(), "cvAccuracy": cv_accuracy, "cvEce": cv_ece })),

@@ -16,6 +16,9 @@ use crate::{Feature, Profile, Resources, Result};
 /// The longest text that is measured whole. Nearly all texts that the built-in models were trained on are shorter.
 const MAX_WHOLE_BYTES: usize = 800;
 
+/// One passage is read, since a long text inflates word overlap.
+const READING_LIMITS: ReadingLimits = ReadingLimits { whole_bytes: MAX_WHOLE_BYTES, passages: 1, narrows: false };
+
 /// The reason that the paper's methods give for every answer.
 const BLIND_TO_NEGATION: &str = "This method compares content words alone, as the paper does, and cannot see negation.";
 
@@ -33,6 +36,51 @@ impl Learner {
     pub fn profile(self, set: FeatureSet) -> Profile {
         let name = if self == Self::Svm { "svm" } else { "kstar" };
         Profile { name, needs: set.needs(), uses: &[Capability::Analyzer, Capability::Lexicon] }
+    }
+}
+
+/// A learner with the features that it is to read. As a [`Method`], it measures those and leaves every pair neutral.
+#[derive(Debug, Clone, Copy)]
+pub struct ClassifierTrainer {
+    /// The way to learn.
+    pub learner: Learner,
+    /// The features to learn from.
+    pub feature_set: FeatureSet,
+}
+
+impl ClassifierTrainer {
+    /// Trains on examples of both classes.
+    pub fn fit(self, examples: &[Example]) -> Classifier {
+        let features: Vec<_> = self.feature_set.names().into_iter().map(str::to_owned).collect();
+        let values =
+            Array2::from_shape_fn((examples.len(), features.len()), |(row, column)| examples[row].0[column].value);
+        let labels: Vec<_> = examples.iter().map(|example| example.1).collect();
+        let parameters = match self.learner {
+            Learner::Svm => Parameters::Svm(Svm::fit(&values, &labels)),
+            Learner::KStar => Parameters::KStar(KStar::fit(&values, labels)),
+        };
+        Classifier { feature_set: self.feature_set, features, parameters }
+    }
+}
+
+impl Method for ClassifierTrainer {
+    fn profile(&self) -> Profile {
+        self.learner.profile(self.feature_set)
+    }
+
+    fn reading_limits(&self) -> ReadingLimits {
+        READING_LIMITS
+    }
+
+    fn judge(
+        &self,
+        resources: &Resources,
+        passages: &[&Document],
+        hypothesis: &Document,
+        _: bool,
+    ) -> Result<Vec<Judgement>> {
+        let measured = measure(resources, self.feature_set, passages, hypothesis)?;
+        Ok(measured.into_iter().map(|features| judgement(features, 0.0)).collect())
     }
 }
 
@@ -55,25 +103,6 @@ enum Parameters {
 }
 
 impl Classifier {
-    /// Trains on examples of both classes.
-    pub fn fit(learner: Learner, feature_set: FeatureSet, examples: &[Example]) -> Self {
-        let features: Vec<_> = feature_set.names().into_iter().map(str::to_owned).collect();
-        let values =
-            Array2::from_shape_fn((examples.len(), features.len()), |(row, column)| examples[row].0[column].value);
-        let labels: Vec<_> = examples.iter().map(|example| example.1).collect();
-        let parameters = match learner {
-            Learner::Svm => Parameters::Svm(Svm::fit(&values, &labels)),
-            Learner::KStar => Parameters::KStar(KStar::fit(&values, labels)),
-        };
-        Self { feature_set, features, parameters }
-    }
-
-    /// One that finds every pair as likely entailed as not. It serves to measure the pairs that train another.
-    pub fn untrained(learner: Learner, feature_set: FeatureSet) -> Self {
-        let features = Vec::from_iter(feature_set.names().into_iter().map(|name| Feature::new(name, 0.0)));
-        Self::fit(learner, feature_set, &[(&features, false), (&features, true)])
-    }
-
     /// The learner that fitted it.
     pub fn learner(&self) -> Learner {
         match self.parameters {
@@ -106,9 +135,8 @@ impl Method for Classifier {
         self.learner().profile(self.feature_set)
     }
 
-    /// Reads one passage, since a long text inflates word overlap.
     fn reading_limits(&self) -> ReadingLimits {
-        ReadingLimits { whole_bytes: MAX_WHOLE_BYTES, passages: 1, narrows: false }
+        READING_LIMITS
     }
 
     fn sees_negation(&self) -> bool {
@@ -122,18 +150,29 @@ impl Method for Classifier {
         hypothesis: &Document,
         _: bool,
     ) -> Result<Vec<Judgement>> {
-        let hypothesis = RuleTagger::Prose.tag_all(resources, hypothesis)?;
-        let judge = |passage: &&Document| {
-            let text = RuleTagger::Prose.tag_all(resources, passage)?;
-            let features = features::measure(resources, self.feature_set, &text, &hypothesis)?;
+        let judge = |features: Vec<Feature>| {
             let entailment = self.probability(&features);
-            let probabilities = Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 };
-            Ok(Judgement {
-                features,
-                reason: BLIND_TO_NEGATION.into(),
-                ..Judgement::new(probabilities.label(), probabilities)
-            })
+            judgement(features, entailment)
         };
-        passages.iter().map(judge).collect()
+        Ok(measure(resources, self.feature_set, passages, hypothesis)?.into_iter().map(judge).collect())
     }
+}
+
+/// The features of each passage with the hypothesis.
+fn measure(
+    resources: &Resources,
+    set: FeatureSet,
+    passages: &[&Document],
+    hypothesis: &Document,
+) -> Result<Vec<Vec<Feature>>> {
+    let hypothesis = RuleTagger::Prose.tag_all(resources, hypothesis)?;
+    let measure = |passage: &&Document| {
+        features::measure(resources, set, &RuleTagger::Prose.tag_all(resources, passage)?, &hypothesis)
+    };
+    passages.iter().map(measure).collect()
+}
+
+fn judgement(features: Vec<Feature>, entailment: f64) -> Judgement {
+    let probabilities = Probabilities { entailment, neutral: 1.0 - entailment, contradiction: 0.0 };
+    Judgement { features, reason: BLIND_TO_NEGATION.into(), ..Judgement::new(probabilities.label(), probabilities) }
 }

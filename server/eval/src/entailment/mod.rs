@@ -6,9 +6,9 @@ pub mod words;
 
 use lexent_core::Feature;
 use lexent_core::capability::Label;
-use lexent_core::judge::Example;
+use lexent_core::judge::{Example, Method};
 use lexent_core::tasks::entail::Query;
-use lexent_host::{Engine, Learnt, Route};
+use lexent_host::{Engine, Route, TrainedMethod, Trainer};
 use serde::Serialize;
 
 use self::reliability::Reliability;
@@ -56,7 +56,7 @@ impl Outcome {
 #[derive(Debug, Clone)]
 pub struct Trained {
     /// The method, fitted on all pairs.
-    pub learnt: Learnt,
+    pub method: TrainedMethod,
     /// Its accuracy in ten-fold cross-validation, in percent.
     pub cv_accuracy: f64,
     /// The expected calibration error over those folds.
@@ -72,12 +72,12 @@ pub fn evaluate(
     training: Option<&[Pair]>,
     precision: f64,
 ) -> Result<Report> {
-    let (outcomes, cv_accuracy) = match training.zip(engine.learner(route, false)?) {
+    let (outcomes, cv_accuracy) = match training.zip(engine.trainer(route, false)?) {
         Some((pairs, start)) => {
-            let Trained { learnt, cv_accuracy, .. } = train(engine, route, &start, pairs)?;
-            let measured = measure(engine, route, &learnt, test)?.into_iter().zip(test);
+            let Trained { method, cv_accuracy, .. } = train(engine, route, &start, pairs)?;
+            let measured = measure(engine, route, method.as_method(), test)?.into_iter().zip(test);
             (
-                measured.map(|(features, pair)| Outcome::of(learnt.probability(&features), pair.entailed)).collect(),
+                measured.map(|(features, pair)| Outcome::of(method.probability(&features), pair.entailed)).collect(),
                 Some(cv_accuracy),
             )
         }
@@ -100,7 +100,7 @@ pub fn evaluate(
 }
 
 /// Fits a method to pairs, starting from its present parameters, and cross-validates it.
-pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> Result<Trained> {
+pub fn train(engine: &Engine, route: Route, start: &Trainer, pairs: &[Pair]) -> Result<Trained> {
     let entailed = pairs.iter().filter(|pair| pair.entailed).count();
     if entailed.min(pairs.len() - entailed) < 2 {
         let others = pairs.len() - entailed;
@@ -108,7 +108,7 @@ pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> R
             "training needs both classes, but {entailed} pairs are entailed and {others} are not; give two or more of each"
         )));
     }
-    let measured = measure(engine, route, start, pairs)?;
+    let measured = measure(engine, route, start.as_method(), pairs)?;
     let examples: Vec<Example> =
         measured.iter().zip(pairs).map(|(features, pair)| (&features[..], pair.entailed)).collect();
 
@@ -120,12 +120,12 @@ pub fn train(engine: &Engine, route: Route, start: &Learnt, pairs: &[Pair]) -> R
     };
     let dealt: Vec<_> = examples.iter().map(|&example| (example, deal(example.1))).collect();
     let without = |fold| Vec::from_iter(dealt.iter().filter(|(_, own)| *own != fold).map(|(example, _)| *example));
-    let fitted: Vec<_> = (0..FOLDS).map(|fold| start.refit(&without(fold))).collect();
+    let fitted: Vec<_> = (0..FOLDS).map(|fold| start.fit(&without(fold))).collect();
     let outcomes = each("Cross-validating", &dealt, |&((features, entailed), fold)| {
         Ok(Outcome::of(fitted[fold].probability(features), entailed))
     })?;
     Ok(Trained {
-        learnt: start.refit(&examples),
+        method: start.fit(&examples),
         cv_accuracy: accuracy(&outcomes),
         cv_ece: Reliability::of(&outcomes, 100.0).calibration.ece,
     })
@@ -145,9 +145,9 @@ fn judge_one(engine: &Engine, route: Route, pair: &Pair) -> Result<Outcome> {
     })
 }
 
-fn measure(engine: &Engine, route: Route, learnt: &Learnt, pairs: &[Pair]) -> Result<Vec<Vec<Feature>>> {
+fn measure(engine: &Engine, route: Route, method: &dyn Method, pairs: &[Pair]) -> Result<Vec<Vec<Feature>>> {
     each("Measuring pairs", pairs, |pair| {
-        engine.measure(route, learnt, &query(pair)).map_err(|cause| Error::at_item(&pair.id, cause))
+        engine.measure(route, method, &query(pair)).map_err(|cause| Error::at_item(&pair.id, cause))
     })
 }
 

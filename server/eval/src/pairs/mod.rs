@@ -9,12 +9,6 @@ use lexent_source::Error;
 
 use crate::Result;
 
-impl From<Error> for crate::Error {
-    fn from(error: Error) -> Self {
-        lexent_sdk::Error::from(error).into()
-    }
-}
-
 /// A labelled pair.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pair {

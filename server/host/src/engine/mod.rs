@@ -24,7 +24,7 @@ use crate::config::ResourceConfig;
 use crate::language::selection::Selection;
 use crate::language::tag;
 use crate::plugin::Loader;
-use crate::resource::{Lasting, Shared};
+use crate::resource::{Runtime, Shared};
 use crate::schedule::scheduler::Scheduler;
 use crate::store::{Policy, Store};
 use crate::{Config, Error, Language, Linked, Result};
@@ -76,12 +76,12 @@ impl Engine {
     pub fn new(config: Config, linked: &'static [Linked]) -> Result<Self> {
         let threads = config.threads();
         let scheduler = Arc::new(Scheduler::new(config.batch_tokens.map_or(TOKENS_A_THREAD * threads, Into::into)));
-        Self::with(config, linked, Arc::new(Lasting { scheduler, threads, connections: Default::default() }))
+        Self::with(config, linked, Arc::new(Runtime { scheduler, threads, connections: Default::default() }))
     }
 
-    fn with(config: Config, linked: &'static [Linked], lasting: Arc<Lasting>) -> Result<Self> {
+    fn with(config: Config, linked: &'static [Linked], runtime: Arc<Runtime>) -> Result<Self> {
         let shared =
-            Arc::new(Shared { loader: Loader::new(&config, linked)?, store: Store::new(config.home.clone()), lasting });
+            Arc::new(Shared { loader: Loader::new(&config, linked)?, store: Store::new(config.home.clone()), runtime });
         let languages = config.languages.iter().map(|(name, language)| Language::new(name, language, &shared));
         let mut engine = Self {
             languages: languages.collect::<Result<_>>()?,
@@ -113,7 +113,7 @@ impl Engine {
         self.config.allows_change_to(&config)?;
         let next = Self {
             may_download: false,
-            ..Self::with(config, self.shared.loader.linked, Arc::clone(&self.shared.lasting))?
+            ..Self::with(config, self.shared.loader.linked, Arc::clone(&self.shared.runtime))?
         };
         let policy = Policy { verify: true, ..next.policy() };
         next.languages[0].open(|_| true, policy)?;

@@ -1,6 +1,7 @@
 //! What evaluation and training ask of the engine, beside answers.
 
-use lexent_core::judge::classifier::Classifier;
+use lexent_core::judge::Method;
+use lexent_core::judge::classifier::ClassifierTrainer;
 use lexent_core::judge::features::FeatureSet;
 use lexent_core::lexical::Target;
 use lexent_core::rank::fused::{Evidence, Fused};
@@ -10,7 +11,7 @@ use lexent_core::{Feature, Profile, Resources};
 
 use super::{Engine, Route};
 use crate::language::methods::Judge;
-use crate::{Language, Learnt, Model, Result, limits};
+use crate::{Language, Model, Result, TrainedMethod, Trainer, limits};
 
 impl Engine {
     /// The weights of a language's `fused` substitution.
@@ -37,22 +38,22 @@ impl Engine {
     }
 
     /// What training starts from, if the route's method learns. `afresh` sets the present calibration aside.
-    pub fn learner(&self, route: Route, afresh: bool) -> Result<Option<Learnt>> {
+    pub fn trainer(&self, route: Route, afresh: bool) -> Result<Option<Trainer>> {
         let selection = self.select(route)?;
         Ok(match selection.language.judge(route.method, route.features)? {
-            Judge::Fused if afresh => Some(Learnt::Fused(Default::default())),
-            Judge::Fused => Some(Learnt::Fused(selection.language.methods.calibrated(&selection).clone())),
+            Judge::Fused if afresh => Some(Trainer::Fused(Default::default())),
+            Judge::Fused => Some(Trainer::Fused(selection.language.methods.calibrated(&selection).clone())),
             Judge::Neural => None,
             Judge::Classifier(learner) => {
-                Some(Learnt::Classifier(Classifier::untrained(learner, route.features.unwrap_or(FeatureSet::All))))
+                let feature_set = route.features.unwrap_or(FeatureSet::All);
+                Some(Trainer::Classifier(ClassifierTrainer { learner, feature_set }))
             }
         })
     }
 
     /// Gives the features that a method measures of a pair.
-    pub fn measure(&self, route: Route, learnt: &Learnt, query: &entail::Query) -> Result<Vec<Feature>> {
+    pub fn measure(&self, route: Route, method: &dyn Method, query: &entail::Query) -> Result<Vec<Feature>> {
         limits::check_pair(query)?;
-        let method = learnt.method();
         Ok(self
             .run(route, &self.select(route)?, method.profile(), |resources| {
                 entail::measure(resources, &self.indexes, method, query)
@@ -61,8 +62,8 @@ impl Engine {
     }
 
     /// Makes a model of a method that was trained on a route's features.
-    pub fn model(&self, route: Route, learnt: Learnt) -> Result<Model> {
-        Model::new(learnt, self.select(route)?.resources())
+    pub fn model(&self, route: Route, method: TrainedMethod) -> Result<Model> {
+        Model::new(method, self.select(route)?.resources())
     }
 
     /// Opens what a language has for analysing running text.

@@ -10,7 +10,7 @@ use lexent_core::rank::{self, DomainProximity, LexiconOrder, SyntagmaticCoherenc
 
 use crate::language::files::Files;
 use crate::language::selection::Selection;
-use crate::{Error, Learnt, Model, Resource, Result, weights};
+use crate::{Error, Model, Resource, Result, TrainedMethod, weights};
 
 /// The kind of an entailment method, without its trained parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,8 +94,10 @@ impl Methods {
 
     /// `fused` entailment with the first calibration that was fitted on the selection's pair model, or else with none.
     pub fn calibrated(&self, selection: &Selection) -> &judge::fused::Fused {
-        let found = self.models.iter().find_map(|model| match &model.learnt {
-            Learnt::Fused(fused) if matches!(model.incompatibility(selection.resources()), Ok(None)) => Some(fused),
+        let found = self.models.iter().find_map(|model| match &model.method {
+            TrainedMethod::Fused(fused) if matches!(model.incompatibility(selection.resources()), Ok(None)) => {
+                Some(fused)
+            }
             _ => None,
         });
         found.unwrap_or(&self.uncalibrated)
@@ -113,8 +115,8 @@ impl Methods {
 }
 
 fn classifiers(models: &[Model], learner: Learner) -> impl Iterator<Item = (&Model, &Classifier)> {
-    models.iter().filter_map(move |model| match &model.learnt {
-        Learnt::Classifier(classifier) if classifier.learner() == learner => Some((model, classifier)),
+    models.iter().filter_map(move |model| match &model.method {
+        TrainedMethod::Classifier(classifier) if classifier.learner() == learner => Some((model, classifier)),
         _ => None,
     })
 }

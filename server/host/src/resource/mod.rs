@@ -27,11 +27,11 @@ use crate::{Error, Result};
 pub(crate) struct Shared {
     pub loader: Loader,
     pub store: Store,
-    pub lasting: Arc<Lasting>,
+    pub runtime: Arc<Runtime>,
 }
 
 /// The state of the process that stays when a swap replaces the configuration.
-pub(crate) struct Lasting {
+pub(crate) struct Runtime {
     pub scheduler: Arc<Scheduler>,
     pub threads: usize,
     /// The open data, by plugin, settings and content. With it, a swap keeps what has not changed, and languages share

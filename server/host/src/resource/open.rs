@@ -52,7 +52,7 @@ impl Resource {
         self.provider.open(&OpenRequest {
             settings: self.settings.clone(),
             paths: absolute_paths(paths),
-            threads: self.shared.lasting.threads as u32,
+            threads: self.shared.runtime.threads as u32,
             verify: policy.verify,
             lazy: policy.lazy,
         })
@@ -60,7 +60,7 @@ impl Resource {
 
     /// Makes the resource ready for requests.
     pub(super) fn connect(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<()> {
-        let scheduler = &self.shared.lasting.scheduler;
+        let scheduler = &self.shared.runtime.scheduler;
         let (data, scheduler) = match self.provider {
             // A process has a scheduler of its own, so that it holds up no other model if it hangs.
             Provider::Process(_) => (Arc::new(self.open_verified(paths, policy)?), Arc::new(scheduler.another())),
@@ -80,7 +80,7 @@ impl Resource {
 
     /// Takes the same data from another language or from before a swap if it is open and sound, and otherwise opens it.
     fn share_or_open(&self, paths: &[PathBuf], policy: Policy) -> lexent_sdk::Result<Arc<OpenData>> {
-        let connections = || self.shared.lasting.connections.lock().unwrap_or_else(PoisonError::into_inner);
+        let connections = || self.shared.runtime.connections.lock().unwrap_or_else(PoisonError::into_inner);
         let key = format!("{:?}", (&self.config.plugin, &self.settings_digest, paths, self.content().ok()));
         let known = connections().get(&key).and_then(Weak::upgrade);
         if let Some(data) = known

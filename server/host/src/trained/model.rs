@@ -8,7 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use itertools::Itertools;
 use lexent_core::Feature;
 use lexent_core::capability::Capability;
-use lexent_core::judge::classifier::Classifier;
+use lexent_core::judge::classifier::{Classifier, ClassifierTrainer};
 use lexent_core::judge::fused::Fused;
 use lexent_core::judge::{Example, Method};
 use serde::{Deserialize, Serialize};
@@ -26,33 +26,52 @@ pub struct Model {
     /// The resources that it was trained with, by capability.
     resources: BTreeMap<String, Origin>,
     #[serde(flatten)]
-    pub(crate) learnt: Learnt,
+    pub(crate) method: TrainedMethod,
 }
 
-/// A method that learns from labelled pairs.
+/// What the training of an entailment method starts from.
+#[derive(Debug, Clone)]
+pub enum Trainer {
+    /// `svm` or `kstar`, which start from nothing.
+    Classifier(ClassifierTrainer),
+    /// `fused`, with the calibration to start from.
+    Fused(Fused),
+}
+
+impl Trainer {
+    /// The method that measures the training pairs.
+    pub fn as_method(&self) -> &dyn Method {
+        match self {
+            Self::Classifier(trainer) => trainer,
+            Self::Fused(fused) => fused,
+        }
+    }
+
+    /// Fits the method to examples, whose features it has measured.
+    pub fn fit(&self, examples: &[Example]) -> TrainedMethod {
+        match self {
+            Self::Classifier(trainer) => TrainedMethod::Classifier(trainer.fit(examples)),
+            Self::Fused(fused) => TrainedMethod::Fused(fused.refit(examples)),
+        }
+    }
+}
+
+/// A method that has been fitted to labelled pairs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged, expecting = "it has neither the parameters of `svm` or `kstar`, nor a calibration of `fused`")]
-pub enum Learnt {
+pub enum TrainedMethod {
     /// `svm` or `kstar`.
     Classifier(Classifier),
     /// `fused`.
     Fused(Fused),
 }
 
-impl Learnt {
+impl TrainedMethod {
     /// The method that judges a pair.
-    pub fn method(&self) -> &dyn Method {
+    pub fn as_method(&self) -> &dyn Method {
         match self {
             Self::Classifier(classifier) => classifier,
             Self::Fused(fused) => fused,
-        }
-    }
-
-    /// Fits the same kind of method to examples, whose features it has measured.
-    pub fn refit(&self, examples: &[Example]) -> Self {
-        match self {
-            Self::Classifier(own) => Self::Classifier(Classifier::fit(own.learner(), own.feature_set, examples)),
-            Self::Fused(fused) => Self::Fused(fused.refit(examples)),
         }
     }
 
@@ -88,15 +107,15 @@ impl Origin {
 
 impl Model {
     /// Records which of a language's resources a method was trained with.
-    pub(crate) fn new(learnt: Learnt, resources: &[&Resource]) -> Result<Self> {
+    pub(crate) fn new(method: TrainedMethod, resources: &[&Resource]) -> Result<Self> {
         let mut origins = BTreeMap::new();
-        let lemmatizes = matches!(learnt, Learnt::Classifier(_)).then_some(&Capability::Analyzer);
-        for capability in learnt.method().profile().needs.iter().chain(lemmatizes) {
+        let lemmatizes = matches!(method, TrainedMethod::Classifier(_)).then_some(&Capability::Analyzer);
+        for capability in method.as_method().profile().needs.iter().chain(lemmatizes) {
             if let Some(resource) = resources.iter().find(|resource| resource.offers(*capability)) {
                 origins.insert(capability.to_string(), Origin::of(resource)?);
             }
         }
-        Ok(Self { format: FORMAT, resources: origins, learnt })
+        Ok(Self { format: FORMAT, resources: origins, method })
     }
 
     pub(crate) fn read(file: &DataFile) -> Result<Self> {
@@ -152,7 +171,7 @@ impl Model {
         if !first_field.contains(&checksum(rest)) {
             return Err("it does not match its checksum".into());
         }
-        if !model.learnt.is_sound() {
+        if !model.method.is_sound() {
             return Err("its parameters do not fit its features".into());
         }
         Ok(model)
