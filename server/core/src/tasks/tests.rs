@@ -35,7 +35,7 @@ fn an_edit_has_the_form_of_the_target_and_leaves_markup_whole() {
         ("<p>It is a\n<b>⟦car⟧</b>.</p>", &["<p>It is an\n<b>automobile</b>.</p>"]),
         (r#"{"note": "a ⟦car⟧"}"#, &[r#"{"note": "an automobile"}"#]),
         ("It is a c⟦⟧ar", &["It is an automobile"]),
-        ("The ⟦CAR⟧ is big.", &["The AUTOMOBILE is big."]),
+        ("THE ⟦CAR⟧ IS BIG.", &["THE AUTOMOBILE IS BIG."]),
     ]);
 }
 
