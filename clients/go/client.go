@@ -52,7 +52,8 @@ func (c *Client) EntailWord(ctx context.Context, request *pb.EntailWordRequest) 
 	return call(ctx, c, c.stub.EntailWord, request)
 }
 
-// Check checks each sentence of an answer against source passages.
+// Check checks each sentence of an answer against source passages. The request's Question is
+// optional, and a passage without an Id has its position, from 1.
 func (c *Client) Check(ctx context.Context, request *pb.CheckRequest) (*pb.CheckResponse, error) {
 	return call(ctx, c, c.stub.Check, request)
 }

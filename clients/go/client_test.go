@@ -128,6 +128,10 @@ func TestEveryOtherCallAnswers(t *testing.T) {
 	equal(t, must(client.Expand(ctx, &pb.ExpandRequest{Query: "🙂 car"})).Terms[0].Span.Start, 5)
 	check := &pb.CheckRequest{Answer: "She has a dog.", Passages: []*pb.Passage{{Id: "a", Text: text}}}
 	equal(t, must(client.Check(ctx, check)).Claims[0].Verdict, pb.Verdict_VERDICT_SUPPORTED)
+	check.Question, check.Passages = "Has she a pet?", []*pb.Passage{{Text: "It rained."}, {Text: text}}
+	checked := must(client.Check(ctx, check))
+	equal(t, checked.Supported, true)
+	equal(t, checked.Claims[0].Supporting[0].PassageId, "2")
 	equal(t, len(must(client.FindPath(ctx, &pb.FindPathRequest{From: "poodle", To: "dog"})).Steps), 2)
 }
 

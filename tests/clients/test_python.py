@@ -80,6 +80,16 @@ def test_every_other_call_answers(connect):
     assert len(client.find_path("poodle", "dog").steps) == 2
 
 
+def test_a_check_takes_a_question_and_numbers_a_list_of_passages(client):
+    answer, passages = "The shop is shut.", ["It rained.", "The shop is shut."]
+    assert client.check(answer, passages).claims[0].supporting[0].passage_id == "1"
+    response = client.check(answer, passages, question="Is the shop open?", first_id=1)
+    assert response.supported and response.claims[0].supporting[0].passage_id == "2"
+    assert not client.check(answer, []).supported
+    with pytest.raises(lexent.LexentError, match="`question`"):
+        client.check(answer, passages, question="Why? " * 4000)
+
+
 def test_a_bulk_call_keeps_its_order_through_broken_streams(connect, proxy):
     client, breaks = connect("flaky"), proxy.breaks
     outcomes = client.substitute_all(

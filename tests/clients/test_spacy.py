@@ -37,5 +37,8 @@ def test_claims_are_checked_against_a_doc_even_after_it_was_saved(nlp):
         "contradicted",
         "The shop is shut.",
     )
+    assert not supported.unsupported_spans
+    assert contradicted.unsupported_spans[0][0] >= len("Ana has a dog. ")
+    assert doc._.check("# Hours", question="Is the shop open?")[0].verdict == "no_claim"
     with pytest.raises(ValueError, match="add_pipe"):
         Doc(nlp.vocab, ["big"])._.check("It is big.")

@@ -389,6 +389,8 @@ const (
 	Verdict_VERDICT_CONTRADICTED Verdict = 2
 	// The sources leave it open.
 	Verdict_VERDICT_UNSUPPORTED Verdict = 3
+	// It states nothing to check, as with a greeting, a heading, an offer of help or a refusal.
+	Verdict_VERDICT_NO_CLAIM Verdict = 4
 )
 
 // Enum value maps for Verdict.
@@ -398,12 +400,14 @@ var (
 		1: "VERDICT_SUPPORTED",
 		2: "VERDICT_CONTRADICTED",
 		3: "VERDICT_UNSUPPORTED",
+		4: "VERDICT_NO_CLAIM",
 	}
 	Verdict_value = map[string]int32{
 		"VERDICT_UNSPECIFIED":  0,
 		"VERDICT_SUPPORTED":    1,
 		"VERDICT_CONTRADICTED": 2,
 		"VERDICT_UNSUPPORTED":  3,
+		"VERDICT_NO_CLAIM":     4,
 	}
 )
 
@@ -2386,9 +2390,10 @@ func (x *EntailWordResponse) GetResourcesVersion() string {
 // Asks which sentences of an answer its sources bear out.
 type CheckRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// At most 64 KiB and 500 sentences. Each is checked as it stands.
+	// At most 64 KiB and 500 sentences.
 	Answer string `protobuf:"bytes,1,opt,name=answer,proto3" json:"answer,omitempty"`
-	// From 1 to 1,000, of at most 2 MiB in all.
+	// At most 1,000, of at most 2 MiB in all. If there are none, or none has any text, every claim is
+	// unsupported.
 	Passages []*Passage `protobuf:"bytes,2,rep,name=passages,proto3" json:"passages,omitempty"`
 	// A language of `ListLanguages`, such as "en".
 	Language string `protobuf:"bytes,3,opt,name=language,proto3" json:"language,omitempty"`
@@ -2397,7 +2402,10 @@ type CheckRequest struct {
 	// What the offsets of the response count.
 	OffsetUnit OffsetUnit `protobuf:"varint,5,opt,name=offset_unit,json=offsetUnit,proto3,enum=lexent.v1.OffsetUnit" json:"offset_unit,omitempty"`
 	// Which of the language's resources to use. See `Resource.name`.
-	Resources     []string `protobuf:"bytes,6,rep,name=resources,proto3" json:"resources,omitempty"`
+	Resources []string `protobuf:"bytes,6,rep,name=resources,proto3" json:"resources,omitempty"`
+	// What the user asked, of at most 16 KiB. Optional. It helps to read the answer, and is never
+	// evidence.
+	Question      string `protobuf:"bytes,7,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2474,10 +2482,18 @@ func (x *CheckRequest) GetResources() []string {
 	return nil
 }
 
+func (x *CheckRequest) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
 // A source.
 type Passage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The caller's name for it, of 1 to 200 bytes. No two may have the same.
+	// The caller's name for it, of at most 200 bytes. If it is empty, the id is the passage's position
+	// in the request, counted from 1. No two may have the same.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// A few sentences, or a whole document.
 	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
@@ -2540,8 +2556,14 @@ type CheckResponse struct {
 	Method string `protobuf:"bytes,3,opt,name=method,proto3" json:"method,omitempty"`
 	// The `Language.version` of the resources that made this.
 	ResourcesVersion string `protobuf:"bytes,4,opt,name=resources_version,json=resourcesVersion,proto3" json:"resources_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Whether the sources bear out the whole answer: every verdict is `VERDICT_SUPPORTED` or
+	// `VERDICT_NO_CLAIM`. So it is true for an answer that makes no claim.
+	Supported bool `protobuf:"varint,5,opt,name=supported,proto3" json:"supported,omitempty"`
+	// The probability of that, from 0 to 1, for a threshold of the caller's own. It is the least
+	// `probability` among the claims.
+	Score         float64 `protobuf:"fixed64,6,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CheckResponse) Reset() {
@@ -2602,6 +2624,20 @@ func (x *CheckResponse) GetResourcesVersion() string {
 	return ""
 }
 
+func (x *CheckResponse) GetSupported() bool {
+	if x != nil {
+		return x.Supported
+	}
+	return false
+}
+
+func (x *CheckResponse) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
 // One sentence of an answer.
 type Claim struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2611,9 +2647,10 @@ type Claim struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// What the sources say.
 	Verdict Verdict `protobuf:"varint,3,opt,name=verdict,proto3,enum=lexent.v1.Verdict" json:"verdict,omitempty"`
-	// The probability that it is supported, for a threshold of the caller's own.
+	// The probability that it is supported, for a threshold of the caller's own. It is 1 for a sentence
+	// that makes no claim, and 0 for one that has an `error`.
 	Probability float64 `protobuf:"fixed64,4,opt,name=probability,proto3" json:"probability,omitempty"`
-	// The probability of each label, by the source that decides.
+	// The probability of each label. Not set if the sentence makes no claim or has an `error`.
 	Probabilities *Probabilities `protobuf:"bytes,5,opt,name=probabilities,proto3" json:"probabilities,omitempty"`
 	// What supports it, the surest first.
 	Supporting []*Citation `protobuf:"bytes,6,rep,name=supporting,proto3" json:"supporting,omitempty"`
@@ -2624,7 +2661,12 @@ type Claim struct {
 	// Set if this sentence is too long for the model. The others are still checked.
 	Error *Error `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
 	// What was checked, if that is not `text`: the sentence with a pronoun replaced by what the answer named before.
-	ReadAs        string `protobuf:"bytes,10,opt,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
+	ReadAs string `protobuf:"bytes,10,opt,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
+	// The words that the sources do not bear out, in order, as spans of the whole answer. Empty unless
+	// the verdict is `VERDICT_UNSUPPORTED` or `VERDICT_CONTRADICTED`.
+	UnsupportedSpans []*Span `protobuf:"bytes,11,rep,name=unsupported_spans,json=unsupportedSpans,proto3" json:"unsupported_spans,omitempty"`
+	// The passages that the answer itself cites for this sentence, in order.
+	Cited         []*CitedPassage `protobuf:"bytes,12,rep,name=cited,proto3" json:"cited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2729,6 +2771,84 @@ func (x *Claim) GetReadAs() string {
 	return ""
 }
 
+func (x *Claim) GetUnsupportedSpans() []*Span {
+	if x != nil {
+		return x.UnsupportedSpans
+	}
+	return nil
+}
+
+func (x *Claim) GetCited() []*CitedPassage {
+	if x != nil {
+		return x.Cited
+	}
+	return nil
+}
+
+// A passage that the answer cites, with a marker such as "[2]".
+type CitedPassage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where the marker stands in the answer.
+	Span *Span `protobuf:"bytes,1,opt,name=span,proto3" json:"span,omitempty"`
+	// The passage's `id`. Empty if the request has no such passage.
+	PassageId string `protobuf:"bytes,2,opt,name=passage_id,json=passageId,proto3" json:"passage_id,omitempty"`
+	// Whether that passage supports the claim.
+	Supports      bool `protobuf:"varint,3,opt,name=supports,proto3" json:"supports,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CitedPassage) Reset() {
+	*x = CitedPassage{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CitedPassage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CitedPassage) ProtoMessage() {}
+
+func (x *CitedPassage) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CitedPassage.ProtoReflect.Descriptor instead.
+func (*CitedPassage) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *CitedPassage) GetSpan() *Span {
+	if x != nil {
+		return x.Span
+	}
+	return nil
+}
+
+func (x *CitedPassage) GetPassageId() string {
+	if x != nil {
+		return x.PassageId
+	}
+	return ""
+}
+
+func (x *CitedPassage) GetSupports() bool {
+	if x != nil {
+		return x.Supports
+	}
+	return false
+}
+
 // A stretch of a source.
 type Citation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2744,7 +2864,7 @@ type Citation struct {
 
 func (x *Citation) Reset() {
 	*x = Citation{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2756,7 +2876,7 @@ func (x *Citation) String() string {
 func (*Citation) ProtoMessage() {}
 
 func (x *Citation) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2769,7 +2889,7 @@ func (x *Citation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Citation.ProtoReflect.Descriptor instead.
 func (*Citation) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{26}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Citation) GetPassageId() string {
@@ -2806,7 +2926,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2818,7 +2938,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2831,7 +2951,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{27}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Error) GetCode() string {
@@ -2870,7 +2990,7 @@ type FindPathRequest struct {
 
 func (x *FindPathRequest) Reset() {
 	*x = FindPathRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2882,7 +3002,7 @@ func (x *FindPathRequest) String() string {
 func (*FindPathRequest) ProtoMessage() {}
 
 func (x *FindPathRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2895,7 +3015,7 @@ func (x *FindPathRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindPathRequest.ProtoReflect.Descriptor instead.
 func (*FindPathRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{28}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *FindPathRequest) GetFrom() string {
@@ -2961,7 +3081,7 @@ type FindPathResponse struct {
 
 func (x *FindPathResponse) Reset() {
 	*x = FindPathResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2973,7 +3093,7 @@ func (x *FindPathResponse) String() string {
 func (*FindPathResponse) ProtoMessage() {}
 
 func (x *FindPathResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2986,7 +3106,7 @@ func (x *FindPathResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindPathResponse.ProtoReflect.Descriptor instead.
 func (*FindPathResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{29}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *FindPathResponse) GetSteps() []*Step {
@@ -3046,7 +3166,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3058,7 +3178,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3071,7 +3191,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{30}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Step) GetLabel() string {
@@ -3104,7 +3224,7 @@ type ListLanguagesRequest struct {
 
 func (x *ListLanguagesRequest) Reset() {
 	*x = ListLanguagesRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3116,7 +3236,7 @@ func (x *ListLanguagesRequest) String() string {
 func (*ListLanguagesRequest) ProtoMessage() {}
 
 func (x *ListLanguagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3129,7 +3249,7 @@ func (x *ListLanguagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLanguagesRequest.ProtoReflect.Descriptor instead.
 func (*ListLanguagesRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{31}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{32}
 }
 
 // What the server offers.
@@ -3145,7 +3265,7 @@ type ListLanguagesResponse struct {
 
 func (x *ListLanguagesResponse) Reset() {
 	*x = ListLanguagesResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3157,7 +3277,7 @@ func (x *ListLanguagesResponse) String() string {
 func (*ListLanguagesResponse) ProtoMessage() {}
 
 func (x *ListLanguagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3170,7 +3290,7 @@ func (x *ListLanguagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLanguagesResponse.ProtoReflect.Descriptor instead.
 func (*ListLanguagesResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{32}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListLanguagesResponse) GetLanguages() []*Language {
@@ -3206,7 +3326,7 @@ type Language struct {
 
 func (x *Language) Reset() {
 	*x = Language{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3218,7 +3338,7 @@ func (x *Language) String() string {
 func (*Language) ProtoMessage() {}
 
 func (x *Language) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3231,7 +3351,7 @@ func (x *Language) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Language.ProtoReflect.Descriptor instead.
 func (*Language) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{33}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Language) GetName() string {
@@ -3289,7 +3409,7 @@ type Resource struct {
 
 func (x *Resource) Reset() {
 	*x = Resource{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3301,7 +3421,7 @@ func (x *Resource) String() string {
 func (*Resource) ProtoMessage() {}
 
 func (x *Resource) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3314,7 +3434,7 @@ func (x *Resource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resource.ProtoReflect.Descriptor instead.
 func (*Resource) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{34}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Resource) GetName() string {
@@ -3368,7 +3488,7 @@ type SubstituteResult struct {
 
 func (x *SubstituteResult) Reset() {
 	*x = SubstituteResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3380,7 +3500,7 @@ func (x *SubstituteResult) String() string {
 func (*SubstituteResult) ProtoMessage() {}
 
 func (x *SubstituteResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3393,7 +3513,7 @@ func (x *SubstituteResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubstituteResult.ProtoReflect.Descriptor instead.
 func (*SubstituteResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{35}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *SubstituteResult) GetOutcome() isSubstituteResult_Outcome {
@@ -3455,7 +3575,7 @@ type ExpandResult struct {
 
 func (x *ExpandResult) Reset() {
 	*x = ExpandResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3467,7 +3587,7 @@ func (x *ExpandResult) String() string {
 func (*ExpandResult) ProtoMessage() {}
 
 func (x *ExpandResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3480,7 +3600,7 @@ func (x *ExpandResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpandResult.ProtoReflect.Descriptor instead.
 func (*ExpandResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{36}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ExpandResult) GetOutcome() isExpandResult_Outcome {
@@ -3542,7 +3662,7 @@ type ParaphraseResult struct {
 
 func (x *ParaphraseResult) Reset() {
 	*x = ParaphraseResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3554,7 +3674,7 @@ func (x *ParaphraseResult) String() string {
 func (*ParaphraseResult) ProtoMessage() {}
 
 func (x *ParaphraseResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3567,7 +3687,7 @@ func (x *ParaphraseResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParaphraseResult.ProtoReflect.Descriptor instead.
 func (*ParaphraseResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{37}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ParaphraseResult) GetOutcome() isParaphraseResult_Outcome {
@@ -3629,7 +3749,7 @@ type EntailResult struct {
 
 func (x *EntailResult) Reset() {
 	*x = EntailResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3641,7 +3761,7 @@ func (x *EntailResult) String() string {
 func (*EntailResult) ProtoMessage() {}
 
 func (x *EntailResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3654,7 +3774,7 @@ func (x *EntailResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailResult.ProtoReflect.Descriptor instead.
 func (*EntailResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{38}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *EntailResult) GetOutcome() isEntailResult_Outcome {
@@ -3716,7 +3836,7 @@ type EntailWordResult struct {
 
 func (x *EntailWordResult) Reset() {
 	*x = EntailWordResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3728,7 +3848,7 @@ func (x *EntailWordResult) String() string {
 func (*EntailWordResult) ProtoMessage() {}
 
 func (x *EntailWordResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3741,7 +3861,7 @@ func (x *EntailWordResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailWordResult.ProtoReflect.Descriptor instead.
 func (*EntailWordResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{39}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *EntailWordResult) GetOutcome() isEntailWordResult_Outcome {
@@ -3803,7 +3923,7 @@ type CheckResult struct {
 
 func (x *CheckResult) Reset() {
 	*x = CheckResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3815,7 +3935,7 @@ func (x *CheckResult) String() string {
 func (*CheckResult) ProtoMessage() {}
 
 func (x *CheckResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3828,7 +3948,7 @@ func (x *CheckResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckResult.ProtoReflect.Descriptor instead.
 func (*CheckResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{40}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *CheckResult) GetOutcome() isCheckResult_Outcome {
@@ -3883,7 +4003,7 @@ type ReloadRequest struct {
 
 func (x *ReloadRequest) Reset() {
 	*x = ReloadRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3895,7 +4015,7 @@ func (x *ReloadRequest) String() string {
 func (*ReloadRequest) ProtoMessage() {}
 
 func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3908,7 +4028,7 @@ func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadRequest.ProtoReflect.Descriptor instead.
 func (*ReloadRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{41}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{42}
 }
 
 // The new configuration is serving.
@@ -3922,7 +4042,7 @@ type ReloadResponse struct {
 
 func (x *ReloadResponse) Reset() {
 	*x = ReloadResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3934,7 +4054,7 @@ func (x *ReloadResponse) String() string {
 func (*ReloadResponse) ProtoMessage() {}
 
 func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3947,7 +4067,7 @@ func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadResponse.ProtoReflect.Descriptor instead.
 func (*ReloadResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{42}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ReloadResponse) GetVersions() map[string]string {
@@ -4137,7 +4257,7 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\blanguage\x18\b \x01(\tR\blanguage\x12\x16\n" +
 	"\x06method\x18\t \x01(\tR\x06method\x12+\n" +
 	"\x11resources_version\x18\n" +
-	" \x01(\tR\x10resourcesVersion\"\xe0\x01\n" +
+	" \x01(\tR\x10resourcesVersion\"\xfc\x01\n" +
 	"\fCheckRequest\x12\x16\n" +
 	"\x06answer\x18\x01 \x01(\tR\x06answer\x12.\n" +
 	"\bpassages\x18\x02 \x03(\v2\x12.lexent.v1.PassageR\bpassages\x12\x1a\n" +
@@ -4145,15 +4265,18 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x06method\x18\x04 \x01(\tR\x06method\x126\n" +
 	"\voffset_unit\x18\x05 \x01(\x0e2\x15.lexent.v1.OffsetUnitR\n" +
 	"offsetUnit\x12\x1c\n" +
-	"\tresources\x18\x06 \x03(\tR\tresources\"-\n" +
+	"\tresources\x18\x06 \x03(\tR\tresources\x12\x1a\n" +
+	"\bquestion\x18\a \x01(\tR\bquestion\"-\n" +
 	"\aPassage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\x9a\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xce\x01\n" +
 	"\rCheckResponse\x12(\n" +
 	"\x06claims\x18\x01 \x03(\v2\x10.lexent.v1.ClaimR\x06claims\x12\x1a\n" +
 	"\blanguage\x18\x02 \x01(\tR\blanguage\x12\x16\n" +
 	"\x06method\x18\x03 \x01(\tR\x06method\x12+\n" +
-	"\x11resources_version\x18\x04 \x01(\tR\x10resourcesVersion\"\x9d\x03\n" +
+	"\x11resources_version\x18\x04 \x01(\tR\x10resourcesVersion\x12\x1c\n" +
+	"\tsupported\x18\x05 \x01(\bR\tsupported\x12\x14\n" +
+	"\x05score\x18\x06 \x01(\x01R\x05score\"\x8a\x04\n" +
 	"\x05Claim\x12#\n" +
 	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12,\n" +
@@ -4167,7 +4290,14 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\bdisputed\x18\b \x01(\bR\bdisputed\x12&\n" +
 	"\x05error\x18\t \x01(\v2\x10.lexent.v1.ErrorR\x05error\x12\x17\n" +
 	"\aread_as\x18\n" +
-	" \x01(\tR\x06readAs\"p\n" +
+	" \x01(\tR\x06readAs\x12<\n" +
+	"\x11unsupported_spans\x18\v \x03(\v2\x0f.lexent.v1.SpanR\x10unsupportedSpans\x12-\n" +
+	"\x05cited\x18\f \x03(\v2\x17.lexent.v1.CitedPassageR\x05cited\"n\n" +
+	"\fCitedPassage\x12#\n" +
+	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x1d\n" +
+	"\n" +
+	"passage_id\x18\x02 \x01(\tR\tpassageId\x12\x1a\n" +
+	"\bsupports\x18\x03 \x01(\bR\bsupports\"p\n" +
 	"\bCitation\x12\x1d\n" +
 	"\n" +
 	"passage_id\x18\x01 \x01(\tR\tpassageId\x12#\n" +
@@ -4280,12 +4410,13 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x11LABEL_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10LABEL_ENTAILMENT\x10\x01\x12\x11\n" +
 	"\rLABEL_NEUTRAL\x10\x02\x12\x17\n" +
-	"\x13LABEL_CONTRADICTION\x10\x03*l\n" +
+	"\x13LABEL_CONTRADICTION\x10\x03*\x82\x01\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11VERDICT_SUPPORTED\x10\x01\x12\x18\n" +
 	"\x14VERDICT_CONTRADICTED\x10\x02\x12\x17\n" +
-	"\x13VERDICT_UNSUPPORTED\x10\x032\x87\b\n" +
+	"\x13VERDICT_UNSUPPORTED\x10\x03\x12\x14\n" +
+	"\x10VERDICT_NO_CLAIM\x10\x042\x87\b\n" +
 	"\x06Lexent\x12I\n" +
 	"\n" +
 	"Substitute\x12\x1c.lexent.v1.SubstituteRequest\x1a\x1d.lexent.v1.SubstituteResponse\x12=\n" +
@@ -4320,7 +4451,7 @@ func file_lexent_v1_lexent_proto_rawDescGZIP() []byte {
 }
 
 var file_lexent_v1_lexent_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_lexent_v1_lexent_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
+var file_lexent_v1_lexent_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_lexent_v1_lexent_proto_goTypes = []any{
 	(OffsetUnit)(0),               // 0: lexent.v1.OffsetUnit
 	(PartOfSpeech)(0),             // 1: lexent.v1.PartOfSpeech
@@ -4355,25 +4486,26 @@ var file_lexent_v1_lexent_proto_goTypes = []any{
 	(*Passage)(nil),               // 30: lexent.v1.Passage
 	(*CheckResponse)(nil),         // 31: lexent.v1.CheckResponse
 	(*Claim)(nil),                 // 32: lexent.v1.Claim
-	(*Citation)(nil),              // 33: lexent.v1.Citation
-	(*Error)(nil),                 // 34: lexent.v1.Error
-	(*FindPathRequest)(nil),       // 35: lexent.v1.FindPathRequest
-	(*FindPathResponse)(nil),      // 36: lexent.v1.FindPathResponse
-	(*Step)(nil),                  // 37: lexent.v1.Step
-	(*ListLanguagesRequest)(nil),  // 38: lexent.v1.ListLanguagesRequest
-	(*ListLanguagesResponse)(nil), // 39: lexent.v1.ListLanguagesResponse
-	(*Language)(nil),              // 40: lexent.v1.Language
-	(*Resource)(nil),              // 41: lexent.v1.Resource
-	(*SubstituteResult)(nil),      // 42: lexent.v1.SubstituteResult
-	(*ExpandResult)(nil),          // 43: lexent.v1.ExpandResult
-	(*ParaphraseResult)(nil),      // 44: lexent.v1.ParaphraseResult
-	(*EntailResult)(nil),          // 45: lexent.v1.EntailResult
-	(*EntailWordResult)(nil),      // 46: lexent.v1.EntailWordResult
-	(*CheckResult)(nil),           // 47: lexent.v1.CheckResult
-	(*ReloadRequest)(nil),         // 48: lexent.v1.ReloadRequest
-	(*ReloadResponse)(nil),        // 49: lexent.v1.ReloadResponse
-	nil,                           // 50: lexent.v1.FindPathResponse.GraphSizesEntry
-	nil,                           // 51: lexent.v1.ReloadResponse.VersionsEntry
+	(*CitedPassage)(nil),          // 33: lexent.v1.CitedPassage
+	(*Citation)(nil),              // 34: lexent.v1.Citation
+	(*Error)(nil),                 // 35: lexent.v1.Error
+	(*FindPathRequest)(nil),       // 36: lexent.v1.FindPathRequest
+	(*FindPathResponse)(nil),      // 37: lexent.v1.FindPathResponse
+	(*Step)(nil),                  // 38: lexent.v1.Step
+	(*ListLanguagesRequest)(nil),  // 39: lexent.v1.ListLanguagesRequest
+	(*ListLanguagesResponse)(nil), // 40: lexent.v1.ListLanguagesResponse
+	(*Language)(nil),              // 41: lexent.v1.Language
+	(*Resource)(nil),              // 42: lexent.v1.Resource
+	(*SubstituteResult)(nil),      // 43: lexent.v1.SubstituteResult
+	(*ExpandResult)(nil),          // 44: lexent.v1.ExpandResult
+	(*ParaphraseResult)(nil),      // 45: lexent.v1.ParaphraseResult
+	(*EntailResult)(nil),          // 46: lexent.v1.EntailResult
+	(*EntailWordResult)(nil),      // 47: lexent.v1.EntailWordResult
+	(*CheckResult)(nil),           // 48: lexent.v1.CheckResult
+	(*ReloadRequest)(nil),         // 49: lexent.v1.ReloadRequest
+	(*ReloadResponse)(nil),        // 50: lexent.v1.ReloadResponse
+	nil,                           // 51: lexent.v1.FindPathResponse.GraphSizesEntry
+	nil,                           // 52: lexent.v1.ReloadResponse.VersionsEntry
 }
 var file_lexent_v1_lexent_proto_depIdxs = []int32{
 	7,  // 0: lexent.v1.SubstituteRequest.target:type_name -> lexent.v1.Span
@@ -4422,62 +4554,65 @@ var file_lexent_v1_lexent_proto_depIdxs = []int32{
 	7,  // 43: lexent.v1.Claim.span:type_name -> lexent.v1.Span
 	6,  // 44: lexent.v1.Claim.verdict:type_name -> lexent.v1.Verdict
 	24, // 45: lexent.v1.Claim.probabilities:type_name -> lexent.v1.Probabilities
-	33, // 46: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
-	33, // 47: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
-	34, // 48: lexent.v1.Claim.error:type_name -> lexent.v1.Error
-	7,  // 49: lexent.v1.Citation.span:type_name -> lexent.v1.Span
-	37, // 50: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
-	50, // 51: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
-	40, // 52: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
-	41, // 53: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
-	9,  // 54: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
-	34, // 55: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
-	16, // 56: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
-	34, // 57: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
-	21, // 58: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
-	34, // 59: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
-	25, // 60: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
-	34, // 61: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
-	28, // 62: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
-	34, // 63: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
-	31, // 64: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
-	34, // 65: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
-	51, // 66: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
-	8,  // 67: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
-	15, // 68: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
-	19, // 69: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
-	23, // 70: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
-	27, // 71: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
-	29, // 72: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
-	35, // 73: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
-	38, // 74: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
-	8,  // 75: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
-	15, // 76: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
-	19, // 77: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
-	23, // 78: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
-	27, // 79: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
-	29, // 80: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
-	48, // 81: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
-	9,  // 82: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
-	16, // 83: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
-	21, // 84: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
-	25, // 85: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
-	28, // 86: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
-	31, // 87: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
-	36, // 88: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
-	39, // 89: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
-	42, // 90: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
-	43, // 91: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
-	44, // 92: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
-	45, // 93: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
-	46, // 94: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
-	47, // 95: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
-	49, // 96: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
-	82, // [82:97] is the sub-list for method output_type
-	67, // [67:82] is the sub-list for method input_type
-	67, // [67:67] is the sub-list for extension type_name
-	67, // [67:67] is the sub-list for extension extendee
-	0,  // [0:67] is the sub-list for field type_name
+	34, // 46: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
+	34, // 47: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
+	35, // 48: lexent.v1.Claim.error:type_name -> lexent.v1.Error
+	7,  // 49: lexent.v1.Claim.unsupported_spans:type_name -> lexent.v1.Span
+	33, // 50: lexent.v1.Claim.cited:type_name -> lexent.v1.CitedPassage
+	7,  // 51: lexent.v1.CitedPassage.span:type_name -> lexent.v1.Span
+	7,  // 52: lexent.v1.Citation.span:type_name -> lexent.v1.Span
+	38, // 53: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
+	51, // 54: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
+	41, // 55: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
+	42, // 56: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
+	9,  // 57: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
+	35, // 58: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
+	16, // 59: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
+	35, // 60: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
+	21, // 61: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
+	35, // 62: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
+	25, // 63: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
+	35, // 64: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
+	28, // 65: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
+	35, // 66: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
+	31, // 67: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
+	35, // 68: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
+	52, // 69: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
+	8,  // 70: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
+	15, // 71: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
+	19, // 72: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
+	23, // 73: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
+	27, // 74: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
+	29, // 75: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
+	36, // 76: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
+	39, // 77: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
+	8,  // 78: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
+	15, // 79: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
+	19, // 80: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
+	23, // 81: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
+	27, // 82: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
+	29, // 83: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
+	49, // 84: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
+	9,  // 85: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
+	16, // 86: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
+	21, // 87: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
+	25, // 88: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
+	28, // 89: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
+	31, // 90: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
+	37, // 91: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
+	40, // 92: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
+	43, // 93: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
+	44, // 94: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
+	45, // 95: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
+	46, // 96: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
+	47, // 97: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
+	48, // 98: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
+	50, // 99: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
+	85, // [85:100] is the sub-list for method output_type
+	70, // [70:85] is the sub-list for method input_type
+	70, // [70:70] is the sub-list for extension type_name
+	70, // [70:70] is the sub-list for extension extendee
+	0,  // [0:70] is the sub-list for field type_name
 }
 
 func init() { file_lexent_v1_lexent_proto_init() }
@@ -4487,27 +4622,27 @@ func file_lexent_v1_lexent_proto_init() {
 	}
 	file_lexent_v1_lexent_proto_msgTypes[6].OneofWrappers = []any{}
 	file_lexent_v1_lexent_proto_msgTypes[8].OneofWrappers = []any{}
-	file_lexent_v1_lexent_proto_msgTypes[35].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[36].OneofWrappers = []any{
 		(*SubstituteResult_Response)(nil),
 		(*SubstituteResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[36].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[37].OneofWrappers = []any{
 		(*ExpandResult_Response)(nil),
 		(*ExpandResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[37].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[38].OneofWrappers = []any{
 		(*ParaphraseResult_Response)(nil),
 		(*ParaphraseResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[38].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[39].OneofWrappers = []any{
 		(*EntailResult_Response)(nil),
 		(*EntailResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[39].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[40].OneofWrappers = []any{
 		(*EntailWordResult_Response)(nil),
 		(*EntailWordResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[40].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[41].OneofWrappers = []any{
 		(*CheckResult_Response)(nil),
 		(*CheckResult_Error)(nil),
 	}
@@ -4517,7 +4652,7 @@ func file_lexent_v1_lexent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lexent_v1_lexent_proto_rawDesc), len(file_lexent_v1_lexent_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   45,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -85,12 +85,16 @@ export class Client {
     );
   }
 
-  /** Checks each sentence of an answer against source passages. */
+  /**
+   * Checks each sentence of an answer against source passages. A passage without an id has its
+   * position, from 1. `options.question` is what the user asked.
+   */
   check(
     answer: string,
-    passages: { id: string; text: string }[],
+    sources: readonly (string | { id?: string; text: string })[],
     options: Options<typeof pb.CheckRequestSchema> = {},
   ): Promise<pb.CheckResponse> {
+    const passages = sources.map((own) => (typeof own === "string" ? { text: own } : own));
     return this.connection.call(rpc.check, { ...options, answer, passages }, options);
   }
 

@@ -58,6 +58,10 @@ test("every other call answers", async () => {
   assert.equal((await client.expand("🙂 car")).terms[0].span.start, 3);
   const { claims } = await client.check("She has a dog.", [{ id: "a", text }]);
   assert.equal(claims[0].verdict, Verdict.SUPPORTED);
+  const sources = [{ text: "It rained." }, text];
+  const checked = await client.check("She has a dog.", sources, { question: "Has she a pet?" });
+  assert.deepEqual([checked.supported, checked.claims[0].supporting[0].passageId], [true, "2"]);
+  await assert.rejects(client.check("Yes.", [], { question: "Why? ".repeat(4000) }), /`question`/);
   assert.equal((await client.findPath("poodle", "dog")).steps.length, 2);
   assert.equal((await client.listLanguages()).defaultLanguage, "en");
 });

@@ -143,14 +143,23 @@ def check(
     answer: str,
     passages: Mapping[str, str] | Sequence[str],
     *,
+    question: str = "",
+    first_id: int = 0,
     language: str = "",
     method: str = "",
     resources: Sequence[str] = (),
 ) -> pb.CheckRequest:
-    """Asks which sentences of an answer the passages bear out. Those of a list get ids from "0"."""
-    named = passages.items() if isinstance(passages, Mapping) else enumerate(_many(passages))
+    """Asks which sentences of an answer the passages bear out.
+
+    The passages of a mapping have its keys as ids, and those of a list are numbered from
+    `first_id`. Set that to 1 if the answer cites the first passage as "[1]".
+    """
+    named = (
+        passages.items() if isinstance(passages, Mapping) else enumerate(_many(passages), first_id)
+    )
     return pb.CheckRequest(
         answer=answer,
+        question=question,
         passages=[pb.Passage(id=str(name), text=text) for name, text in named],
         language=language,
         method=method,

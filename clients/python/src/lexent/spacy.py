@@ -33,12 +33,14 @@ class Claim:
 
     text: str
     verdict: str
-    """One of "supported", "contradicted" and "unsupported", or "" if there is an `error`."""
+    """One of "supported", "contradicted", "unsupported" and "no_claim", or "" with an `error`."""
     probability: float
     """That it is supported."""
     supporting: list[Span]
     contradicting: list[Span]
     error: LexentError | None
+    unsupported_spans: list[tuple[int, int]]
+    """The start and end, in the answer, of the words that the `Doc` does not bear out."""
 
 
 class Component:
@@ -98,7 +100,7 @@ def _substitutes(span: Span) -> list[pb.Substitute]:
     return list(substitutes)
 
 
-def _check(doc: Doc, answer: str) -> list[Claim]:
+def _check(doc: Doc, answer: str, question: str = "") -> list[Claim]:
     client, settings = _settings(doc)
 
     def spans(citations: Any) -> list[Span]:
@@ -106,6 +108,9 @@ def _check(doc: Doc, answer: str) -> list[Claim]:
         found = [doc.char_span(*place, alignment_mode="expand") for place in places]
         return [span for span in found if span is not None]
 
+    response = client.check(
+        answer, {"1": doc.text}, question=question, language=settings["language"]
+    )
     return [
         Claim(
             claim.text,
@@ -116,8 +121,9 @@ def _check(doc: Doc, answer: str) -> list[Claim]:
             spans(claim.supporting),
             spans(claim.contradicting),
             LexentError(claim.error.code, claim.error.message) if claim.error.code else None,
+            [(span.start, span.end) for span in claim.unsupported_spans],
         )
-        for claim in client.check(answer, [doc.text], language=settings["language"]).claims
+        for claim in response.claims
     ]
 
 

@@ -57,6 +57,7 @@ class Verdict(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     VERDICT_SUPPORTED: _ClassVar[Verdict]
     VERDICT_CONTRADICTED: _ClassVar[Verdict]
     VERDICT_UNSUPPORTED: _ClassVar[Verdict]
+    VERDICT_NO_CLAIM: _ClassVar[Verdict]
 OFFSET_UNIT_UNSPECIFIED: OffsetUnit
 OFFSET_UNIT_CODE_POINTS: OffsetUnit
 OFFSET_UNIT_UTF8_BYTES: OffsetUnit
@@ -88,6 +89,7 @@ VERDICT_UNSPECIFIED: Verdict
 VERDICT_SUPPORTED: Verdict
 VERDICT_CONTRADICTED: Verdict
 VERDICT_UNSUPPORTED: Verdict
+VERDICT_NO_CLAIM: Verdict
 
 class Span(_message.Message):
     __slots__ = ("start", "end")
@@ -428,20 +430,22 @@ class EntailWordResponse(_message.Message):
     def __init__(self, forward: bool = ..., backward: bool = ..., forward_probability: _Optional[float] = ..., backward_probability: _Optional[float] = ..., target: _Optional[_Union[Span, _Mapping]] = ..., edit: _Optional[_Union[Edit, _Mapping]] = ..., reversed_by: _Optional[_Union[Span, _Mapping]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., resources_version: _Optional[str] = ...) -> None: ...
 
 class CheckRequest(_message.Message):
-    __slots__ = ("answer", "passages", "language", "method", "offset_unit", "resources")
+    __slots__ = ("answer", "passages", "language", "method", "offset_unit", "resources", "question")
     ANSWER_FIELD_NUMBER: _ClassVar[int]
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     OFFSET_UNIT_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
     answer: str
     passages: _containers.RepeatedCompositeFieldContainer[Passage]
     language: str
     method: str
     offset_unit: OffsetUnit
     resources: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, answer: _Optional[str] = ..., passages: _Optional[_Iterable[_Union[Passage, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., resources: _Optional[_Iterable[str]] = ...) -> None: ...
+    question: str
+    def __init__(self, answer: _Optional[str] = ..., passages: _Optional[_Iterable[_Union[Passage, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., resources: _Optional[_Iterable[str]] = ..., question: _Optional[str] = ...) -> None: ...
 
 class Passage(_message.Message):
     __slots__ = ("id", "text")
@@ -452,19 +456,23 @@ class Passage(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class CheckResponse(_message.Message):
-    __slots__ = ("claims", "language", "method", "resources_version")
+    __slots__ = ("claims", "language", "method", "resources_version", "supported", "score")
     CLAIMS_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_VERSION_FIELD_NUMBER: _ClassVar[int]
+    SUPPORTED_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
     claims: _containers.RepeatedCompositeFieldContainer[Claim]
     language: str
     method: str
     resources_version: str
-    def __init__(self, claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., resources_version: _Optional[str] = ...) -> None: ...
+    supported: bool
+    score: float
+    def __init__(self, claims: _Optional[_Iterable[_Union[Claim, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., resources_version: _Optional[str] = ..., supported: bool = ..., score: _Optional[float] = ...) -> None: ...
 
 class Claim(_message.Message):
-    __slots__ = ("span", "text", "verdict", "probability", "probabilities", "supporting", "contradicting", "disputed", "error", "read_as")
+    __slots__ = ("span", "text", "verdict", "probability", "probabilities", "supporting", "contradicting", "disputed", "error", "read_as", "unsupported_spans", "cited")
     SPAN_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
@@ -475,6 +483,8 @@ class Claim(_message.Message):
     DISPUTED_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     READ_AS_FIELD_NUMBER: _ClassVar[int]
+    UNSUPPORTED_SPANS_FIELD_NUMBER: _ClassVar[int]
+    CITED_FIELD_NUMBER: _ClassVar[int]
     span: Span
     text: str
     verdict: Verdict
@@ -485,7 +495,19 @@ class Claim(_message.Message):
     disputed: bool
     error: Error
     read_as: str
-    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., probability: _Optional[float] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., supporting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., contradicting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., disputed: bool = ..., error: _Optional[_Union[Error, _Mapping]] = ..., read_as: _Optional[str] = ...) -> None: ...
+    unsupported_spans: _containers.RepeatedCompositeFieldContainer[Span]
+    cited: _containers.RepeatedCompositeFieldContainer[CitedPassage]
+    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., text: _Optional[str] = ..., verdict: _Optional[_Union[Verdict, str]] = ..., probability: _Optional[float] = ..., probabilities: _Optional[_Union[Probabilities, _Mapping]] = ..., supporting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., contradicting: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., disputed: bool = ..., error: _Optional[_Union[Error, _Mapping]] = ..., read_as: _Optional[str] = ..., unsupported_spans: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., cited: _Optional[_Iterable[_Union[CitedPassage, _Mapping]]] = ...) -> None: ...
+
+class CitedPassage(_message.Message):
+    __slots__ = ("span", "passage_id", "supports")
+    SPAN_FIELD_NUMBER: _ClassVar[int]
+    PASSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    SUPPORTS_FIELD_NUMBER: _ClassVar[int]
+    span: Span
+    passage_id: str
+    supports: bool
+    def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., passage_id: _Optional[str] = ..., supports: bool = ...) -> None: ...
 
 class Citation(_message.Message):
     __slots__ = ("passage_id", "span", "probability")

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file lexent/v1/lexent.proto.
  */
 export const file_lexent_v1_lexent: GenFile = /*@__PURE__*/
-  fileDesc("ChZsZXhlbnQvdjEvbGV4ZW50LnByb3RvEglsZXhlbnQudjEiIgoEU3BhbhINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0i6gIKEVN1YnN0aXR1dGVSZXF1ZXN0EgwKBHRleHQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSHwoGdGFyZ2V0GAMgASgLMg8ubGV4ZW50LnYxLlNwYW4SKgoLb2Zmc2V0X3VuaXQYBCABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIOCgZtZXRob2QYBSABKAkSDQoFbGltaXQYBiABKA0SDQoFbGVtbWEYByABKAkSEgoKY2FuZGlkYXRlcxgIIAMoCRIvCg5wYXJ0X29mX3NwZWVjaBgJIAEoDjIXLmxleGVudC52MS5QYXJ0T2ZTcGVlY2gSDwoHZXhwbGFpbhgKIAEoCBIRCgltaW5fc2NvcmUYCyABKAESEAoIb25lX3Bhc3MYDCABKAgSFwoPYWxsb3dfb2ZmZW5zaXZlGA0gASgIEhEKCXJlc291cmNlcxgOIAMoCRITCgt0YXJnZXRfd29yZBgPIAEoCSKBAgoSU3Vic3RpdHV0ZVJlc3BvbnNlEh8KBnRhcmdldBgBIAEoCzIPLmxleGVudC52MS5TcGFuEioKC3N1YnN0aXR1dGVzGAIgAygLMhUubGV4ZW50LnYxLlN1YnN0aXR1dGUSEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEiEKBnBocmFzZRgFIAEoCzIRLmxleGVudC52MS5QaHJhc2USGQoRcmVzb3VyY2VzX3ZlcnNpb24YBiABKAkSDQoFbGVtbWEYByABKAkSLwoOcGFydF9vZl9zcGVlY2gYCCABKA4yFy5sZXhlbnQudjEuUGFydE9mU3BlZWNoIjYKBlBocmFzZRIdCgRzcGFuGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SDQoFbGVtbWEYAiABKAkisAEKClN1YnN0aXR1dGUSDQoFbGVtbWEYASABKAkSDAoEdGV4dBgCIAEoCRINCgVzY29yZRgDIAEoARIdCgRlZGl0GAQgASgLMg8ubGV4ZW50LnYxLkVkaXQSJAoIZmVhdHVyZXMYBSADKAsyEi5sZXhlbnQudjEuRmVhdHVyZRINCgVnbG9zcxgGIAEoCRIiCgdzb3VyY2VzGAcgAygLMhEubGV4ZW50LnYxLlNvdXJjZSJBCgZTb3VyY2USEAoIcmVzb3VyY2UYASABKAkSJQoIcmVsYXRpb24YAiABKA4yEy5sZXhlbnQudjEuUmVsYXRpb24iUgoHRmVhdHVyZRIMCgRuYW1lGAEgASgJEg0KBXZhbHVlGAIgASgBEhkKDGNvbnRyaWJ1dGlvbhgDIAEoAUgAiAEBQg8KDV9jb250cmlidXRpb24iNwoERWRpdBINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0SEwoLcmVwbGFjZW1lbnQYAyABKAki3QEKDUV4cGFuZFJlcXVlc3QSDQoFcXVlcnkYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSKgoLb2Zmc2V0X3VuaXQYAyABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCgloeXBlcm55bXMYBCABKAgSEAoIaHlwb255bXMYBSABKAgSDQoFbGltaXQYBiABKA0SFwoKbWluX3dlaWdodBgHIAEoAUgAiAEBEhAKCG5vX21vZGVsGAggASgIEhEKCXJlc291cmNlcxgJIAMoCUINCgtfbWluX3dlaWdodCJdCg5FeHBhbmRSZXNwb25zZRIeCgV0ZXJtcxgBIAMoCzIPLmxleGVudC52MS5UZXJtEhAKCGxhbmd1YWdlGAIgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAMgASgJIl4KBFRlcm0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEg0KBWxlbW1hGAIgASgJEigKCmV4cGFuc2lvbnMYAyADKAsyFC5sZXhlbnQudjEuRXhwYW5zaW9uIl8KCUV4cGFuc2lvbhINCgVsZW1tYRgBIAEoCRIMCgR0ZXh0GAIgASgJEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEg4KBndlaWdodBgEIAEoASLrAQoRUGFyYXBocmFzZVJlcXVlc3QSDAoEdGV4dBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCRIqCgtvZmZzZXRfdW5pdBgDIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg0KBWNvdW50GAQgASgNEhEKCXN3YXBfcmF0ZRgFIAEoARIMCgRzZWVkGAYgASgEEh8KBWxldmVsGAcgASgOMhAubGV4ZW50LnYxLkxldmVsEiYKBXNwYW5zGAggAygLMhcubGV4ZW50LnYxLkxhYmVsbGVkU3BhbhIRCglyZXNvdXJjZXMYCSADKAkiSwoMTGFiZWxsZWRTcGFuEg0KBXN0YXJ0GAEgASgNEgsKA2VuZBgCIAEoDRINCgVsYWJlbBgDIAEoCRIQCghlZGl0YWJsZRgEIAEoCCJnChJQYXJhcGhyYXNlUmVzcG9uc2USJAoIdmFyaWFudHMYASADKAsyEi5sZXhlbnQudjEuVmFyaWFudBIQCghsYW5ndWFnZRgCIAEoCRIZChFyZXNvdXJjZXNfdmVyc2lvbhgDIAEoCSJfCgdWYXJpYW50EgwKBHRleHQYASABKAkSHgoFZWRpdHMYAiADKAsyDy5sZXhlbnQudjEuRWRpdBImCgVzcGFucxgDIAMoCzIXLmxleGVudC52MS5MYWJlbGxlZFNwYW4izwEKDUVudGFpbFJlcXVlc3QSDAoEdGV4dBgBIAEoCRISCgpoeXBvdGhlc2lzGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg4KBm1ldGhvZBgEIAEoCRIqCgtvZmZzZXRfdW5pdBgFIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg8KB2V4cGxhaW4YBiABKAgSKgoLZmVhdHVyZV9zZXQYByABKA4yFS5sZXhlbnQudjEuRmVhdHVyZVNldBIRCglyZXNvdXJjZXMYCCADKAkiSwoNUHJvYmFiaWxpdGllcxISCgplbnRhaWxtZW50GAEgASgBEg8KB25ldXRyYWwYAiABKAESFQoNY29udHJhZGljdGlvbhgDIAEoASLyAgoORW50YWlsUmVzcG9uc2USEAoIZW50YWlsZWQYASABKAgSEwoLcHJvYmFiaWxpdHkYAiABKAESIQoIZXZpZGVuY2UYAyABKAsyDy5sZXhlbnQudjEuU3BhbhIfCgVsYWJlbBgEIAEoDjIQLmxleGVudC52MS5MYWJlbBIvCg1wcm9iYWJpbGl0aWVzGAUgASgLMhgubGV4ZW50LnYxLlByb2JhYmlsaXRpZXMSEAoIbGFuZ3VhZ2UYBiABKAkSDgoGbWV0aG9kGAcgASgJEiQKCGZlYXR1cmVzGAggAygLMhIubGV4ZW50LnYxLkZlYXR1cmUSJwoOZXZpZGVuY2VfcGFydHMYCSADKAsyDy5sZXhlbnQudjEuU3BhbhIoCgphbGlnbm1lbnRzGAogAygLMhQubGV4ZW50LnYxLkFsaWdubWVudBIOCgZyZWFzb24YCyABKAkSGQoRcmVzb3VyY2VzX3ZlcnNpb24YDCABKAkinAEKCUFsaWdubWVudBIjCgpoeXBvdGhlc2lzGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEdGV4dBgCIAEoCzIPLmxleGVudC52MS5TcGFuEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEiQKC3JldmVyc2VkX2J5GAQgASgLMg8ubGV4ZW50LnYxLlNwYW4ixgEKEUVudGFpbFdvcmRSZXF1ZXN0EgwKBHRleHQYASABKAkSHwoGdGFyZ2V0GAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SDAoEd29yZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCRIOCgZtZXRob2QYBSABKAkSKgoLb2Zmc2V0X3VuaXQYBiABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCglyZXNvdXJjZXMYByADKAkSEwoLdGFyZ2V0X3dvcmQYCCABKAkilQIKEkVudGFpbFdvcmRSZXNwb25zZRIPCgdmb3J3YXJkGAEgASgIEhAKCGJhY2t3YXJkGAIgASgIEhsKE2ZvcndhcmRfcHJvYmFiaWxpdHkYAyABKAESHAoUYmFja3dhcmRfcHJvYmFiaWxpdHkYBCABKAESHwoGdGFyZ2V0GAUgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEZWRpdBgGIAEoCzIPLmxleGVudC52MS5FZGl0EiQKC3JldmVyc2VkX2J5GAcgASgLMg8ubGV4ZW50LnYxLlNwYW4SEAoIbGFuZ3VhZ2UYCCABKAkSDgoGbWV0aG9kGAkgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAogASgJIqUBCgxDaGVja1JlcXVlc3QSDgoGYW5zd2VyGAEgASgJEiQKCHBhc3NhZ2VzGAIgAygLMhIubGV4ZW50LnYxLlBhc3NhZ2USEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEioKC29mZnNldF91bml0GAUgASgOMhUubGV4ZW50LnYxLk9mZnNldFVuaXQSEQoJcmVzb3VyY2VzGAYgAygJIiMKB1Bhc3NhZ2USCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCSJuCg1DaGVja1Jlc3BvbnNlEiAKBmNsYWltcxgBIAMoCzIQLmxleGVudC52MS5DbGFpbRIQCghsYW5ndWFnZRgCIAEoCRIOCgZtZXRob2QYAyABKAkSGQoRcmVzb3VyY2VzX3ZlcnNpb24YBCABKAkiuAIKBUNsYWltEh0KBHNwYW4YASABKAsyDy5sZXhlbnQudjEuU3BhbhIMCgR0ZXh0GAIgASgJEiMKB3ZlcmRpY3QYAyABKA4yEi5sZXhlbnQudjEuVmVyZGljdBITCgtwcm9iYWJpbGl0eRgEIAEoARIvCg1wcm9iYWJpbGl0aWVzGAUgASgLMhgubGV4ZW50LnYxLlByb2JhYmlsaXRpZXMSJwoKc3VwcG9ydGluZxgGIAMoCzITLmxleGVudC52MS5DaXRhdGlvbhIqCg1jb250cmFkaWN0aW5nGAcgAygLMhMubGV4ZW50LnYxLkNpdGF0aW9uEhAKCGRpc3B1dGVkGAggASgIEh8KBWVycm9yGAkgASgLMhAubGV4ZW50LnYxLkVycm9yEg8KB3JlYWRfYXMYCiABKAkiUgoIQ2l0YXRpb24SEgoKcGFzc2FnZV9pZBgBIAEoCRIdCgRzcGFuGAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SEwoLcHJvYmFiaWxpdHkYAyABKAEiJgoFRXJyb3ISDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJInIKD0ZpbmRQYXRoUmVxdWVzdBIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg0KBXR5cGVzGAQgASgIEhEKCXJlbGF0aW9ucxgFIAMoCRIRCglyZXNvdXJjZXMYBiADKAki+gEKEEZpbmRQYXRoUmVzcG9uc2USHgoFc3RlcHMYASADKAsyDy5sZXhlbnQudjEuU3RlcBISCgpmcm9tX25vZGVzGAIgASgNEhAKCHRvX25vZGVzGAMgASgNEkAKC2dyYXBoX3NpemVzGAQgAygLMisubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2UuR3JhcGhTaXplc0VudHJ5EhAKCGxhbmd1YWdlGAUgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAYgASgJGjEKD0dyYXBoU2l6ZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKA06AjgBIjkKBFN0ZXASDQoFbGFiZWwYASABKAkSEAoIcmVsYXRpb24YAiABKAkSEAoIYmFja3dhcmQYAyABKAgiFgoUTGlzdExhbmd1YWdlc1JlcXVlc3QiWQoVTGlzdExhbmd1YWdlc1Jlc3BvbnNlEiYKCWxhbmd1YWdlcxgBIAMoCzITLmxleGVudC52MS5MYW5ndWFnZRIYChBkZWZhdWx0X2xhbmd1YWdlGAIgASgJIosBCghMYW5ndWFnZRIMCgRuYW1lGAEgASgJEiYKCXJlc291cmNlcxgCIAMoCzITLmxleGVudC52MS5SZXNvdXJjZRIcChRzdWJzdGl0dXRpb25fbWV0aG9kcxgDIAMoCRIaChJlbnRhaWxtZW50X21ldGhvZHMYBCADKAkSDwoHdmVyc2lvbhgFIAEoCSJiCghSZXNvdXJjZRIMCgRuYW1lGAEgASgJEg4KBnBsdWdpbhgCIAEoCRIUCgxjYXBhYmlsaXRpZXMYAyADKAkSDgoGcHVsbGVkGAQgASgIEhIKCm9uX3JlcXVlc3QYBSABKAgicwoQU3Vic3RpdHV0ZVJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmxleGVudC52MS5TdWJzdGl0dXRlUmVzcG9uc2VIABIhCgVlcnJvchgCIAEoCzIQLmxleGVudC52MS5FcnJvckgAQgkKB291dGNvbWUiawoMRXhwYW5kUmVzdWx0Ei0KCHJlc3BvbnNlGAEgASgLMhkubGV4ZW50LnYxLkV4cGFuZFJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lInMKEFBhcmFwaHJhc2VSZXN1bHQSMQoIcmVzcG9uc2UYASABKAsyHS5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lImsKDEVudGFpbFJlc3VsdBItCghyZXNwb25zZRgBIAEoCzIZLmxleGVudC52MS5FbnRhaWxSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJzChBFbnRhaWxXb3JkUmVzdWx0EjEKCHJlc3BvbnNlGAEgASgLMh0ubGV4ZW50LnYxLkVudGFpbFdvcmRSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJpCgtDaGVja1Jlc3VsdBIsCghyZXNwb25zZRgBIAEoCzIYLmxleGVudC52MS5DaGVja1Jlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lIg8KDVJlbG9hZFJlcXVlc3QifAoOUmVsb2FkUmVzcG9uc2USOQoIdmVyc2lvbnMYASADKAsyJy5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2UuVmVyc2lvbnNFbnRyeRovCg1WZXJzaW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqfwoKT2Zmc2V0VW5pdBIbChdPRkZTRVRfVU5JVF9VTlNQRUNJRklFRBAAEhsKF09GRlNFVF9VTklUX0NPREVfUE9JTlRTEAESGgoWT0ZGU0VUX1VOSVRfVVRGOF9CWVRFUxACEhsKF09GRlNFVF9VTklUX1VURjE2X1VOSVRTEAMqmQEKDFBhcnRPZlNwZWVjaBIeChpQQVJUX09GX1NQRUVDSF9VTlNQRUNJRklFRBAAEhcKE1BBUlRfT0ZfU1BFRUNIX05PVU4QARIXChNQQVJUX09GX1NQRUVDSF9WRVJCEAISHAoYUEFSVF9PRl9TUEVFQ0hfQURKRUNUSVZFEAMSGQoVUEFSVF9PRl9TUEVFQ0hfQURWRVJCEAQqrAEKCFJlbGF0aW9uEhgKFFJFTEFUSU9OX1VOU1BFQ0lGSUVEEAASFAoQUkVMQVRJT05fU1lOT05ZTRABEhUKEVJFTEFUSU9OX0hZUEVSTllNEAISFAoQUkVMQVRJT05fSFlQT05ZTRADEhQKEFJFTEFUSU9OX1NJTUlMQVIQBBIUChBSRUxBVElPTl9BTlRPTllNEAUSFwoTUkVMQVRJT05fQVNTT0NJQVRFRBAGKlkKBUxldmVsEhUKEUxFVkVMX1VOU1BFQ0lGSUVEEAASEgoOTEVWRUxfTk9fTU9ERUwQARISCg5MRVZFTF9PTkVfUEFTUxACEhEKDUxFVkVMX0NIRUNLRUQQAypXCgpGZWF0dXJlU2V0EhsKF0ZFQVRVUkVfU0VUX1VOU1BFQ0lGSUVEEAASFwoTRkVBVFVSRV9TRVRfTEVYSUNBTBABEhMKD0ZFQVRVUkVfU0VUX0FMTBACKmAKBUxhYmVsEhUKEUxBQkVMX1VOU1BFQ0lGSUVEEAASFAoQTEFCRUxfRU5UQUlMTUVOVBABEhEKDUxBQkVMX05FVVRSQUwQAhIXChNMQUJFTF9DT05UUkFESUNUSU9OEAMqbAoHVmVyZGljdBIXChNWRVJESUNUX1VOU1BFQ0lGSUVEEAASFQoRVkVSRElDVF9TVVBQT1JURUQQARIYChRWRVJESUNUX0NPTlRSQURJQ1RFRBACEhcKE1ZFUkRJQ1RfVU5TVVBQT1JURUQQAzKHCAoGTGV4ZW50EkkKClN1YnN0aXR1dGUSHC5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlcXVlc3QaHS5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlc3BvbnNlEj0KBkV4cGFuZBIYLmxleGVudC52MS5FeHBhbmRSZXF1ZXN0GhkubGV4ZW50LnYxLkV4cGFuZFJlc3BvbnNlEkkKClBhcmFwaHJhc2USHC5sZXhlbnQudjEuUGFyYXBocmFzZVJlcXVlc3QaHS5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3BvbnNlEj0KBkVudGFpbBIYLmxleGVudC52MS5FbnRhaWxSZXF1ZXN0GhkubGV4ZW50LnYxLkVudGFpbFJlc3BvbnNlEkkKCkVudGFpbFdvcmQSHC5sZXhlbnQudjEuRW50YWlsV29yZFJlcXVlc3QaHS5sZXhlbnQudjEuRW50YWlsV29yZFJlc3BvbnNlEjoKBUNoZWNrEhcubGV4ZW50LnYxLkNoZWNrUmVxdWVzdBoYLmxleGVudC52MS5DaGVja1Jlc3BvbnNlEkMKCEZpbmRQYXRoEhoubGV4ZW50LnYxLkZpbmRQYXRoUmVxdWVzdBobLmxleGVudC52MS5GaW5kUGF0aFJlc3BvbnNlElIKDUxpc3RMYW5ndWFnZXMSHy5sZXhlbnQudjEuTGlzdExhbmd1YWdlc1JlcXVlc3QaIC5sZXhlbnQudjEuTGlzdExhbmd1YWdlc1Jlc3BvbnNlElEKEFN1YnN0aXR1dGVTdHJlYW0SHC5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlcXVlc3QaGy5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlc3VsdCgBMAESRQoMRXhwYW5kU3RyZWFtEhgubGV4ZW50LnYxLkV4cGFuZFJlcXVlc3QaFy5sZXhlbnQudjEuRXhwYW5kUmVzdWx0KAEwARJRChBQYXJhcGhyYXNlU3RyZWFtEhwubGV4ZW50LnYxLlBhcmFwaHJhc2VSZXF1ZXN0GhsubGV4ZW50LnYxLlBhcmFwaHJhc2VSZXN1bHQoATABEkUKDEVudGFpbFN0cmVhbRIYLmxleGVudC52MS5FbnRhaWxSZXF1ZXN0GhcubGV4ZW50LnYxLkVudGFpbFJlc3VsdCgBMAESUQoQRW50YWlsV29yZFN0cmVhbRIcLmxleGVudC52MS5FbnRhaWxXb3JkUmVxdWVzdBobLmxleGVudC52MS5FbnRhaWxXb3JkUmVzdWx0KAEwARJCCgtDaGVja1N0cmVhbRIXLmxleGVudC52MS5DaGVja1JlcXVlc3QaFi5sZXhlbnQudjEuQ2hlY2tSZXN1bHQoATABMkYKBUFkbWluEj0KBlJlbG9hZBIYLmxleGVudC52MS5SZWxvYWRSZXF1ZXN0GhkubGV4ZW50LnYxLlJlbG9hZFJlc3BvbnNlQiBCC0xleGVudFByb3RvUAFaD2xleGVudC9sZXhlbnRwYmIGcHJvdG8z");
+  fileDesc("ChZsZXhlbnQvdjEvbGV4ZW50LnByb3RvEglsZXhlbnQudjEiIgoEU3BhbhINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0i6gIKEVN1YnN0aXR1dGVSZXF1ZXN0EgwKBHRleHQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSHwoGdGFyZ2V0GAMgASgLMg8ubGV4ZW50LnYxLlNwYW4SKgoLb2Zmc2V0X3VuaXQYBCABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIOCgZtZXRob2QYBSABKAkSDQoFbGltaXQYBiABKA0SDQoFbGVtbWEYByABKAkSEgoKY2FuZGlkYXRlcxgIIAMoCRIvCg5wYXJ0X29mX3NwZWVjaBgJIAEoDjIXLmxleGVudC52MS5QYXJ0T2ZTcGVlY2gSDwoHZXhwbGFpbhgKIAEoCBIRCgltaW5fc2NvcmUYCyABKAESEAoIb25lX3Bhc3MYDCABKAgSFwoPYWxsb3dfb2ZmZW5zaXZlGA0gASgIEhEKCXJlc291cmNlcxgOIAMoCRITCgt0YXJnZXRfd29yZBgPIAEoCSKBAgoSU3Vic3RpdHV0ZVJlc3BvbnNlEh8KBnRhcmdldBgBIAEoCzIPLmxleGVudC52MS5TcGFuEioKC3N1YnN0aXR1dGVzGAIgAygLMhUubGV4ZW50LnYxLlN1YnN0aXR1dGUSEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEiEKBnBocmFzZRgFIAEoCzIRLmxleGVudC52MS5QaHJhc2USGQoRcmVzb3VyY2VzX3ZlcnNpb24YBiABKAkSDQoFbGVtbWEYByABKAkSLwoOcGFydF9vZl9zcGVlY2gYCCABKA4yFy5sZXhlbnQudjEuUGFydE9mU3BlZWNoIjYKBlBocmFzZRIdCgRzcGFuGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SDQoFbGVtbWEYAiABKAkisAEKClN1YnN0aXR1dGUSDQoFbGVtbWEYASABKAkSDAoEdGV4dBgCIAEoCRINCgVzY29yZRgDIAEoARIdCgRlZGl0GAQgASgLMg8ubGV4ZW50LnYxLkVkaXQSJAoIZmVhdHVyZXMYBSADKAsyEi5sZXhlbnQudjEuRmVhdHVyZRINCgVnbG9zcxgGIAEoCRIiCgdzb3VyY2VzGAcgAygLMhEubGV4ZW50LnYxLlNvdXJjZSJBCgZTb3VyY2USEAoIcmVzb3VyY2UYASABKAkSJQoIcmVsYXRpb24YAiABKA4yEy5sZXhlbnQudjEuUmVsYXRpb24iUgoHRmVhdHVyZRIMCgRuYW1lGAEgASgJEg0KBXZhbHVlGAIgASgBEhkKDGNvbnRyaWJ1dGlvbhgDIAEoAUgAiAEBQg8KDV9jb250cmlidXRpb24iNwoERWRpdBINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0SEwoLcmVwbGFjZW1lbnQYAyABKAki3QEKDUV4cGFuZFJlcXVlc3QSDQoFcXVlcnkYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSKgoLb2Zmc2V0X3VuaXQYAyABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCgloeXBlcm55bXMYBCABKAgSEAoIaHlwb255bXMYBSABKAgSDQoFbGltaXQYBiABKA0SFwoKbWluX3dlaWdodBgHIAEoAUgAiAEBEhAKCG5vX21vZGVsGAggASgIEhEKCXJlc291cmNlcxgJIAMoCUINCgtfbWluX3dlaWdodCJdCg5FeHBhbmRSZXNwb25zZRIeCgV0ZXJtcxgBIAMoCzIPLmxleGVudC52MS5UZXJtEhAKCGxhbmd1YWdlGAIgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAMgASgJIl4KBFRlcm0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEg0KBWxlbW1hGAIgASgJEigKCmV4cGFuc2lvbnMYAyADKAsyFC5sZXhlbnQudjEuRXhwYW5zaW9uIl8KCUV4cGFuc2lvbhINCgVsZW1tYRgBIAEoCRIMCgR0ZXh0GAIgASgJEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEg4KBndlaWdodBgEIAEoASLrAQoRUGFyYXBocmFzZVJlcXVlc3QSDAoEdGV4dBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCRIqCgtvZmZzZXRfdW5pdBgDIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg0KBWNvdW50GAQgASgNEhEKCXN3YXBfcmF0ZRgFIAEoARIMCgRzZWVkGAYgASgEEh8KBWxldmVsGAcgASgOMhAubGV4ZW50LnYxLkxldmVsEiYKBXNwYW5zGAggAygLMhcubGV4ZW50LnYxLkxhYmVsbGVkU3BhbhIRCglyZXNvdXJjZXMYCSADKAkiSwoMTGFiZWxsZWRTcGFuEg0KBXN0YXJ0GAEgASgNEgsKA2VuZBgCIAEoDRINCgVsYWJlbBgDIAEoCRIQCghlZGl0YWJsZRgEIAEoCCJnChJQYXJhcGhyYXNlUmVzcG9uc2USJAoIdmFyaWFudHMYASADKAsyEi5sZXhlbnQudjEuVmFyaWFudBIQCghsYW5ndWFnZRgCIAEoCRIZChFyZXNvdXJjZXNfdmVyc2lvbhgDIAEoCSJfCgdWYXJpYW50EgwKBHRleHQYASABKAkSHgoFZWRpdHMYAiADKAsyDy5sZXhlbnQudjEuRWRpdBImCgVzcGFucxgDIAMoCzIXLmxleGVudC52MS5MYWJlbGxlZFNwYW4izwEKDUVudGFpbFJlcXVlc3QSDAoEdGV4dBgBIAEoCRISCgpoeXBvdGhlc2lzGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg4KBm1ldGhvZBgEIAEoCRIqCgtvZmZzZXRfdW5pdBgFIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg8KB2V4cGxhaW4YBiABKAgSKgoLZmVhdHVyZV9zZXQYByABKA4yFS5sZXhlbnQudjEuRmVhdHVyZVNldBIRCglyZXNvdXJjZXMYCCADKAkiSwoNUHJvYmFiaWxpdGllcxISCgplbnRhaWxtZW50GAEgASgBEg8KB25ldXRyYWwYAiABKAESFQoNY29udHJhZGljdGlvbhgDIAEoASLyAgoORW50YWlsUmVzcG9uc2USEAoIZW50YWlsZWQYASABKAgSEwoLcHJvYmFiaWxpdHkYAiABKAESIQoIZXZpZGVuY2UYAyABKAsyDy5sZXhlbnQudjEuU3BhbhIfCgVsYWJlbBgEIAEoDjIQLmxleGVudC52MS5MYWJlbBIvCg1wcm9iYWJpbGl0aWVzGAUgASgLMhgubGV4ZW50LnYxLlByb2JhYmlsaXRpZXMSEAoIbGFuZ3VhZ2UYBiABKAkSDgoGbWV0aG9kGAcgASgJEiQKCGZlYXR1cmVzGAggAygLMhIubGV4ZW50LnYxLkZlYXR1cmUSJwoOZXZpZGVuY2VfcGFydHMYCSADKAsyDy5sZXhlbnQudjEuU3BhbhIoCgphbGlnbm1lbnRzGAogAygLMhQubGV4ZW50LnYxLkFsaWdubWVudBIOCgZyZWFzb24YCyABKAkSGQoRcmVzb3VyY2VzX3ZlcnNpb24YDCABKAkinAEKCUFsaWdubWVudBIjCgpoeXBvdGhlc2lzGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEdGV4dBgCIAEoCzIPLmxleGVudC52MS5TcGFuEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEiQKC3JldmVyc2VkX2J5GAQgASgLMg8ubGV4ZW50LnYxLlNwYW4ixgEKEUVudGFpbFdvcmRSZXF1ZXN0EgwKBHRleHQYASABKAkSHwoGdGFyZ2V0GAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SDAoEd29yZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCRIOCgZtZXRob2QYBSABKAkSKgoLb2Zmc2V0X3VuaXQYBiABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCglyZXNvdXJjZXMYByADKAkSEwoLdGFyZ2V0X3dvcmQYCCABKAkilQIKEkVudGFpbFdvcmRSZXNwb25zZRIPCgdmb3J3YXJkGAEgASgIEhAKCGJhY2t3YXJkGAIgASgIEhsKE2ZvcndhcmRfcHJvYmFiaWxpdHkYAyABKAESHAoUYmFja3dhcmRfcHJvYmFiaWxpdHkYBCABKAESHwoGdGFyZ2V0GAUgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEZWRpdBgGIAEoCzIPLmxleGVudC52MS5FZGl0EiQKC3JldmVyc2VkX2J5GAcgASgLMg8ubGV4ZW50LnYxLlNwYW4SEAoIbGFuZ3VhZ2UYCCABKAkSDgoGbWV0aG9kGAkgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAogASgJIrcBCgxDaGVja1JlcXVlc3QSDgoGYW5zd2VyGAEgASgJEiQKCHBhc3NhZ2VzGAIgAygLMhIubGV4ZW50LnYxLlBhc3NhZ2USEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEioKC29mZnNldF91bml0GAUgASgOMhUubGV4ZW50LnYxLk9mZnNldFVuaXQSEQoJcmVzb3VyY2VzGAYgAygJEhAKCHF1ZXN0aW9uGAcgASgJIiMKB1Bhc3NhZ2USCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCSKQAQoNQ2hlY2tSZXNwb25zZRIgCgZjbGFpbXMYASADKAsyEC5sZXhlbnQudjEuQ2xhaW0SEAoIbGFuZ3VhZ2UYAiABKAkSDgoGbWV0aG9kGAMgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAQgASgJEhEKCXN1cHBvcnRlZBgFIAEoCBINCgVzY29yZRgGIAEoASKMAwoFQ2xhaW0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEgwKBHRleHQYAiABKAkSIwoHdmVyZGljdBgDIAEoDjISLmxleGVudC52MS5WZXJkaWN0EhMKC3Byb2JhYmlsaXR5GAQgASgBEi8KDXByb2JhYmlsaXRpZXMYBSABKAsyGC5sZXhlbnQudjEuUHJvYmFiaWxpdGllcxInCgpzdXBwb3J0aW5nGAYgAygLMhMubGV4ZW50LnYxLkNpdGF0aW9uEioKDWNvbnRyYWRpY3RpbmcYByADKAsyEy5sZXhlbnQudjEuQ2l0YXRpb24SEAoIZGlzcHV0ZWQYCCABKAgSHwoFZXJyb3IYCSABKAsyEC5sZXhlbnQudjEuRXJyb3ISDwoHcmVhZF9hcxgKIAEoCRIqChF1bnN1cHBvcnRlZF9zcGFucxgLIAMoCzIPLmxleGVudC52MS5TcGFuEiYKBWNpdGVkGAwgAygLMhcubGV4ZW50LnYxLkNpdGVkUGFzc2FnZSJTCgxDaXRlZFBhc3NhZ2USHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEhIKCnBhc3NhZ2VfaWQYAiABKAkSEAoIc3VwcG9ydHMYAyABKAgiUgoIQ2l0YXRpb24SEgoKcGFzc2FnZV9pZBgBIAEoCRIdCgRzcGFuGAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SEwoLcHJvYmFiaWxpdHkYAyABKAEiJgoFRXJyb3ISDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJInIKD0ZpbmRQYXRoUmVxdWVzdBIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg0KBXR5cGVzGAQgASgIEhEKCXJlbGF0aW9ucxgFIAMoCRIRCglyZXNvdXJjZXMYBiADKAki+gEKEEZpbmRQYXRoUmVzcG9uc2USHgoFc3RlcHMYASADKAsyDy5sZXhlbnQudjEuU3RlcBISCgpmcm9tX25vZGVzGAIgASgNEhAKCHRvX25vZGVzGAMgASgNEkAKC2dyYXBoX3NpemVzGAQgAygLMisubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2UuR3JhcGhTaXplc0VudHJ5EhAKCGxhbmd1YWdlGAUgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAYgASgJGjEKD0dyYXBoU2l6ZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKA06AjgBIjkKBFN0ZXASDQoFbGFiZWwYASABKAkSEAoIcmVsYXRpb24YAiABKAkSEAoIYmFja3dhcmQYAyABKAgiFgoUTGlzdExhbmd1YWdlc1JlcXVlc3QiWQoVTGlzdExhbmd1YWdlc1Jlc3BvbnNlEiYKCWxhbmd1YWdlcxgBIAMoCzITLmxleGVudC52MS5MYW5ndWFnZRIYChBkZWZhdWx0X2xhbmd1YWdlGAIgASgJIosBCghMYW5ndWFnZRIMCgRuYW1lGAEgASgJEiYKCXJlc291cmNlcxgCIAMoCzITLmxleGVudC52MS5SZXNvdXJjZRIcChRzdWJzdGl0dXRpb25fbWV0aG9kcxgDIAMoCRIaChJlbnRhaWxtZW50X21ldGhvZHMYBCADKAkSDwoHdmVyc2lvbhgFIAEoCSJiCghSZXNvdXJjZRIMCgRuYW1lGAEgASgJEg4KBnBsdWdpbhgCIAEoCRIUCgxjYXBhYmlsaXRpZXMYAyADKAkSDgoGcHVsbGVkGAQgASgIEhIKCm9uX3JlcXVlc3QYBSABKAgicwoQU3Vic3RpdHV0ZVJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmxleGVudC52MS5TdWJzdGl0dXRlUmVzcG9uc2VIABIhCgVlcnJvchgCIAEoCzIQLmxleGVudC52MS5FcnJvckgAQgkKB291dGNvbWUiawoMRXhwYW5kUmVzdWx0Ei0KCHJlc3BvbnNlGAEgASgLMhkubGV4ZW50LnYxLkV4cGFuZFJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lInMKEFBhcmFwaHJhc2VSZXN1bHQSMQoIcmVzcG9uc2UYASABKAsyHS5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lImsKDEVudGFpbFJlc3VsdBItCghyZXNwb25zZRgBIAEoCzIZLmxleGVudC52MS5FbnRhaWxSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJzChBFbnRhaWxXb3JkUmVzdWx0EjEKCHJlc3BvbnNlGAEgASgLMh0ubGV4ZW50LnYxLkVudGFpbFdvcmRSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJpCgtDaGVja1Jlc3VsdBIsCghyZXNwb25zZRgBIAEoCzIYLmxleGVudC52MS5DaGVja1Jlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lIg8KDVJlbG9hZFJlcXVlc3QifAoOUmVsb2FkUmVzcG9uc2USOQoIdmVyc2lvbnMYASADKAsyJy5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2UuVmVyc2lvbnNFbnRyeRovCg1WZXJzaW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqfwoKT2Zmc2V0VW5pdBIbChdPRkZTRVRfVU5JVF9VTlNQRUNJRklFRBAAEhsKF09GRlNFVF9VTklUX0NPREVfUE9JTlRTEAESGgoWT0ZGU0VUX1VOSVRfVVRGOF9CWVRFUxACEhsKF09GRlNFVF9VTklUX1VURjE2X1VOSVRTEAMqmQEKDFBhcnRPZlNwZWVjaBIeChpQQVJUX09GX1NQRUVDSF9VTlNQRUNJRklFRBAAEhcKE1BBUlRfT0ZfU1BFRUNIX05PVU4QARIXChNQQVJUX09GX1NQRUVDSF9WRVJCEAISHAoYUEFSVF9PRl9TUEVFQ0hfQURKRUNUSVZFEAMSGQoVUEFSVF9PRl9TUEVFQ0hfQURWRVJCEAQqrAEKCFJlbGF0aW9uEhgKFFJFTEFUSU9OX1VOU1BFQ0lGSUVEEAASFAoQUkVMQVRJT05fU1lOT05ZTRABEhUKEVJFTEFUSU9OX0hZUEVSTllNEAISFAoQUkVMQVRJT05fSFlQT05ZTRADEhQKEFJFTEFUSU9OX1NJTUlMQVIQBBIUChBSRUxBVElPTl9BTlRPTllNEAUSFwoTUkVMQVRJT05fQVNTT0NJQVRFRBAGKlkKBUxldmVsEhUKEUxFVkVMX1VOU1BFQ0lGSUVEEAASEgoOTEVWRUxfTk9fTU9ERUwQARISCg5MRVZFTF9PTkVfUEFTUxACEhEKDUxFVkVMX0NIRUNLRUQQAypXCgpGZWF0dXJlU2V0EhsKF0ZFQVRVUkVfU0VUX1VOU1BFQ0lGSUVEEAASFwoTRkVBVFVSRV9TRVRfTEVYSUNBTBABEhMKD0ZFQVRVUkVfU0VUX0FMTBACKmAKBUxhYmVsEhUKEUxBQkVMX1VOU1BFQ0lGSUVEEAASFAoQTEFCRUxfRU5UQUlMTUVOVBABEhEKDUxBQkVMX05FVVRSQUwQAhIXChNMQUJFTF9DT05UUkFESUNUSU9OEAMqggEKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhUKEVZFUkRJQ1RfU1VQUE9SVEVEEAESGAoUVkVSRElDVF9DT05UUkFESUNURUQQAhIXChNWRVJESUNUX1VOU1VQUE9SVEVEEAMSFAoQVkVSRElDVF9OT19DTEFJTRAEMocICgZMZXhlbnQSSQoKU3Vic3RpdHV0ZRIcLmxleGVudC52MS5TdWJzdGl0dXRlUmVxdWVzdBodLmxleGVudC52MS5TdWJzdGl0dXRlUmVzcG9uc2USPQoGRXhwYW5kEhgubGV4ZW50LnYxLkV4cGFuZFJlcXVlc3QaGS5sZXhlbnQudjEuRXhwYW5kUmVzcG9uc2USSQoKUGFyYXBocmFzZRIcLmxleGVudC52MS5QYXJhcGhyYXNlUmVxdWVzdBodLmxleGVudC52MS5QYXJhcGhyYXNlUmVzcG9uc2USPQoGRW50YWlsEhgubGV4ZW50LnYxLkVudGFpbFJlcXVlc3QaGS5sZXhlbnQudjEuRW50YWlsUmVzcG9uc2USSQoKRW50YWlsV29yZBIcLmxleGVudC52MS5FbnRhaWxXb3JkUmVxdWVzdBodLmxleGVudC52MS5FbnRhaWxXb3JkUmVzcG9uc2USOgoFQ2hlY2sSFy5sZXhlbnQudjEuQ2hlY2tSZXF1ZXN0GhgubGV4ZW50LnYxLkNoZWNrUmVzcG9uc2USQwoIRmluZFBhdGgSGi5sZXhlbnQudjEuRmluZFBhdGhSZXF1ZXN0GhsubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2USUgoNTGlzdExhbmd1YWdlcxIfLmxleGVudC52MS5MaXN0TGFuZ3VhZ2VzUmVxdWVzdBogLmxleGVudC52MS5MaXN0TGFuZ3VhZ2VzUmVzcG9uc2USUQoQU3Vic3RpdHV0ZVN0cmVhbRIcLmxleGVudC52MS5TdWJzdGl0dXRlUmVxdWVzdBobLmxleGVudC52MS5TdWJzdGl0dXRlUmVzdWx0KAEwARJFCgxFeHBhbmRTdHJlYW0SGC5sZXhlbnQudjEuRXhwYW5kUmVxdWVzdBoXLmxleGVudC52MS5FeHBhbmRSZXN1bHQoATABElEKEFBhcmFwaHJhc2VTdHJlYW0SHC5sZXhlbnQudjEuUGFyYXBocmFzZVJlcXVlc3QaGy5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3VsdCgBMAESRQoMRW50YWlsU3RyZWFtEhgubGV4ZW50LnYxLkVudGFpbFJlcXVlc3QaFy5sZXhlbnQudjEuRW50YWlsUmVzdWx0KAEwARJRChBFbnRhaWxXb3JkU3RyZWFtEhwubGV4ZW50LnYxLkVudGFpbFdvcmRSZXF1ZXN0GhsubGV4ZW50LnYxLkVudGFpbFdvcmRSZXN1bHQoATABEkIKC0NoZWNrU3RyZWFtEhcubGV4ZW50LnYxLkNoZWNrUmVxdWVzdBoWLmxleGVudC52MS5DaGVja1Jlc3VsdCgBMAEyRgoFQWRtaW4SPQoGUmVsb2FkEhgubGV4ZW50LnYxLlJlbG9hZFJlcXVlc3QaGS5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2VCIEILTGV4ZW50UHJvdG9QAVoPbGV4ZW50L2xleGVudHBiYgZwcm90bzM");
 
 /**
  * A stretch of the request's text, in the request's `offset_unit`.
@@ -1212,14 +1212,15 @@ export const EntailWordResponseSchema: GenMessage<EntailWordResponse> = /*@__PUR
  */
 export type CheckRequest = Message<"lexent.v1.CheckRequest"> & {
   /**
-   * At most 64 KiB and 500 sentences. Each is checked as it stands.
+   * At most 64 KiB and 500 sentences.
    *
    * @generated from field: string answer = 1;
    */
   answer: string;
 
   /**
-   * From 1 to 1,000, of at most 2 MiB in all.
+   * At most 1,000, of at most 2 MiB in all. If there are none, or none has any text, every claim is
+   * unsupported.
    *
    * @generated from field: repeated lexent.v1.Passage passages = 2;
    */
@@ -1252,6 +1253,14 @@ export type CheckRequest = Message<"lexent.v1.CheckRequest"> & {
    * @generated from field: repeated string resources = 6;
    */
   resources: string[];
+
+  /**
+   * What the user asked, of at most 16 KiB. Optional. It helps to read the answer, and is never
+   * evidence.
+   *
+   * @generated from field: string question = 7;
+   */
+  question: string;
 };
 
 /**
@@ -1268,7 +1277,8 @@ export const CheckRequestSchema: GenMessage<CheckRequest> = /*@__PURE__*/
  */
 export type Passage = Message<"lexent.v1.Passage"> & {
   /**
-   * The caller's name for it, of 1 to 200 bytes. No two may have the same.
+   * The caller's name for it, of at most 200 bytes. If it is empty, the id is the passage's position
+   * in the request, counted from 1. No two may have the same.
    *
    * @generated from field: string id = 1;
    */
@@ -1322,6 +1332,22 @@ export type CheckResponse = Message<"lexent.v1.CheckResponse"> & {
    * @generated from field: string resources_version = 4;
    */
   resourcesVersion: string;
+
+  /**
+   * Whether the sources bear out the whole answer: every verdict is `VERDICT_SUPPORTED` or
+   * `VERDICT_NO_CLAIM`. So it is true for an answer that makes no claim.
+   *
+   * @generated from field: bool supported = 5;
+   */
+  supported: boolean;
+
+  /**
+   * The probability of that, from 0 to 1, for a threshold of the caller's own. It is the least
+   * `probability` among the claims.
+   *
+   * @generated from field: double score = 6;
+   */
+  score: number;
 };
 
 /**
@@ -1359,14 +1385,15 @@ export type Claim = Message<"lexent.v1.Claim"> & {
   verdict: Verdict;
 
   /**
-   * The probability that it is supported, for a threshold of the caller's own.
+   * The probability that it is supported, for a threshold of the caller's own. It is 1 for a sentence
+   * that makes no claim, and 0 for one that has an `error`.
    *
    * @generated from field: double probability = 4;
    */
   probability: number;
 
   /**
-   * The probability of each label, by the source that decides.
+   * The probability of each label. Not set if the sentence makes no claim or has an `error`.
    *
    * @generated from field: lexent.v1.Probabilities probabilities = 5;
    */
@@ -1406,6 +1433,21 @@ export type Claim = Message<"lexent.v1.Claim"> & {
    * @generated from field: string read_as = 10;
    */
   readAs: string;
+
+  /**
+   * The words that the sources do not bear out, in order, as spans of the whole answer. Empty unless
+   * the verdict is `VERDICT_UNSUPPORTED` or `VERDICT_CONTRADICTED`.
+   *
+   * @generated from field: repeated lexent.v1.Span unsupported_spans = 11;
+   */
+  unsupportedSpans: Span[];
+
+  /**
+   * The passages that the answer itself cites for this sentence, in order.
+   *
+   * @generated from field: repeated lexent.v1.CitedPassage cited = 12;
+   */
+  cited: CitedPassage[];
 };
 
 /**
@@ -1414,6 +1456,41 @@ export type Claim = Message<"lexent.v1.Claim"> & {
  */
 export const ClaimSchema: GenMessage<Claim> = /*@__PURE__*/
   messageDesc(file_lexent_v1_lexent, 25);
+
+/**
+ * A passage that the answer cites, with a marker such as "[2]".
+ *
+ * @generated from message lexent.v1.CitedPassage
+ */
+export type CitedPassage = Message<"lexent.v1.CitedPassage"> & {
+  /**
+   * Where the marker stands in the answer.
+   *
+   * @generated from field: lexent.v1.Span span = 1;
+   */
+  span?: Span | undefined;
+
+  /**
+   * The passage's `id`. Empty if the request has no such passage.
+   *
+   * @generated from field: string passage_id = 2;
+   */
+  passageId: string;
+
+  /**
+   * Whether that passage supports the claim.
+   *
+   * @generated from field: bool supports = 3;
+   */
+  supports: boolean;
+};
+
+/**
+ * Describes the message lexent.v1.CitedPassage.
+ * Use `create(CitedPassageSchema)` to create a new message.
+ */
+export const CitedPassageSchema: GenMessage<CitedPassage> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 26);
 
 /**
  * A stretch of a source.
@@ -1448,7 +1525,7 @@ export type Citation = Message<"lexent.v1.Citation"> & {
  * Use `create(CitationSchema)` to create a new message.
  */
 export const CitationSchema: GenMessage<Citation> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 26);
+  messageDesc(file_lexent_v1_lexent, 27);
 
 /**
  * Why one item has no answer, where the call goes on.
@@ -1476,7 +1553,7 @@ export type Error = Message<"lexent.v1.Error"> & {
  * Use `create(ErrorSchema)` to create a new message.
  */
 export const ErrorSchema: GenMessage<Error> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 27);
+  messageDesc(file_lexent_v1_lexent, 28);
 
 /**
  * Asks for a shortest path between any sense of one word and any of another. A path may follow an
@@ -1533,7 +1610,7 @@ export type FindPathRequest = Message<"lexent.v1.FindPathRequest"> & {
  * Use `create(FindPathRequestSchema)` to create a new message.
  */
 export const FindPathRequestSchema: GenMessage<FindPathRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 28);
+  messageDesc(file_lexent_v1_lexent, 29);
 
 /**
  * A shortest path.
@@ -1589,7 +1666,7 @@ export type FindPathResponse = Message<"lexent.v1.FindPathResponse"> & {
  * Use `create(FindPathResponseSchema)` to create a new message.
  */
 export const FindPathResponseSchema: GenMessage<FindPathResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 29);
+  messageDesc(file_lexent_v1_lexent, 30);
 
 /**
  * One node of a path.
@@ -1624,7 +1701,7 @@ export type Step = Message<"lexent.v1.Step"> & {
  * Use `create(StepSchema)` to create a new message.
  */
 export const StepSchema: GenMessage<Step> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 30);
+  messageDesc(file_lexent_v1_lexent, 31);
 
 /**
  * Asks what the server offers.
@@ -1639,7 +1716,7 @@ export type ListLanguagesRequest = Message<"lexent.v1.ListLanguagesRequest"> & {
  * Use `create(ListLanguagesRequestSchema)` to create a new message.
  */
 export const ListLanguagesRequestSchema: GenMessage<ListLanguagesRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 31);
+  messageDesc(file_lexent_v1_lexent, 32);
 
 /**
  * What the server offers.
@@ -1667,7 +1744,7 @@ export type ListLanguagesResponse = Message<"lexent.v1.ListLanguagesResponse"> &
  * Use `create(ListLanguagesResponseSchema)` to create a new message.
  */
 export const ListLanguagesResponseSchema: GenMessage<ListLanguagesResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 32);
+  messageDesc(file_lexent_v1_lexent, 33);
 
 /**
  * A named set of resources.
@@ -1716,7 +1793,7 @@ export type Language = Message<"lexent.v1.Language"> & {
  * Use `create(LanguageSchema)` to create a new message.
  */
 export const LanguageSchema: GenMessage<Language> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 33);
+  messageDesc(file_lexent_v1_lexent, 34);
 
 /**
  * A plugin together with its data.
@@ -1766,7 +1843,7 @@ export type Resource = Message<"lexent.v1.Resource"> & {
  * Use `create(ResourceSchema)` to create a new message.
  */
 export const ResourceSchema: GenMessage<Resource> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 34);
+  messageDesc(file_lexent_v1_lexent, 35);
 
 /**
  * The outcome of one request of `SubstituteStream`.
@@ -1803,7 +1880,7 @@ export type SubstituteResult = Message<"lexent.v1.SubstituteResult"> & {
  * Use `create(SubstituteResultSchema)` to create a new message.
  */
 export const SubstituteResultSchema: GenMessage<SubstituteResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 35);
+  messageDesc(file_lexent_v1_lexent, 36);
 
 /**
  * The outcome of one request of `ExpandStream`.
@@ -1840,7 +1917,7 @@ export type ExpandResult = Message<"lexent.v1.ExpandResult"> & {
  * Use `create(ExpandResultSchema)` to create a new message.
  */
 export const ExpandResultSchema: GenMessage<ExpandResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 36);
+  messageDesc(file_lexent_v1_lexent, 37);
 
 /**
  * The outcome of one request of `ParaphraseStream`.
@@ -1877,7 +1954,7 @@ export type ParaphraseResult = Message<"lexent.v1.ParaphraseResult"> & {
  * Use `create(ParaphraseResultSchema)` to create a new message.
  */
 export const ParaphraseResultSchema: GenMessage<ParaphraseResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 37);
+  messageDesc(file_lexent_v1_lexent, 38);
 
 /**
  * The outcome of one request of `EntailStream`.
@@ -1914,7 +1991,7 @@ export type EntailResult = Message<"lexent.v1.EntailResult"> & {
  * Use `create(EntailResultSchema)` to create a new message.
  */
 export const EntailResultSchema: GenMessage<EntailResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 38);
+  messageDesc(file_lexent_v1_lexent, 39);
 
 /**
  * The outcome of one request of `EntailWordStream`.
@@ -1951,7 +2028,7 @@ export type EntailWordResult = Message<"lexent.v1.EntailWordResult"> & {
  * Use `create(EntailWordResultSchema)` to create a new message.
  */
 export const EntailWordResultSchema: GenMessage<EntailWordResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 39);
+  messageDesc(file_lexent_v1_lexent, 40);
 
 /**
  * The outcome of one request of `CheckStream`.
@@ -1988,7 +2065,7 @@ export type CheckResult = Message<"lexent.v1.CheckResult"> & {
  * Use `create(CheckResultSchema)` to create a new message.
  */
 export const CheckResultSchema: GenMessage<CheckResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 40);
+  messageDesc(file_lexent_v1_lexent, 41);
 
 /**
  * Asks the server to read its configuration again.
@@ -2003,7 +2080,7 @@ export type ReloadRequest = Message<"lexent.v1.ReloadRequest"> & {
  * Use `create(ReloadRequestSchema)` to create a new message.
  */
 export const ReloadRequestSchema: GenMessage<ReloadRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 41);
+  messageDesc(file_lexent_v1_lexent, 42);
 
 /**
  * The new configuration is serving.
@@ -2024,7 +2101,7 @@ export type ReloadResponse = Message<"lexent.v1.ReloadResponse"> & {
  * Use `create(ReloadResponseSchema)` to create a new message.
  */
 export const ReloadResponseSchema: GenMessage<ReloadResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 42);
+  messageDesc(file_lexent_v1_lexent, 43);
 
 /**
  * What the offsets of a request and of its response count.
@@ -2328,6 +2405,13 @@ export enum Verdict {
    * @generated from enum value: VERDICT_UNSUPPORTED = 3;
    */
   UNSUPPORTED = 3,
+
+  /**
+   * It states nothing to check, as with a greeting, a heading, an offer of help or a refusal.
+   *
+   * @generated from enum value: VERDICT_NO_CLAIM = 4;
+   */
+  NO_CLAIM = 4,
 }
 
 /**

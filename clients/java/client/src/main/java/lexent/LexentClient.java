@@ -1,6 +1,7 @@
 package lexent;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import lexent.v1.CheckRequest;
 import lexent.v1.CheckResponse;
@@ -97,6 +98,18 @@ public final class LexentClient implements AutoCloseable {
   /** Checks each sentence of an answer against source passages. */
   public CheckResponse check(CheckRequest request) {
     return connection.call(LexentGrpc.getCheckMethod(), request);
+  }
+
+  /** The same, with the server's defaults. Each passage's id is its position, from 1. */
+  public CheckResponse check(String answer, List<String> passages) {
+    return check(answer, passages, "");
+  }
+
+  /** The same, for an answer that replies to a question. */
+  public CheckResponse check(String answer, List<String> passages, String question) {
+    var request = CheckRequest.newBuilder().setAnswer(answer).setQuestion(question);
+    passages.forEach(text -> request.addPassagesBuilder().setText(text));
+    return check(request.build());
   }
 
   /** Finds a shortest path between two words in the language's semantic graph. */

@@ -112,6 +112,9 @@ class LexentClientTest {
             .setAnswer("She has a dog.")
             .addPassages(Passage.newBuilder().setId("a").setText(text));
     assertEquals(Verdict.VERDICT_SUPPORTED, client.check(check.build()).getClaims(0).getVerdict());
+    var checked = client.check("She has a dog.", List.of("It rained.", text), "Has she a pet?");
+    assertEquals("2", checked.getClaims(0).getSupporting(0).getPassageId());
+    assertEquals(0.0, client.check("She has a dog.", List.of()).getScore());
     var path = FindPathRequest.newBuilder().setFrom("poodle").setTo("dog");
     assertEquals(2, client.findPath(path.build()).getStepsCount());
   }

@@ -69,7 +69,7 @@
       <features>
         <featureDescription>
           <name>verdict</name>
-          <description>"supported", "contradicted" or "unsupported", or null with an error.</description>
+          <description>"supported", "contradicted", "unsupported" or "no_claim", or null with an error.</description>
           <rangeTypeName>uima.cas.String</rangeTypeName>
         </featureDescription>
         <featureDescription>
