@@ -2,7 +2,7 @@
 
 use super::{check, entail, entail_word, expand, paraphrase, substitute};
 use crate::capability::{Label, PartOfSpeech};
-use crate::judge::classifier::{Classifier, Learner};
+use crate::judge::classifier::{ClassifierTrainer, Learner};
 use crate::judge::features::FeatureSet;
 use crate::judge::fused::Fused;
 use crate::judge::{Method, NegationCheck, Neural};
@@ -154,7 +154,8 @@ fn a_classifier_is_overruled_where_only_one_text_is_negated() {
     let features =
         |value| Vec::from_iter(FeatureSet::Lexical.names().into_iter().map(|name| Feature::new(name, value)));
     let (apart, alike) = (features(0.0), features(0.5));
-    let svm = Classifier::fit(Learner::Svm, FeatureSet::Lexical, &[(&apart, false), (&alike, true)]);
+    let svm = ClassifierTrainer { learner: Learner::Svm, feature_set: FeatureSet::Lexical }
+        .fit(&[(&apart, false), (&alike, true)]);
     let cases = [
         ("The big shop is not open.", "The big shop is open.", Label::Neutral),
         ("The big shop is open.", "The big shop is not open.", Label::Neutral),
