@@ -225,6 +225,11 @@ fn reflection_reports_a_failed_look_up_inside_the_stream() {
         let services = ["lexent.v1.Lexent", "grpc.health.v1.Health", "grpc.reflection.v1alpha.ServerReflection"];
         assert_mentions(&format!("{list:?}"), &services);
 
+        // A tool such as grpcurl needs these to print the details of an error.
+        for found in reflect(&server, version, ["google.rpc.ErrorInfo", "google.rpc.RetryInfo"].map(symbol)) {
+            assert!(matches!(found, MessageResponse::FileDescriptorResponse(_)), "{found:?}");
+        }
+
         let names = ["Lexent", "Lexent.Entail", "Span", "Span.start", "Label", "LABEL_NEUTRAL", "EntailResult.outcome"];
         for found in reflect(&server, version, names.map(|name| symbol(&format!("lexent.v1.{name}")))) {
             let MessageResponse::FileDescriptorResponse(files) = found else { panic!("{found:?}") };

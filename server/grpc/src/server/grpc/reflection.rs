@@ -21,10 +21,11 @@ use crate::server::body::check_message_size;
 pub(super) const SERVICE_NAMES: [&str; 2] =
     [v1::server_reflection_server::SERVICE_NAME, v1alpha::server_reflection_server::SERVICE_NAME];
 
-/// The descriptors of every service that the server has.
+/// The descriptors of every service that the server has, and of the details that its errors carry.
 static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
     let mut pool = crate::json::POOL.clone();
-    for descriptors in [tonic_health::pb::FILE_DESCRIPTOR_SET, v1::FILE_DESCRIPTOR_SET, v1alpha::FILE_DESCRIPTOR_SET] {
+    let services = [tonic_health::pb::FILE_DESCRIPTOR_SET, v1::FILE_DESCRIPTOR_SET, v1alpha::FILE_DESCRIPTOR_SET];
+    for descriptors in services.into_iter().chain([tonic_types::pb::FILE_DESCRIPTOR_SET]) {
         pool.decode_file_descriptor_set(descriptors).expect("tonic's descriptors are valid");
     }
     pool
