@@ -3,7 +3,7 @@
 //! A head file is a safetensors file that serves one task, such as tagging. It holds one or more named heads.
 //!
 //! - The tensors `NAME.N.weight` and `NAME.N.bias` are the layers of the head `NAME`, counted from 0.
-//! - The metadata key `lexent` holds a [`Description`] in JSON.
+//! - The metadata key `lexent` holds a `Description` in JSON.
 //! - The tensor `checksum` is the CRC-32 of that JSON, followed by the other tensors in the order of their names.
 
 use std::collections::{BTreeMap, HashMap};
