@@ -66,6 +66,15 @@ fn plain_text_that_looks_like_markup_keeps_every_character() {
 }
 
 #[test]
+fn marks_that_nest_too_deep_are_text() {
+    let marks = ">".repeat(200);
+    check(
+        &format!("# Kit\n{marks} oil\n- ink"),
+        &["Heading Kit", &format!("Paragraph {marks} < Kit"), "Paragraph oil < Kit", "Item ink < Kit"],
+    );
+}
+
+#[test]
 fn text_from_a_pdf_is_unwrapped() {
     check(
         "Dosage\nThe well-\nknown tablets are in-\neffective against ﬂu, says the\nMinistry of Health.\nDate: 1 May\nPages: 2",

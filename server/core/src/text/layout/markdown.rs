@@ -27,6 +27,18 @@ static FRONT_MATTER: LazyLock<Regex> = LazyLock::new(|| {
 static CODE_SIGN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m-u)[={}]|\w\(\w*[,)]|\w_\w|^ *\$ ").expect("the pattern is valid"));
 
+/// The marks of quotations and list items that open a line, with their indentation.
+static CONTAINER_MARKS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?mR-u)^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)))+").expect("the pattern is valid")
+});
+
+/// Marks that reach past this column are text. The parser visits every open quotation and list for each line, so with
+/// no limit on their depth it takes quadratic time, and it cannot be cancelled.
+const MAX_MARK_COLUMN: usize = 160;
+
+/// The most columns that a tab takes.
+const TAB_COLUMNS: usize = 4;
+
 pub(super) fn read(builder: &mut Builder, mut content: ByteSpan) {
     if let Some(found) = FRONT_MATTER.captures(content.of(builder.source)) {
         let settings = found.get(1).expect("the group is not optional").range();
@@ -35,6 +47,23 @@ pub(super) fn read(builder: &mut Builder, mut content: ByteSpan) {
         builder.begin(BlockKind::Paragraph);
         content.start += found[0].len();
     }
+    let mut position = content.start;
+    for marks in CONTAINER_MARKS.find_iter(content.of(builder.source)) {
+        if marks.len() + (TAB_COLUMNS - 1) * marks.as_str().matches('\t').count() > MAX_MARK_COLUMN {
+            let marks = ByteSpan::from(marks.range()).shifted(content.start);
+            parse(builder, (position..marks.start).into());
+            if builder.is_done(marks.start) {
+                return;
+            }
+            builder.begin(BlockKind::Paragraph);
+            builder.copy(marks);
+            position = marks.end;
+        }
+    }
+    parse(builder, (position..content.end).into());
+}
+
+fn parse(builder: &mut Builder, content: ByteSpan) {
     let parser = Parser::new_ext(content.of(builder.source), Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS);
     let mut reader = Reader {
         builder,
