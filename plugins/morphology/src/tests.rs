@@ -85,6 +85,7 @@ fn a_full_stop_ends_a_sentence_unless_it_has_another_use() {
         "It is in the U.S. | The shop is at No. 5 now. | No. | Go away.",
         "We sell pens, ink, etc. and more.",
         "“Why?” she asked. | Well... maybe. | It rained! — or so he said.",
+        "Messrs. Lee pay Rs. 500 or $9/mo. as Sect. 3 says.",
         "it rained. | we left",
         "The ferry leaves at noon.|Tickets are free!|Open report.pdf or System.Console now.",
         "The trial lasts 14 days.|A card is needed by 2027.|You pay 3.50.",
