@@ -73,6 +73,9 @@ const BYTES_PER_SENTENCE: usize = 100;
 /// `Check` counts the real claims, and refuses an excess itself.
 const MAX_COUNTED_SENTENCES: usize = 200;
 
+/// At most about this share of the content words has a safe substitute, so a higher `swap_rate` costs no more.
+const SWAPPABLE_SHARE: f64 = 0.5;
+
 /// Indexing this much of a long text takes as long as a model does over one token.
 const INDEXED_BYTES_PER_TOKEN: usize = 400;
 
@@ -99,7 +102,7 @@ fn expansion(request: &ExpandRequest) -> usize {
 /// Every content word may be tried once, and each swap of each variant is checked in both directions.
 fn paraphrase(request: &ParaphraseRequest) -> usize {
     let words = within(request.text.len(), MAX_PARAPHRASE_BYTES).div_ceil(BYTES_PER_CONTENT_WORD);
-    let swaps_per_variant = within((swap_rate(request) * words as f64).ceil() as usize, words);
+    let swaps_per_variant = (swap_rate(request).min(SWAPPABLE_SHARE) * words as f64).ceil() as usize;
     let swaps = within(request.count.max(1) as usize, MAX_VARIANTS) * swaps_per_variant;
     match request.level() {
         Level::NoModel => words,

@@ -1,6 +1,7 @@
 //! A seeded search for the requests that cost most. `SEARCH_SEED` and `SEARCH_CASES` vary it.
 //!
-//! It tries each task, then each recipe of `texts`, and then random pairs in turn with mutants of the costliest cases.
+//! It tries each task, and then each recipe of `texts`. The long trial goes on with random pairs of the two, in turn
+//! with mutants of the costliest cases.
 //! Each request is as large as the limits allow, soon meets its deadline or is cancelled, and has a small call beside it.
 
 use std::cmp::Reverse;
@@ -206,9 +207,9 @@ fn setting(name: &str) -> Option<usize> {
 #[test]
 fn no_request_that_a_search_finds_exhausts_the_server() {
     let mut random = Rng::with_seed(setting("SEARCH_SEED").unwrap_or(1) as u64);
-    let cases = setting("SEARCH_CASES").unwrap_or(scale(TASKS.len() as u32, 1_000) as usize);
     let mut recipes = Recipe::all();
     random.shuffle(&mut recipes);
+    let cases = setting("SEARCH_CASES").unwrap_or(TASKS.len() + recipes.len() + scale(0, 900) as usize);
     let server = capped_server(&[]);
 
     let mut costliest = Vec::<(Cost, Case)>::new();
@@ -224,8 +225,9 @@ fn no_request_that_a_search_finds_exhausts_the_server() {
         } else {
             random.choice(&costliest).unwrap().1.mutated(&mut random)
         };
+        println!("{case:?}");
         let cost = run(&server, &case);
-        println!("{cost:?} {case:?}");
+        println!("    {cost:?}");
         assert_memory_is_bounded(&server);
         slowest_stop = slowest_stop.max(cost.stopping);
         slowest_small_call = slowest_small_call.max(cost.small_call);
