@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use lexent_host::config::DataFile;
-use lexent_host::{Config, Engine, Linked, weights};
+use lexent_host::{Config, Engine, Linked, tagger, weights};
 use sha2::{Digest, Sha256};
 
 use crate::support::hub::Hub;
@@ -173,13 +173,15 @@ fn a_users_tagger_takes_the_place_of_the_packs_and_counts_in_the_version() {
     let without = version(&sandbox);
     assert_eq!(tagger(), None);
 
-    sandbox.write("packs/nl/tagger.safetensors", [1]);
+    let stored = fs::read(fixture("stored/tagger-1.safetensors")).unwrap();
+    let packs = sandbox.write("packs/nl/tagger.safetensors", &stored);
     let with_packs = version(&sandbox);
-    assert_eq!(tagger(), Some(vec![1]));
+    assert!(tagger() == Some(stored));
 
-    sandbox.write("own.safetensors", [2]);
+    let own = sandbox.path("own.safetensors");
+    tagger::write(&own, tagger::read(&DataFile::Disk(packs)).unwrap(), Default::default()).unwrap();
     sandbox.edit("lexent.toml", |config| config + "languages.nl.tagger = 'own.safetensors'");
-    assert_eq!(tagger(), Some(vec![2]));
+    assert!(tagger() == Some(fs::read(own).unwrap()));
     assert!(without != with_packs && with_packs != version(&sandbox));
 }
 

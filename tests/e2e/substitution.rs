@@ -147,8 +147,8 @@ fn special_tokens_in_the_text_are_ordinary_text() {
 fn composed_and_decomposed_accents_give_the_same_substitutes() {
     let server = builtin_server();
     let [composed, decomposed] =
-        ["We met at the [Café].", "We met at the [Cafe\u{301}]."].map(|text| server.call(marked(text)).unwrap());
-    assert!(texts(&composed).contains(&"Restaurant"));
+        ["We met at the [café].", "We met at the [cafe\u{301}]."].map(|text| server.call(marked(text)).unwrap());
+    assert!(texts(&composed).contains(&"restaurant"));
     assert_eq!(texts(&composed), texts(&decomposed));
 }
 

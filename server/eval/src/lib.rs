@@ -12,6 +12,7 @@ pub mod semeval;
 pub mod substitution;
 pub mod swords;
 pub mod training;
+pub mod treebank;
 mod xml;
 
 pub use error::{Error, Result};
@@ -20,7 +21,7 @@ use lexent_host::{Progress, bulk};
 /// The folds of every cross-validation.
 const FOLDS: usize = 10;
 
-/// Works through items in bulk, with progress. It stops at the first that fails.
+/// Does `work` on many items at once, shows the progress, and stops at the first error.
 fn each<T: Sync, U: Send>(label: &str, items: &[T], work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
     let (mut outcomes, mut progress) = (Vec::new(), Progress::items(label, Some(items.len() as u64)));
     bulk::ordered(items.iter(), work, |outcome| {

@@ -76,7 +76,7 @@ impl<'a> Training<'a> {
     pub fn run(engine: &Engine, language: &str, datasets: &'a [Dataset], from_scratch: bool) -> Result<Self> {
         let (start, penalty) = match from_scratch {
             true => (
-                Fused { first: Weights::zero(Stage::First), second: Weights::zero(Stage::Second) },
+                Fused { first: Weights::zero(Stage::First), second: Weights::zero(Stage::Second), tagger: None },
                 PENALTY_FROM_SCRATCH,
             ),
             false => (engine.fused(language)?.clone(), PENALTY_FROM_PRESENT),

@@ -23,4 +23,4 @@ pub use resource::{Resource, conformance};
 pub use schedule::bulk;
 pub use store::progress::Progress;
 pub use trained::model::{Model, TrainedMethod, Trainer};
-pub use trained::{head, weights};
+pub use trained::{head, tagger, weights};

@@ -1,18 +1,24 @@
+//! `lexent train`: fits the parameters of a method, and writes them to a file.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use lexent_eval::dataset::Dataset;
 use lexent_eval::entailment::{self, Trained};
-use lexent_eval::pairs;
 use lexent_eval::semeval::Letters;
 use lexent_eval::substitution::Report;
 use lexent_eval::training::Training;
-use lexent_host::{Route, TrainedMethod, Trainer, weights};
+use lexent_eval::{pairs, treebank};
+use lexent_host::head::Provenance;
+use lexent_host::{Route, TrainedMethod, Trainer, tagger, weights};
 use serde_json::json;
 
 use super::eval::print_report;
 use super::{print, protect_inputs};
 use crate::options::{ConfigOptions, Features, LanguageOption};
+
+/// The most words that a tagger is trained on. Their states take about 9 KB each, and more of them add little.
+const MAX_TAGGER_WORDS: usize = 200_000;
 
 #[derive(clap::Subcommand)]
 pub enum Task {
@@ -20,6 +26,8 @@ pub enum Task {
     Substitution(SubstitutionArgs),
     /// Recalibrate `fused`, or fit `svm` or `kstar`, for a language's `entailment_models`
     Entailment(EntailmentArgs),
+    /// Fit a tagger on the states of the masked model, for a language's `tagger`
+    Tagger(TaggerArgs),
 }
 
 #[derive(clap::Args)]
@@ -62,13 +70,25 @@ pub struct EntailmentArgs {
 }
 
 #[derive(clap::Args)]
+pub struct TaggerArgs {
+    /// Universal Dependencies treebanks, in CoNLL-U
+    #[arg(required = true, value_name = "TREEBANK")]
+    treebanks: Vec<PathBuf>,
+    /// The treebanks' licence, to record in the file
+    #[arg(long, value_name = "TEXT", default_value = "not stated")]
+    licence: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
 struct Common {
     /// The file to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
     lang: LanguageOption,
-    /// Print the cross-validated scores as one JSON object
+    /// Print the scores on held-out data as one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -79,6 +99,7 @@ pub fn run(task: &Task) -> Result<()> {
     match task {
         Task::Substitution(args) => run_substitution(args),
         Task::Entailment(args) => run_entailment(args),
+        Task::Tagger(args) => run_tagger(args),
     }
 }
 
@@ -135,5 +156,35 @@ fn run_entailment(
             "accuracy {cv_accuracy:.2} and calibration error {cv_ece:.3} in 10 folds of {} pairs",
             pairs.len()
         )),
+    }
+}
+
+fn run_tagger(TaggerArgs { treebanks, licence, common }: &TaggerArgs) -> Result<()> {
+    protect_inputs(&common.output, treebanks)?;
+    let mut sentences = treebanks.iter().map(|path| treebank::read(path)).collect::<Result<Vec<_>, _>>()?.concat();
+    let words: usize = sentences.iter().map(|sentence| sentence.words.len()).sum();
+    if words > MAX_TAGGER_WORDS {
+        let (all, kept) = (sentences.len(), sentences.len() * MAX_TAGGER_WORDS / words);
+        eprintln!(
+            "The treebanks have {words} words, and the limit is {MAX_TAGGER_WORDS}. Taking {kept} evenly spaced sentences."
+        );
+        sentences = (0..kept).map(|index| std::mem::take(&mut sentences[index * all / kept])).collect();
+    }
+
+    let (engine, language) = (common.config.engine()?, &common.lang.name);
+    let (trained, held_out) = engine.train_tagger(language, &sentences)?;
+    let names = treebanks.iter().filter_map(|path| path.file_name()).map(|name| name.to_string_lossy().into_owned());
+    let provenance =
+        Provenance { model: engine.masked_model_source(language)?, data: names.collect(), licence: licence.clone() };
+    tagger::write(&common.output, trained, provenance)?;
+    eprintln!("Wrote {}. Name it as the language's `tagger`.", common.output.display());
+
+    let percent = |right: usize| (10_000.0 * right as f64 / held_out.words.max(1) as f64).round() / 100.0;
+    let (words, lemmas, classes) = (held_out.words, percent(held_out.lemmas), percent(held_out.classes));
+    match common.json {
+        true => print(json!({ "words": words, "accuracy": lemmas, "classAccuracy": classes })),
+        false => {
+            print(format_args!("{words} held-out content words\nlemma       {lemmas:6.2}\nword class  {classes:6.2}"))
+        }
     }
 }

@@ -1,12 +1,16 @@
 //! Tagging: choosing for each word the reading that it has in its sentence.
 
 pub mod corpus;
+pub mod head;
 mod rules;
+mod upos;
 
 use std::ops::Range;
 
+pub use self::head::HeadTagger;
 pub use self::rules::RuleTagger;
-use crate::capability::{PartOfSpeech, Reading};
+pub use self::upos::Upos;
+use crate::capability::Reading;
 use crate::text::{Document, Word};
 use crate::{Resources, Result};
 
@@ -19,42 +23,6 @@ pub struct Tag {
     pub upos: Upos,
     /// The tagger's probability of the reading.
     pub confidence: f32,
-}
-
-/// The universal part-of-speech tags, which <https://universaldependencies.org/u/pos/> defines.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the page above defines each")]
-pub enum Upos {
-    Adj,
-    Adp,
-    Adv,
-    Aux,
-    Cconj,
-    Det,
-    Intj,
-    Noun,
-    Num,
-    Part,
-    Pron,
-    Propn,
-    Punct,
-    Sconj,
-    Sym,
-    Verb,
-    /// Anything else, and any word whose tag the tagger cannot tell.
-    X,
-}
-
-impl From<Option<PartOfSpeech>> for Upos {
-    fn from(class: Option<PartOfSpeech>) -> Self {
-        match class {
-            Some(PartOfSpeech::Noun) => Self::Noun,
-            Some(PartOfSpeech::Verb) => Self::Verb,
-            Some(PartOfSpeech::Adjective) => Self::Adj,
-            Some(PartOfSpeech::Adverb) => Self::Adv,
-            Some(PartOfSpeech::Function) | None => Self::X,
-        }
-    }
 }
 
 /// A way to tag words.

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use crate::capability::{Capability, Neighbor, PartOfSpeech, Reading, Relation};
 use crate::lexical::candidates::{self, NEAR};
 use crate::lexical::offence::OffenceFilter;
-use crate::lexical::{self, Target, senses};
+use crate::lexical::{self, Ranking, Target, senses};
 use crate::rank::Method;
 use crate::rank::fused::Fused;
-use crate::resources::Attestation;
+use crate::resources::{Attestation, Entry};
 use crate::tag::{RuleTagger, TaggedWord, Tagger, corpus};
 use crate::text::{Document, phrases};
 use crate::{ByteSpan, Profile, Resources, Result};
@@ -66,7 +66,8 @@ pub struct Expansion {
     pub weight: f64,
 }
 
-/// Expands every content word and phrase that a lexicon knows. With `fused`, a model helps to pick the senses.
+/// Expands every content word and phrase that a lexicon knows. With `fused`, a model helps to pick the
+/// readings and the senses.
 pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Result<Vec<Term>> {
     let document = Document::parse(resources, query.text)?;
     let words = RuleTagger::Query.tag_all(resources, &document)?;
@@ -77,12 +78,11 @@ pub fn expand(resources: &Resources, fused: Option<&Fused>, query: &Query) -> Re
     let mut terms = Vec::new();
     for span in term_spans(resources, &document)? {
         let target = Target::at(resources, &document, span, &request)?;
-        let Some(reading) = known_reading(resources, &target)? else { continue };
+        let Some(Ranking { reading, candidates: ranked }) = read(resources, fused, &target)? else { continue };
         let context = context_lemmas(&words, span);
         let links = candidates::neighbors(resources, &reading, !context.is_empty())?;
 
-        let scores =
-            fused.map(|fused| model_scores(resources, fused, &target, &reading)).transpose()?.unwrap_or_default();
+        let scores: HashMap<_, _> = ranked.into_iter().map(|candidate| (candidate.lemma, candidate.score)).collect();
         let model_score = |_: &_, links: &[&Neighbor]| {
             let near = links.iter().filter(|link| NEAR.contains(&link.relation));
             near.filter_map(|link| scores.get(&link.lemma)).fold(MIN_MODEL_SCORE, |best, &score| score.max(best))
@@ -112,35 +112,38 @@ fn term_spans(resources: &Resources, document: &Document) -> Result<Vec<ByteSpan
     Ok(spans)
 }
 
-/// The reading of a term, or none for an unknown word, a function word or a name.
-fn known_reading(resources: &Resources, target: &Target) -> Result<Option<Reading>> {
-    let known = target
-        .readings
-        .iter()
-        .filter(|entry| entry.attestation != Attestation::Guessed && !target.excludes_as_name(&entry.reading.lemma));
-    let known: Vec<_> = known.collect();
-    if known.is_empty() || target.likeliest_reading().is_none() {
+/// The reading of a term, with the candidates that `fused` scores for it. An unknown word, a function word and a name
+/// have none.
+fn read(resources: &Resources, fused: Option<&Fused>, target: &Target) -> Result<Option<Ranking>> {
+    let is_known =
+        |entry: &&Entry| entry.attestation != Attestation::Guessed && !target.excludes_as_name(&entry.reading.lemma);
+    let known = Vec::from_iter(target.readings.iter().filter(is_known));
+    if known.is_empty() {
         return Ok(None);
     }
-    Ok(Some(RuleTagger::Query.tag_span(resources, target.document, target.span, &known)?.reading))
+    // A trained tagger reads the term in the pass that scores its candidates.
+    if let Some(fused) = fused
+        && fused.tagger_for(resources)?.is_some()
+    {
+        let ranking = fused.score(resources, target)?;
+        let is_term = !ranking.candidates.is_empty() && known.iter().any(|entry| entry.reading == ranking.reading);
+        return Ok(is_term.then_some(ranking));
+    }
+
+    if target.likeliest_reading().is_none() {
+        return Ok(None);
+    }
+    let reading = RuleTagger::Query.tag_span(resources, target.document, target.span, &known)?.reading;
+    let Some(fused) = fused else { return Ok(Some(Ranking { reading, candidates: Vec::new() })) };
+    let request = lexical::Query { part_of_speech: reading.part_of_speech, ..target.query };
+    let ranking = fused.score(resources, &Target::at(resources, target.document, target.span, &request)?)?;
+    Ok(Some(Ranking { reading, ..ranking }))
 }
 
 /// The lemmas that can show a term's sense. Verbs are left out, since they occur in the glosses of every subject.
 fn context_lemmas(words: &[TaggedWord], term: ByteSpan) -> Vec<String> {
     let others = words.iter().filter(|(word, _)| !word.span.overlaps(term));
     corpus::lemmas(others.filter(|(_, tag)| tag.reading.part_of_speech != Some(PartOfSpeech::Verb)))
-}
-
-/// The score that `fused` gives each candidate lemma of a term.
-fn model_scores(
-    resources: &Resources,
-    fused: &Fused,
-    target: &Target,
-    reading: &Reading,
-) -> Result<HashMap<String, f64>> {
-    let request = lexical::Query { part_of_speech: reading.part_of_speech, ..target.query };
-    let ranking = fused.score(resources, &Target::at(resources, target.document, target.span, &request)?)?;
-    Ok(ranking.candidates.into_iter().map(|candidate| (candidate.lemma, candidate.score)).collect())
 }
 
 /// Gives the expansions with their links, the heaviest first. A word weighs as much as the term is likely to have its

@@ -1,6 +1,7 @@
 //! The engine, which is the entry point for every request. It picks the language and method, and checks the limits.
 
 pub mod limits;
+mod tagger;
 mod training;
 
 use std::path::Path;
@@ -130,7 +131,8 @@ impl Engine {
                 Err(Error::NotPulled { .. }) if !required(language.name()) => Ok(()),
                 outcome => outcome,
             }
-        })
+        })?;
+        self.languages.iter().try_for_each(|language| self.check_tagger(language))
     }
 
     /// What it was made from.
@@ -252,7 +254,9 @@ impl Engine {
         profile: Profile,
         work: impl FnOnce(&Resources) -> lexent_core::Result<T>,
     ) -> Result<Answer<T>> {
-        let value = work(&selection.equip(profile, self.policy(), &route.budget.cloned().unwrap_or_default())?)?;
+        let resources = selection.equip(profile, self.policy(), &route.budget.cloned().unwrap_or_default())?;
+        self.check_tagger(selection.language)?;
+        let value = work(&resources)?;
         Ok(Answer {
             value,
             language: selection.language.name().to_owned(),

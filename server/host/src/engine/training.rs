@@ -23,11 +23,12 @@ impl Engine {
     /// over those that `shortlisting` picks.
     pub fn evidence(&self, language: &str, query: &Query, shortlisting: Option<&Fused>) -> Result<Evidence> {
         limits::check_query(query)?;
+        let present = self.fused(language)?;
         let route = Route { language, ..Route::default() };
         let answer = self.run(route, &self.select(route)?, Fused::PROFILE, |resources| {
             let document = query.document(resources)?;
             let target = Target::select(resources, &document, query)?;
-            let mut evidence = Evidence::gather(resources, &target)?;
+            let mut evidence = Evidence::gather(resources, &target, present.tagger_for(resources)?)?;
             if let Some(fused) = shortlisting {
                 fused.shortlist(resources, &target, &mut evidence)
             } else {

@@ -1,5 +1,7 @@
 //! The substitution and entailment methods of a language, with their trained parameters.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use lexent_core::Profile;
 use lexent_core::judge::classifier::{Classifier, Learner};
@@ -10,7 +12,7 @@ use lexent_core::rank::{self, DomainProximity, LexiconOrder, SyntagmaticCoherenc
 
 use crate::language::files::Files;
 use crate::language::selection::Selection;
-use crate::{Error, Model, Resource, Result, TrainedMethod, weights};
+use crate::{Error, Model, Resource, Result, TrainedMethod, tagger, weights};
 
 /// The kind of an entailment method, without its trained parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +59,8 @@ pub(crate) struct Methods {
 
 impl Methods {
     pub fn new(language: &str, files: &Files, resources: &[Resource]) -> Result<Self> {
-        let fused = weights::read(&files.substitution_weights)?;
+        let tagger = files.tagger.as_ref().map(tagger::read).transpose()?.map(Arc::new);
+        let fused = Fused { tagger, ..weights::read(&files.substitution_weights)? };
         let mut models = Vec::new();
         for file in &files.own_entailment_models {
             let model = Model::read(file)?;

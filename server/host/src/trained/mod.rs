@@ -2,4 +2,5 @@
 
 pub mod head;
 pub(crate) mod model;
+pub mod tagger;
 pub mod weights;

@@ -61,7 +61,11 @@ fn parse(text: &str) -> Result<Fused, String> {
     if format != FORMAT {
         return Err(format!("it has format {format}, but this release reads {FORMAT}"));
     }
-    let fused = Fused { first: of_stage(Stage::First, &first_pass)?, second: of_stage(Stage::Second, &second_pass)? };
+    let fused = Fused {
+        first: of_stage(Stage::First, &first_pass)?,
+        second: of_stage(Stage::Second, &second_pass)?,
+        tagger: None,
+    };
     if checksum.is_some_and(|checksum| checksum != checksum_of(&first_pass, &second_pass)) {
         return Err("it does not match its checksum, which may be deleted after a change by hand".into());
     }

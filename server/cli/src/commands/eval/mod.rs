@@ -1,3 +1,5 @@
+//! `lexent eval`: scores a method on a public test set.
+
 mod check;
 mod entailment;
 mod plot;
@@ -24,7 +26,7 @@ pub enum Task {
     EntailWord(entailment::WordArgs),
     /// Measure `check` on labelled answers or claims, and suggest a threshold
     Check(check::Args),
-    /// Measure lemmas against a Universal Dependencies treebank
+    /// Measure lemmas and word classes against a Universal Dependencies treebank
     Lemmas(LemmasArgs),
 }
 
@@ -87,8 +89,14 @@ pub struct MultiwordArgs {
 
 #[derive(clap::Args)]
 pub struct LemmasArgs {
-    /// A CoNLL-U file with the `# text` of each sentence
+    /// A CoNLL-U file
     treebank: PathBuf,
+    /// Measure the tagger that needs no model, even if the language has a trained one
+    #[arg(long)]
+    no_model: bool,
+    /// List each wrong word first: the right lemma and class, the tagger's, and the sentence
+    #[arg(long, conflicts_with = "json")]
+    mistakes: bool,
     #[command(flatten)]
     lang: LanguageOption,
     /// Print one JSON object
@@ -186,9 +194,17 @@ fn run_multiword(args: &MultiwordArgs) -> Result<()> {
 }
 
 fn run_lemmas(args: &LemmasArgs) -> Result<()> {
-    let report = lemmas::evaluate(&args.config.engine()?, &args.lang.name, &args.treebank)?;
+    let report = lemmas::evaluate(&args.config.engine()?, &args.lang.name, &args.treebank, !args.no_model)?;
     if args.json {
         return print(serde_json::to_string(&report)?);
     }
-    print(format_args!("accuracy {:.2} ± {:.2} on {} content words", report.accuracy, report.margin, report.words))
+    for lemmas::Mistake { marked, expected: (lemma, class), found } in report.mistakes.iter().filter(|_| args.mistakes)
+    {
+        let (found_lemma, found_class) = found.as_ref().map_or(("_", "_"), |(lemma, class)| (lemma, class.name()));
+        print(format_args!("{lemma}\t{}\t{found_lemma}\t{found_class}\t{marked}", class.name()))?;
+    }
+    let tagger = if report.trained { "the trained tagger" } else { "the tagger that needs no model" };
+    print(format_args!("{} content words, by {tagger}", report.words))?;
+    print(format_args!("lemma       {:6.2} ± {:.2}", report.accuracy, report.margin))?;
+    print(format_args!("word class  {:6.2} ± {:.2}", report.class_accuracy, report.class_margin))
 }

@@ -1,4 +1,4 @@
-//! Gathers a target's candidates, and measures them.
+//! Gathers a target's candidates, and computes their features.
 
 use std::collections::HashMap;
 
@@ -6,18 +6,19 @@ use indexmap::IndexSet;
 use ndarray::{Array2, Axis, concatenate};
 use unicode_script::ScriptExtension;
 
-use super::features::{Clues, FIRST, SECOND, Trial};
-use super::reading::{self, Proposal};
+use super::features::{FIRST, FeatureInputs, SECOND, Shortlist};
+use super::tagging::TargetReading;
 use crate::capability::{Filler, PartOfSpeech, Reading};
+use crate::lexical::Target;
 use crate::lexical::candidates::{self, Candidate, NEAR, Pool};
-use crate::lexical::{Ranking, Target};
 use crate::resources::{Attestation, Entry};
+use crate::tag::HeadTagger;
 use crate::{Resources, Result};
 
 /// How many words the model proposes.
 const PROPOSALS: usize = 120;
 
-/// A target's candidates, with all that a scorer sees of them.
+/// A target's candidates, with their features.
 #[derive(Debug, Clone)]
 pub struct Evidence {
     pub(super) reading: Reading,
@@ -28,36 +29,40 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Makes the first pass. A target that nothing can replace has no candidates.
-    pub fn gather(resources: &Resources, target: &Target) -> Result<Self> {
+    /// Makes the first pass, which also tags the target. A name or a function word has no candidates.
+    pub fn gather(resources: &Resources, target: &Target, tagger: Option<&HeadTagger>) -> Result<Self> {
         // The pass that tells which reading is right also has to score that reading's candidates,
         // so it is asked about those of every reading.
-        let readings =
-            target.readings.iter().filter(|entry| entry.reading.part_of_speech != Some(PartOfSpeech::Function));
-        let readings: Vec<_> = readings.collect();
-        let pools = readings.iter().map(|entry| candidates::gather(resources, target, &entry.reading, |_| true));
-        let mut pools = pools.collect::<Result<Vec<_>>>()?;
-        let spellings = pools.iter().flat_map(Pool::values).flat_map(|candidate| &candidate.spellings);
-        let fillers: IndexSet<_> = [target.word()].into_iter().chain(spellings.map(String::as_str)).collect();
-        let filling = resources.masked_model()?.fill(&target.gap(), PROPOSALS, &Vec::from_iter(fillers))?;
+        let mut pools = Vec::new();
+        for entry in target.readings.iter().filter(|entry| !entry.is(PartOfSpeech::Function)) {
+            pools.push((&entry.reading, candidates::gather(resources, target, &entry.reading, |_| true)?));
+        }
+        let gap = target.gap();
+        let spellings = pools.iter().flat_map(|(_, pool)| pool.values()).flat_map(|candidate| &candidate.spellings);
+        let words =
+            Vec::from_iter(IndexSet::<_>::from_iter([&gap.word].into_iter().chain(spellings).map(String::as_str)));
+        let layers = tagger.map_or(&[][..], |tagger| &tagger.layers);
+        let filling = resources.masked_model()?.fill_with_states(&gap, PROPOSALS, &words, layers)?;
 
-        let mut proposals = Proposal::read(resources, filling.proposals)?;
-        let Some(chosen) = reading::choose(target, &readings, &filling.fillers[0], &proposals) else {
-            return Ok(Self {
-                reading: Ranking::none(target).reading,
-                candidates: Vec::new(),
-                features: Array2::zeros((0, FIRST.len())),
-            });
+        let TargetReading { reading, is_replaceable } = match tagger {
+            Some(tagger) => TargetReading::by_head(resources, target, tagger, &filling)?,
+            None => TargetReading::by_rules(resources, target, &filling)?,
         };
-        let (reading, mut pool) = (&readings[chosen].reading, pools.swap_remove(chosen));
+        if !is_replaceable {
+            return Ok(Self { reading, candidates: Vec::new(), features: Array2::zeros((0, FIRST.len())) });
+        }
+        // A reading that is only a guess has no pool, and gets the model's proposals alone.
+        let reading = &reading;
+        let mut pool = pools.into_iter().find(|(own, _)| *own == reading).map(|(_, pool)| pool).unwrap_or_default();
+        let mut proposals = filling.proposals;
         let mut fillers: HashMap<_, _> =
             filling.fillers.into_iter().map(|filler| (filler.text.clone(), filler)).collect();
         if target.query.candidates.is_empty() {
             // A multilingual model also thinks of translations.
             let scripts = ScriptExtension::for_str(target.word());
-            let in_script = |own: &Proposal| !scripts.intersection(own.filler.text.as_str().into()).is_empty();
+            let in_script = |own: &Filler| !scripts.intersection(own.text.as_str().into()).is_empty();
             proposals.retain(|own| scripts.is_empty() || in_script(own));
-            add_proposals(&mut pool, &mut fillers, proposals, reading);
+            add_proposals(resources, &mut pool, &mut fillers, proposals, reading)?;
             pool.retain(|_, candidate| candidate.is_eligible(target));
             drop_extensions(&mut pool);
         }
@@ -79,12 +84,13 @@ impl Evidence {
     pub(super) fn refined(self, resources: &Resources, target: &Target) -> Result<Self> {
         let spellings: Vec<_> = self.words().map(|(_, spelling)| spelling).collect();
         let cosines = resources.masked_model()?.resemble(&target.gap(), &spellings)?;
-        let trial = Trial::new(&self.candidates, cosines.into());
+        let shortlist = Shortlist::new(&self.candidates, cosines.into());
         let more =
-            Array2::from_shape_fn((spellings.len(), SECOND.len()), |(row, column)| SECOND[column].1(&trial, row));
+            Array2::from_shape_fn((spellings.len(), SECOND.len()), |(row, column)| SECOND[column].1(&shortlist, row));
         Ok(Self { features: concatenate![Axis(1), self.features, more], ..self })
     }
 
+    /// Picks each candidate's spelling, and computes the features of the first pass.
     fn measure(
         resources: &Resources,
         target: &Target,
@@ -117,8 +123,16 @@ impl Evidence {
         let mut features = Array2::zeros((kept.len(), FIRST.len()));
         for (row, (candidate, filler, entry)) in kept.iter().enumerate() {
             let (form_cosine, lemma_cosine) = (form_cosines[row], lemma_cosines[row]);
-            let clues = Clues { target: reading, candidate, filler, entry: entry.as_ref(), form_cosine, lemma_cosine };
-            features.row_mut(row).iter_mut().zip(&FIRST).for_each(|(value, (_, measure))| *value = measure(&clues));
+            let inputs = FeatureInputs {
+                orthography: target.orthography,
+                target: reading,
+                candidate,
+                filler,
+                entry: entry.as_ref(),
+                form_cosine,
+                lemma_cosine,
+            };
+            features.row_mut(row).iter_mut().zip(&FIRST).for_each(|(value, (_, measure))| *value = measure(&inputs));
         }
         Ok(Self {
             reading: reading.clone(),
@@ -129,15 +143,23 @@ impl Evidence {
 }
 
 /// Adds the proposals that are known words in the target's form.
-fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposals: Vec<Proposal>, reading: &Reading) {
-    // With no analyzer, lexicons vouch for dictionary forms alone. Where the target is none, any token must do.
+fn add_proposals(
+    resources: &Resources,
+    pool: &mut Pool,
+    fillers: &mut HashMap<String, Filler>,
+    proposals: Vec<Filler>,
+    reading: &Reading,
+) -> Result<()> {
+    // Without an analyzer, the lexicons know only dictionary forms. If they lack the target too, any word is accepted.
     let takes_any = reading.part_of_speech.is_none() && pool.is_empty();
-    // An auxiliary fits nearly any gap of a verb, and replaces none.
-    for Proposal { filler, entries } in
-        proposals.into_iter().filter(|proposal| !reading::is_function_word(&proposal.entries))
-    {
+    let analyses = resources.look_up(&Vec::from_iter(proposals.iter().map(|filler| filler.text.as_str())))?;
+    for (filler, entries) in proposals.into_iter().zip(analyses) {
+        // An auxiliary fits nearly any gap of a verb, and replaces none.
+        if entries.iter().any(|entry| entry.is(PartOfSpeech::Function)) {
+            continue;
+        }
         let is_word = |entry: &&Entry| entry.attestation == Attestation::Attested || takes_any;
-        let parallel = entries.iter().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
+        let parallel = entries.credible().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
         let Some(entry) = parallel.rev().max_by_key(|entry| entry.frequency) else { continue };
         let candidate = candidates::enter(pool, &entry.reading.lemma);
         candidate.proposed = true;
@@ -148,10 +170,11 @@ fn add_proposals(pool: &mut Pool, fillers: &mut HashMap<String, Filler>, proposa
             fillers.insert(text.clone(), Filler { text, ..filler });
         }
     }
+    Ok(())
 }
 
 /// Drops the phrases that are another candidate with words added, as "buy off" is, unless a lexicon gives
-/// them the target's sense. They would score well for that candidate's sake.
+/// them the target's sense. Such a phrase would borrow the other candidate's score.
 fn drop_extensions(pool: &mut Pool) {
     let extends = |phrase: &str| phrase.contains(' ') && phrase.split(' ').any(|word| pool.contains_key(word));
     let kept: Vec<_> =

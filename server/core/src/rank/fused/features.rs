@@ -1,19 +1,17 @@
-//! What the scorer sees of a candidate.
+//! The features by which a candidate is scored.
 //!
 //! Features are named by relation and capability, never by resource, and one with no evidence is
 //! zero. So a swapped lexicon or a new language works with the same weights.
 
-use crate::capability::{Filler, Neighbor, Reading, Relation};
+use crate::capability::{Filler, Neighbor, Orthography, Reading, Relation};
 use crate::lexical::candidates::{Candidate, NEAR};
 use crate::resources::{Attestation, Entry};
 
-/// Below this, log-probabilities say nothing more.
+/// A lower log-probability counts as this one, since differences that far down are noise.
 const LOG_PROBABILITY_FLOOR: f64 = -25.0;
 
-/// Words with this many first letters in common are taken to share a stem.
-const STEM_LETTERS: usize = 4;
-
-type Measure = fn(&Clues) -> f64;
+/// Computes one feature of the first pass.
+type Measure = fn(&FeatureInputs) -> f64;
 
 /// The features of the first pass.
 pub(super) const FIRST: [(&str, Measure); 21] = [
@@ -40,13 +38,14 @@ pub(super) const FIRST: [(&str, Measure); 21] = [
     ("holds_target", |c| flag(c.holds_target())),
 ];
 
-type Refinement = fn(&Trial, usize) -> f64;
+/// Computes one feature of the second pass, for the candidate in a row.
+type Refinement = fn(&Shortlist, usize) -> f64;
 
 /// The features that the second pass adds.
 pub(super) const SECOND: [(&str, Refinement); 3] = [
-    ("context_cosine", |trial, row| trial.cosines[row]),
-    ("context_standing", |trial, row| trial.standings[row]),
-    ("sense_fit", |trial, row| trial.sense_fit(row)),
+    ("context_cosine", |shortlist, row| shortlist.cosines[row]),
+    ("context_standing", |shortlist, row| shortlist.z_scores[row]),
+    ("sense_fit", |shortlist, row| shortlist.sense_fit(row)),
 ];
 
 /// Which of the two scorers is meant.
@@ -66,21 +65,21 @@ impl Stage {
     }
 }
 
-/// The shortlist, as the second pass saw it in the sentence.
-pub(super) struct Trial<'a> {
+/// The best candidates, with the cosine of each to the target in the second pass.
+pub(super) struct Shortlist<'a> {
     candidates: &'a [Candidate],
     cosines: ndarray::Array1<f64>,
     /// Each cosine in standard deviations from the mean, since models differ in their range.
-    standings: Vec<f64>,
+    z_scores: Vec<f64>,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Shortlist<'a> {
     pub fn new(candidates: &'a [Candidate], cosines: ndarray::Array1<f64>) -> Self {
         let spread = if cosines.is_empty() { 1.0 } else { cosines.std(0.0).max(1e-3) };
-        Self { candidates, standings: ((&cosines - cosines.mean().unwrap_or(0.0)) / spread).to_vec(), cosines }
+        Self { candidates, z_scores: ((&cosines - cosines.mean().unwrap_or(0.0)) / spread).to_vec(), cosines }
     }
 
-    /// How well the other words of a candidate's sense do here: they show whether the target has that sense.
+    /// The best z-score among the other candidates of the same sense. It shows whether the target has that sense here.
     fn sense_fit(&self, row: usize) -> f64 {
         let senses = |row: usize| {
             let links = self.candidates[row].links.iter().filter(|link| NEAR.contains(&link.relation));
@@ -88,12 +87,13 @@ impl<'a> Trial<'a> {
         };
         let fellows = (0..self.candidates.len())
             .filter(|&other| other != row && senses(other).any(|sense| senses(row).any(|own| own == sense)));
-        fellows.map(|other| self.standings[other]).reduce(f64::max).unwrap_or(0.0)
+        fellows.map(|other| self.z_scores[other]).reduce(f64::max).unwrap_or(0.0)
     }
 }
 
-/// What the resources say of one candidate.
-pub(super) struct Clues<'a> {
+/// All that the first pass's features of one candidate are computed from.
+pub(super) struct FeatureInputs<'a> {
+    pub orthography: &'a Orthography,
     pub target: &'a Reading,
     pub candidate: &'a Candidate,
     pub filler: &'a Filler,
@@ -103,7 +103,7 @@ pub(super) struct Clues<'a> {
     pub lemma_cosine: f64,
 }
 
-impl Clues<'_> {
+impl FeatureInputs<'_> {
     fn gap(&self) -> f64 {
         self.filler.log_probability.max(LOG_PROBABILITY_FLOOR)
     }
@@ -122,8 +122,8 @@ impl Clues<'_> {
     }
 
     fn shares_stem(&self) -> bool {
-        let (own, target) = (self.candidate.lemma.chars(), self.target.lemma.chars());
-        own.zip(target).take_while(|(a, b)| a == b).count() >= STEM_LETTERS
+        let stem = self.orthography.stem(&self.target.lemma);
+        stem.is_some_and(|stem| self.candidate.lemma.starts_with(stem))
     }
 
     fn holds_target(&self) -> bool {

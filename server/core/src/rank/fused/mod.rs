@@ -6,8 +6,10 @@
 
 mod evidence;
 mod features;
-mod reading;
+mod tagging;
 mod weights;
+
+use std::sync::Arc;
 
 pub use self::evidence::Evidence;
 pub use self::features::Stage;
@@ -16,6 +18,7 @@ use super::Method;
 use crate::capability::Capability;
 pub use crate::learn::softmax::Example;
 use crate::lexical::{Ranking, Scored, Target};
+use crate::tag::HeadTagger;
 use crate::{Feature, Profile, Resources, Result};
 
 /// How many candidates the second pass tries.
@@ -28,6 +31,9 @@ pub struct Fused {
     pub first: Weights,
     /// The scorer after the second.
     pub second: Weights,
+    /// Reads the target from the states of the first pass. Without it, or with another model than it was trained on,
+    /// the rules read the target.
+    pub tagger: Option<Arc<HeadTagger>>,
 }
 
 impl Fused {
@@ -38,7 +44,13 @@ impl Fused {
         uses: &[Capability::Analyzer, Capability::Lexicon],
     };
 
-    /// Takes the best candidates by the first scorer out of `evidence`, and measures them again.
+    /// Its tagger, if that can read the states of the resources' masked model.
+    pub fn tagger_for(&self, resources: &Resources) -> Result<Option<&HeadTagger>> {
+        let Some(tagger) = self.tagger.as_deref() else { return Ok(None) };
+        Ok(tagger.fits(resources.masked_model()?.info()?).then_some(tagger))
+    }
+
+    /// Takes the best candidates by the first scorer out of `evidence`, and makes the second pass over them.
     pub fn shortlist(&self, resources: &Resources, target: &Target, evidence: &mut Evidence) -> Result<Evidence> {
         let shares = self.first.shares(&evidence.features);
         let mut order = Vec::from_iter(0..shares.len());
@@ -56,13 +68,14 @@ impl Method for Fused {
     }
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
-        let mut evidence = Evidence::gather(resources, target)?;
+        let mut evidence = Evidence::gather(resources, target, self.tagger_for(resources)?)?;
         let reading = evidence.reading.clone();
         if target.query.one_pass || evidence.candidates.is_empty() {
             return Ok(Ranking { reading, candidates: scored(evidence, &self.first, target, 1.0) });
         }
 
-        // The shortlist shares out anew what the first scorer gave it, and the rest stays behind it.
+        // The second scorer divides the probability that the first gave to the shortlist. The other candidates keep
+        // their scores, scaled down if need be to stay below the shortlist.
         let mut shares = self.first.shares(&evidence.features).to_vec();
         shares.sort_by(|a, b| b.total_cmp(a));
         let best = self.shortlist(resources, target, &mut evidence)?;
@@ -75,7 +88,7 @@ impl Method for Fused {
     }
 }
 
-/// Shares `total` out among the candidates.
+/// Scores the candidates, so that their scores sum to `total`.
 fn scored(
     Evidence { candidates, features, .. }: Evidence,
     weights: &Weights,

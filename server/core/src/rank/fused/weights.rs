@@ -37,14 +37,14 @@ impl Weights {
         self.stage.features().into_iter().zip(self.values.iter().copied())
     }
 
-    /// Each candidate's share of the scorer's belief.
+    /// The probability of each candidate.
     pub fn shares(&self, features: &Array2<f64>) -> Array1<f64> {
         softmax::shares(&self.values, features)
     }
 
-    /// Finds the weights whose shares are closest to the votes. `stiffness` holds them near these.
-    pub fn refit(&self, examples: &[&Example], stiffness: f64) -> Self {
-        Self { values: softmax::refit(&self.values, examples, stiffness), ..*self }
+    /// Finds the weights whose shares are closest to the votes. The L2 `penalty` pulls them towards these.
+    pub fn refit(&self, examples: &[&Example], penalty: f64) -> Self {
+        Self { values: softmax::refit(&self.values, examples, penalty), ..*self }
     }
 }
 
