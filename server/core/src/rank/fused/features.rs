@@ -121,9 +121,12 @@ impl FeatureInputs<'_> {
         self.candidate.links.iter().filter(|link| ![Relation::Associated, Relation::Antonym].contains(&link.relation))
     }
 
+    /// Whether the two lemmas start alike. One letter fewer than the language's stem is enough, since a weighted
+    /// feature can afford a loose match, and short words such as "rest" and "restful" then count too.
     fn shares_stem(&self) -> bool {
-        let stem = self.orthography.stem(&self.target.lemma);
-        stem.is_some_and(|stem| self.candidate.lemma.starts_with(stem))
+        let (own, target) = (self.candidate.lemma.chars(), self.target.lemma.chars());
+        let shared = own.zip(target).take_while(|(a, b)| a == b).count();
+        self.orthography.stem_letters.is_some_and(|letters| shared > 0 && shared + 1 >= letters)
     }
 
     fn holds_target(&self) -> bool {
