@@ -4,6 +4,8 @@ pub mod burial;
 pub mod reliability;
 pub mod words;
 
+use std::collections::BTreeMap;
+
 use lexent_core::Feature;
 use lexent_core::capability::Label;
 use lexent_core::judge::{Example, Method};
@@ -25,6 +27,12 @@ pub struct Report {
     pub accuracy: f64,
     /// Half the width of the 95% confidence interval of that.
     pub margin: f64,
+    /// The mean of the accuracies on the entailed pairs and on the others, if there are both.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balanced_accuracy: Option<f64>,
+    /// The scores of each kind of pair, if the file names kinds.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub kinds: BTreeMap<String, KindReport>,
     /// The accuracy of the rule "every word of the hypothesis is in the text".
     pub word_rule_accuracy: f64,
     /// The accuracy on the training pairs, each judged by a method that was not fitted on it.
@@ -33,6 +41,17 @@ pub struct Report {
     /// How well its probabilities are calibrated.
     #[serde(flatten)]
     pub reliability: Reliability,
+}
+
+/// How a method did on the pairs of one kind. The fields are those of a [`Report`].
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[expect(missing_docs, reason = "they are those of a `Report`")]
+pub struct KindReport {
+    pub pairs: usize,
+    pub accuracy: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balanced_accuracy: Option<f64>,
 }
 
 /// A method's verdict on a pair, beside the gold label.
@@ -93,6 +112,8 @@ pub fn evaluate(
         pairs: test.len(),
         accuracy: percent(right, test.len()),
         margin: margin(right, right, test.len()),
+        balanced_accuracy: balanced_accuracy(&outcomes),
+        kinds: by_kind(test, &outcomes),
         word_rule_accuracy: accuracy(&by_rule),
         cv_accuracy,
         reliability: Reliability::of(&outcomes, precision),
@@ -173,6 +194,29 @@ fn right(outcomes: &[Outcome]) -> f64 {
 
 fn accuracy(outcomes: &[Outcome]) -> f64 {
     percent(right(outcomes), outcomes.len())
+}
+
+fn balanced_accuracy(outcomes: &[Outcome]) -> Option<f64> {
+    let recall = |entailed: bool| {
+        let class = Vec::from_iter(outcomes.iter().copied().filter(|outcome| outcome.entailed == entailed));
+        (!class.is_empty()).then(|| right(&class) / class.len() as f64)
+    };
+    Some(percent(recall(true)? + recall(false)?, 2))
+}
+
+fn by_kind(pairs: &[Pair], outcomes: &[Outcome]) -> BTreeMap<String, KindReport> {
+    let mut groups = BTreeMap::<&String, Vec<_>>::new();
+    for (kind, &outcome) in
+        pairs.iter().zip(outcomes).filter_map(|(pair, outcome)| Some((pair.kind.as_ref()?, outcome)))
+    {
+        groups.entry(kind).or_default().push(outcome);
+    }
+    let report = |own: &[Outcome]| KindReport {
+        pairs: own.len(),
+        accuracy: accuracy(own),
+        balanced_accuracy: balanced_accuracy(own),
+    };
+    groups.into_iter().map(|(kind, own)| (kind.clone(), report(&own))).collect()
 }
 
 /// The share of the entailed pairs, or of the others, that were accepted.

@@ -20,6 +20,8 @@ pub struct Pair {
     pub hypothesis: String,
     /// Whether the annotators found that the text implies the statement.
     pub entailed: bool,
+    /// The group that the file puts it in, which a report also scores by itself.
+    pub kind: Option<String>,
 }
 
 /// Reads the pairs of a file, whose first character tells its format.
@@ -42,7 +44,7 @@ impl Pair {
         if text.is_empty() || hypothesis.is_empty() {
             return Err("the text or the hypothesis is empty; fill it in, or remove the pair".into());
         }
-        Ok(Self { id, text, hypothesis, entailed })
+        Ok(Self { id, text, hypothesis, entailed, kind: None })
     }
 }
 

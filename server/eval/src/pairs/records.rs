@@ -12,6 +12,7 @@ use crate::Result;
 const TEXT_NAMES: &[&str] = &["text", "premise", "sentence1", "t"];
 const HYPOTHESIS_NAMES: &[&str] = &["hypothesis", "sentence2", "h"];
 const LABEL_NAMES: &[&str] = &[FLAG_NAME, "gold_label", "label", "entailment"];
+const KIND_NAMES: &[&str] = &["kind"];
 
 /// The one name of the label's field that says what 1 and 0 mean.
 const FLAG_NAME: &str = "entailed";
@@ -29,6 +30,8 @@ struct Layout {
     indexes: [usize; 3],
     /// Whether the label may be 1 or 0.
     is_flag: bool,
+    /// The index of the kind, which is optional.
+    kind: Option<usize>,
 }
 
 impl Layout {
@@ -37,7 +40,8 @@ impl Layout {
         let names: Vec<_> = names.map(|name| name.trim().to_lowercase().replace(' ', "_")).collect();
         let find = |known: &[&str]| known.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
         let label = find(LABEL_NAMES)?;
-        Some(Self { indexes: [find(TEXT_NAMES)?, find(HYPOTHESIS_NAMES)?, label], is_flag: names[label] == FLAG_NAME })
+        let indexes = [find(TEXT_NAMES)?, find(HYPOTHESIS_NAMES)?, label];
+        Some(Self { indexes, is_flag: names[label] == FLAG_NAME, kind: find(KIND_NAMES) })
     }
 
     /// The pair in a record, or none if its annotators gave it no label.
@@ -48,7 +52,9 @@ impl Layout {
             "0" | "1" if self.is_flag => label == "1",
             _ => parse_label(label)?,
         };
-        Pair::new(format!("on line {line}"), text, hypothesis, entailed).map(Some)
+        let kind = self.kind.and_then(|index| fields.get(index)).map(|kind| kind.trim().to_owned());
+        let pair = Pair::new(format!("on line {line}"), text, hypothesis, entailed)?;
+        Ok(Some(Pair { kind: kind.filter(|kind| !kind.is_empty()), ..pair }))
     }
 }
 

@@ -77,6 +77,9 @@ pub fn run(args @ Args { common, precision, .. }: &Args) -> Result<()> {
 
 fn print_report(report: &Report, wanted: f64) -> Result<()> {
     print(format_args!("accuracy {:.2} ± {:.2} on {} pairs", report.accuracy, report.margin, report.pairs))?;
+    if let Some(balanced) = report.balanced_accuracy {
+        print(format_args!("balanced accuracy {balanced:.2}"))?;
+    }
     print(format_args!(
         "accuracy {:.2} of the rule \"every word of the hypothesis is in the text\"",
         report.word_rule_accuracy
@@ -84,6 +87,7 @@ fn print_report(report: &Report, wanted: f64) -> Result<()> {
     if let Some(accuracy) = report.cv_accuracy {
         print(format_args!("accuracy {accuracy:.2} in 10 folds of the training pairs"))?;
     }
+    print_kinds(report)?;
     print(format_args!(
         "\nexpected calibration error {:.3}\n{}",
         report.reliability.calibration.ece,
@@ -95,6 +99,17 @@ fn print_report(report: &Report, wanted: f64) -> Result<()> {
             found.probability, found.precision, found.recall
         ),
         None => format!("no threshold has a precision of {wanted} on these pairs"),
+    })
+}
+
+fn print_kinds(report: &Report) -> Result<()> {
+    let Some(width) = report.kinds.keys().map(|kind| kind.chars().count().max("kind".len())).max() else {
+        return Ok(());
+    };
+    print(format_args!("\n{:width$}   pairs   accuracy   balanced", "kind"))?;
+    report.kinds.iter().try_for_each(|(kind, own)| {
+        let balanced = own.balanced_accuracy.map_or("-".into(), |balanced| format!("{balanced:.2}"));
+        print(format_args!("{kind:width$}{:8}{:11.2}{balanced:>11}", own.pairs, own.accuracy))
     })
 }
 
