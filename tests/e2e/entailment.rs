@@ -2,7 +2,7 @@
 
 use lexent_grpc::proto::{EntailRequest, Label, OffsetUnit, Probabilities, Relation, Span};
 
-use crate::support::{Run, Server, builtin, builtin_server, filler, fixture, pair, slice};
+use crate::support::{Run, Sandbox, Server, builtin, builtin_server, filler, fixture, pair, slice};
 
 /// Checks the label, and gives the evidence.
 #[track_caller]
@@ -94,6 +94,57 @@ fn a_fact_is_found_in_distant_sentences_behind_a_pronoun_and_in_other_words() {
 
     let other = ["Irene Voss is a chemist. ", "Dora Lind is a physicist. She won the Wolf Prize. "];
     assert_eq!(parts(&other, "Irene Voss won the Wolf Prize."), None);
+}
+
+#[test]
+fn a_fact_with_no_shared_word_is_found_in_a_long_text() {
+    let (server, fact) = (builtin_server(), "Ann's heart stopped for good on Monday.");
+    let rain = "It rained all day. ".repeat(40);
+    let text = format!("{rain}{fact} {rain}");
+    assert_eq!(check(&server, &text, "A woman died.", Label::Entailment), fact);
+    check(&server, &text, "A woman got married.", Label::Neutral);
+
+    let fact = "The blaze gutted the warehouse.";
+    let text = format!("{0}{fact} {0}", filler(150));
+    assert_eq!(check(&server, &text, "Something burned.", Label::Entailment), fact);
+    check(&server, &filler(300), "Something burned.", Label::Neutral);
+}
+
+#[test]
+fn partial_support_counts_less_in_a_longer_text() {
+    let server = builtin_server();
+    let probability = |sentences| {
+        let text = format!("{0}The firm laid off forty welders. {0}", filler(sentences));
+        server.entail(&text, "The firm cut its workforce.").unwrap().probability
+    };
+    let (short, long) = (probability(35), probability(700));
+    assert!(0.5 < long && long < short - 0.02, "{short} and {long}");
+}
+
+#[test]
+fn a_plain_italian_inference_gets_a_high_probability() {
+    let request = pair("Il gatto nero dorme sul divano.", "Un gatto dorme.");
+    let response = builtin_server().call(EntailRequest { language: "it".into(), ..request }).unwrap();
+    assert!(response.probability > 0.9, "{}", response.probability);
+}
+
+#[test]
+fn eval_gives_the_balanced_accuracy_of_each_kind() {
+    let sandbox = Sandbox::new();
+    let rows = [
+        ("a", "sleeps", "yes"),
+        ("a", "sleeps", "yes"),
+        ("a", "flies", "yes"),
+        ("a", "flies", "no"),
+        ("b", "flies", "no"),
+    ];
+    let rows = rows.map(|(kind, verb, label)| format!("{kind},A dog sleeps.,A dog {verb}.,{label}\n"));
+    let pairs = sandbox.write("pairs.csv", format!("kind,text,hypothesis,label\n{}", rows.concat()));
+    let report = builtin().args(["eval", "entailment", "--json"]).arg(&pairs).json();
+    assert_eq!((&report["kinds"]["a"]["accuracy"], &report["kinds"]["b"]["pairs"]), (&75.0.into(), &1.into()));
+    assert!((report["kinds"]["a"]["balancedAccuracy"].as_f64().unwrap() - 250.0 / 3.0).abs() < 0.01, "{report}");
+    assert!(report["kinds"]["b"].get("balancedAccuracy").is_none());
+    assert!(builtin().args(["eval", "entailment"]).arg(&pairs).succeeds().contains("balanced accuracy 83.33"));
 }
 
 #[test]

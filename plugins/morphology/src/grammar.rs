@@ -196,8 +196,23 @@ pub(crate) struct Reversal {
     pub relatives: Words,
     /// Finite auxiliaries.
     pub auxiliaries: Words,
-    /// Words that make a scope definite or disjunctive, and so not generic.
+    /// Auxiliaries that may also be infinitives. They end only a scope that is a noun phrase.
+    pub base_auxiliaries: Words,
+    /// Words that make a scope definite, and so not generic.
     pub particular: Words,
+    /// Words that join alternatives. A scope with one is not generic either.
+    pub disjunctions: Words,
+    /// Modal verbs, under which alternatives are choices: "may stay or leave".
+    pub modals: Words,
+}
+
+impl Reversal {
+    /// The `traits` of a function word's reading.
+    pub fn traits(&self, word: &str) -> &'static str {
+        let lists =
+            [(&self.disjunctions, "ConjType=Disj"), (&self.particular, "Definite=Def"), (&self.modals, "VerbType=Mod")];
+        lists.iter().find(|(words, _)| words.contains(word)).map_or("", |&(_, traits)| traits)
+    }
 }
 
 /// A group of downward-entailing phrases that behave alike.
@@ -211,6 +226,9 @@ pub(crate) struct Trigger {
     pub affirmative: String,
     /// If its scope is a noun phrase and not the rest of the clause, the features of that phrase's head.
     pub head: Option<String>,
+    /// Whether it is itself the head of that noun phrase, as "everyone" is.
+    #[serde(default)]
+    pub pronoun: bool,
     /// Whether it shows negative concord, and so adds no negation within the scope of another: "non ha nessun cane".
     #[serde(default)]
     pub concord: bool,

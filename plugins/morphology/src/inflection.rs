@@ -40,7 +40,8 @@ impl Morphology {
         let mut readings = self.dictionary.readings(word)?;
         if let Some(lemma) = self.grammar.function_lemma(lower) {
             // No guesses here: "as" is not a plural of the letter "a".
-            readings.insert(0, Reading { guessed: false, ..guess(lemma, PartOfSpeech::Function, "") });
+            let traits = self.grammar.reversal.traits(lower).to_owned();
+            readings.insert(0, Reading { guessed: false, traits, ..guess(lemma, PartOfSpeech::Function, "") });
             return Ok(readings);
         }
         if readings.is_empty() {

@@ -40,8 +40,10 @@ impl Morphology {
             {
                 let scope = start..start + run.len();
                 if let Some((indices, trigger)) = &run[0] {
-                    let generic =
-                        !lower[scope.clone()].iter().any(|word| self.grammar.reversal.particular.contains(word));
+                    let rules = &self.grammar.reversal;
+                    let generic = !lower[scope.clone()]
+                        .iter()
+                        .any(|word| rules.particular.contains(word) || rules.disjunctions.contains(word));
                     reversals.push(Reversal {
                         scope: span(&scope),
                         trigger: span(indices),
@@ -92,23 +94,35 @@ impl Morphology {
         let rules = &self.grammar.reversal;
         // The verb of a relative clause belongs to the scope, and so does that of a subject such as "no dog".
         let mut awaits_verb = opens_clause && trigger.head.is_none();
-        let (mut has_head, mut follows_plural) = (false, false);
+        let (mut has_head, mut may_have_head, mut follows_plural) = (trigger.pronoun, false, false);
+        // The verb after the auxiliary of a relative clause belongs to that clause: "who did not eat".
+        let mut follows_auxiliary = false;
         for (index, word) in words.iter().enumerate() {
             if rules.conjunctions.contains(word) {
                 return Ok(index);
             }
             let is_function = self.grammar.function_words.contains(word);
-            let mut is_verb = rules.auxiliaries.contains(word) && (index > 0 || trigger.head.is_some());
+            let mut is_verb = match trigger.head {
+                Some(_) => rules.auxiliaries.contains(word) || rules.base_auxiliaries.contains(word),
+                None => rules.auxiliaries.contains(word) && index > 0,
+            };
             if let Some(head) = trigger.head.as_deref().filter(|_| !is_function) {
                 let classes = Classes(self.dictionary.readings(word)?);
                 let (is_noun, is_adjective) = (classes.is(PartOfSpeech::Noun), classes.is(PartOfSpeech::Adjective));
-                is_verb = (has_head || awaits_verb || index > 0 && !is_noun && !is_adjective)
+                // No verb follows a determiner: "every road to the left".
+                let follows_determiner = index > 0 && self.grammar.reference.determiners.contains(&words[index - 1]);
+                // After a word that is noun and adjective, only a past tense shows a verb: "every native drove".
+                let is_past = may_have_head && classes.has(PartOfSpeech::Verb, "Tense=Past");
+                is_verb = (has_head || is_past || awaits_verb || index > 0 && !is_noun && !is_adjective)
+                    && !follows_determiner
+                    && !follows_auxiliary
                     && classes.is_finite(follows_plural);
-                let is_head = classes.0.is_empty() || classes.has(PartOfSpeech::Noun, head);
-                has_head = !is_verb && (has_head || is_head && !is_adjective);
-                follows_plural = !is_verb && classes.is_plural();
+                may_have_head = !is_verb && (classes.0.is_empty() || classes.has(PartOfSpeech::Noun, head));
+                has_head = !is_verb && (has_head || may_have_head && !is_adjective);
+                (follows_plural, follows_auxiliary) = (!is_verb && classes.is_plural(), false);
             } else {
-                (has_head, follows_plural) = (false, false);
+                (has_head, may_have_head, follows_plural) = (false, false, false);
+                follows_auxiliary |= is_verb;
             }
             if is_verb && !awaits_verb {
                 return Ok(index);

@@ -129,6 +129,9 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&self, passages: Vec<(Passage, Document)>) -> Result<Vec<Judged>> {
+        if passages.is_empty() {
+            return Ok(Vec::new());
+        }
         let excerpts: Vec<_> = passages.iter().map(|(_, excerpt)| excerpt).collect();
         let judgements = self.method.judge(self.resources, &excerpts, self.hypothesis, self.explain)?;
         let judged = passages.into_iter().zip(judgements).map(|((passage, excerpt), judgement)| Judged {

@@ -5,7 +5,9 @@
 //! picks a few passages for the model.
 
 mod cache;
+pub(crate) mod chance;
 mod index;
+pub(crate) mod nearest;
 pub(crate) mod passage;
 mod query;
 pub(crate) mod search;

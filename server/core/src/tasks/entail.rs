@@ -3,12 +3,17 @@
 //! A short text is judged whole. A long one is searched for passages, a [`Method`] judges each, and one of them decides.
 //! The deciding passage is then narrowed to the sentences that decide alone.
 
+use crate::capability::Label;
 use crate::judge::reader::{self, Judged, Reader};
 use crate::judge::{Judgement, Method};
+use crate::retrieve::chance::Chance;
 use crate::retrieve::search::SearchLimits;
-use crate::retrieve::{self, IndexCache};
+use crate::retrieve::{self, IndexCache, nearest};
 use crate::text::{Document, Excerpt};
 use crate::{ByteSpan, Error, Feature, Resources, Result};
+
+/// If no passage has this share of a hypothesis, the text may say it in quite other words.
+const WELL_COVERED: f64 = 0.6;
 
 /// A request for a verdict.
 #[derive(Debug, Clone, Copy)]
@@ -82,6 +87,13 @@ fn decide<T>(
     }
     let index = indexes.index(resources, &[text])?;
     let query = retrieve::Query::of_each(resources, &index, &[hypothesis])?.remove(0);
-    let judged = reader.read_hits(&index.documents, &query.search(SearchLimits::FOR_SUPPORT, &resources.budget)?)?;
+    let (mut hits, chance) = (query.search(SearchLimits::FOR_SUPPORT, &resources.budget)?, Chance::of(&index));
+    chance.discount(&mut hits);
+    let mut judged = reader.read_hits(&index.documents, &hits)?;
+    let supports = |judged: &Judged| judged.judgement.label == Label::Entailment;
+    if !judged.iter().any(supports) && hits.iter().all(|hit| hit.coverage < WELL_COVERED) {
+        let reworded = nearest::sentences(resources, &index, hypothesis, chance.of_rewording())?;
+        judged.extend(reader.read_hits(&index.documents, &reworded)?.into_iter().filter(supports));
+    }
     finish(&index.documents, reader::decisive(&judged).ok_or(Error::NothingToRead)?)
 }

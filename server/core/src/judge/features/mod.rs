@@ -81,7 +81,9 @@ fn readings<'a>(words: &'a [TaggedWord]) -> impl Iterator<Item = &'a Reading> {
 }
 
 fn tag(reading: &Reading) -> (Option<PartOfSpeech>, &str, &str) {
-    (reading.part_of_speech, &reading.form, &reading.traits)
+    // The paper's tags do not tell function words apart by their traits.
+    let is_function = reading.part_of_speech == Some(PartOfSpeech::Function);
+    (reading.part_of_speech, &reading.form, if is_function { "" } else { &reading.traits })
 }
 
 /// A verb's mood, tense and verb form, or none for any other word.

@@ -145,6 +145,11 @@ impl<'a> Aligned<'a> {
         ]
     }
 
+    /// How far the feature `text_length` is below its greatest value.
+    pub fn brevity(&self) -> f64 {
+        ((MAX_COUNTED_WORDS as f64).ln_1p() - (self.text.words.len() as f64).ln_1p()).max(0.0)
+    }
+
     pub fn alignments(&self) -> Vec<Alignment> {
         let align = |word: &ContentWord| {
             let link = self.links.iter().find(|link| link.hypothesis.span == word.span);

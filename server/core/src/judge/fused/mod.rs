@@ -2,6 +2,7 @@
 //! features of the 2009 paper and of the words' alignment.
 
 mod alignment;
+mod insertion;
 mod reason;
 mod reversal;
 
@@ -22,6 +23,13 @@ const MAX_WHOLE_BYTES: usize = 1_200;
 
 /// The bound on the model's log-odds as a feature. Beyond it, they only reflect rounding.
 const MAX_LOG_ODDS: f64 = 8.0;
+
+/// Above these log-odds, a model counts as certain. It was chosen by cross-validation on the Italian training pairs.
+const CERTAIN_LOG_ODDS: f64 = 6.0;
+
+/// The share of the model's belief that is left if the hypothesis drops one of the text's alternatives. The model reads
+/// "or" as "and".
+const ALTERNATIVE_HOLDS: f64 = 0.1;
 
 /// The `fused` method. By default it takes the pair model's probabilities as they are.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -93,14 +101,22 @@ impl Method for Fused {
         };
         let judge = |((text, rewrite), &direct): ((&ContentWords, &Option<ScopeRewrite>), &Probabilities)| {
             let outcome = rewrite.as_ref().map(|rewrite| rewrite.outcome(direct, &mut further));
-            let read = outcome.as_ref().map_or(direct, |outcome| outcome.probabilities);
+            let mut read = outcome.as_ref().map_or(direct, |outcome| outcome.probabilities);
+            let alternative = insertion::dropped_alternative(resources, text, &hypothesis)?;
+            if alternative.is_some() {
+                let entailment = read.entailment * ALTERNATIVE_HOLDS;
+                read = Probabilities { entailment, neutral: read.neutral + read.entailment - entailment, ..read };
+            }
             let aligned = Aligned::new(resources, text, &hypothesis, explain)?;
 
-            // `model_belief` lets the calibration scale positive log-odds differently from negative ones.
+            // The further features of the model let the calibration scale its log-odds differently where they are
+            // positive, where they are high, and where the text is short.
             let log_odds = logit(read.entailment, MAX_LOG_ODDS);
             let mut features = vec![
                 Feature::new(MODEL, log_odds),
                 Feature::new("model_belief", log_odds.max(0.0)),
+                Feature::new("model_certainty", (log_odds - CERTAIN_LOG_ODDS).max(0.0)),
+                Feature::new("model_belief_short", log_odds.max(0.0) * aligned.brevity()),
                 Feature::new("model_contradiction", read.contradiction),
             ];
             features.extend(aligned.features());
@@ -111,7 +127,8 @@ impl Method for Fused {
             let mut judgement = Judgement { features, ..Judgement::new(probabilities.verdict(), probabilities) };
             if explain {
                 judgement.alignments = aligned.alignments();
-                judgement.reason = reason::of(&judgement, direct, outcome.as_ref(), text.text(), hypothesis.text());
+                let corrections = (outcome.as_ref(), alternative);
+                judgement.reason = reason::of(&judgement, direct, corrections, text.text(), hypothesis.text());
             }
             Ok(judgement)
         };

@@ -1,6 +1,7 @@
 //! Says in a few sentences why `fused` decided as it did.
 
 use super::reversal::Outcome;
+use crate::ByteSpan;
 use crate::capability::{Label, Probabilities};
 use crate::judge::Judgement;
 use crate::learn::calibration::MODEL;
@@ -8,7 +9,7 @@ use crate::learn::calibration::MODEL;
 pub(super) fn of(
     judgement: &Judgement,
     direct: Probabilities,
-    outcome: Option<&Outcome>,
+    (outcome, alternative): (Option<&Outcome>, Option<ByteSpan>),
     text: &str,
     hypothesis: &str,
 ) -> String {
@@ -29,6 +30,7 @@ pub(super) fn of(
             step.old
         ));
     }
+    sentences.extend(alternative.map(|span| format!("The hypothesis drops the alternative “{}”.", span.of(text))));
     let unaligned = judgement.alignments.iter().filter(|alignment| alignment.text.is_none());
     let unaligned = Vec::from_iter(unaligned.map(|alignment| format!("“{}”", alignment.hypothesis.of(hypothesis))));
     if !unaligned.is_empty() && judgement.label != Label::Entailment {

@@ -4,9 +4,12 @@
 //! questions that the model answers well. Is the hypothesis's wording narrower than the text's, in the sentence with
 //! its "no" taken out? And does the text, with that wording put in, imply the hypothesis?
 
+use super::MAX_LOG_ODDS;
 use super::alignment::{self, ContentWord, ContentWords, Link, lacking};
+use super::insertion::Insertion;
 use crate::capability::{PartOfSpeech, Probabilities, Relation, Reversal};
 use crate::judge::linking::{SAME_SENSE, implies};
+use crate::learn::softmax::{logistic, logit};
 use crate::{ByteSpan, Edit, Resources, Result};
 
 /// The most content words that are taken for one term, as in "small red car".
@@ -19,6 +22,10 @@ const MAX_COMPARED_SCOPES: usize = 8;
 /// A sentence with more scopes than this is a list. Each of its scopes is then read only as far as its neighbours, so
 /// that the cost stays linear.
 const MAX_SCOPES_IN_CONTEXT: usize = 3;
+
+/// The odds that a wording implies itself with one more modifier are multiplied by this. A model readily takes a typical
+/// modifier for implied: "a helmet" for "a protective helmet".
+const DROPPED_MODIFIER_ODDS: f64 = 0.1;
 
 /// The text, with each reversed scope reworded like its counterpart in the hypothesis.
 pub(super) struct ScopeRewrite {
@@ -37,6 +44,8 @@ pub(super) struct Step {
     affirmed: [String; 2],
     /// What the new wording is to the old, if the lexicons link all the words that differ.
     relation: Option<Relation>,
+    /// Whether the new wording only leaves out words of the old, a noun or an adjective among them.
+    drops_modifier: bool,
 }
 
 /// What follows from the model's answers.
@@ -64,7 +73,9 @@ impl ScopeRewrite {
                     }
                 }
             }
-            steps.extend(best.and_then(|best| best.step(text, hypothesis)));
+            if let Some(best) = best {
+                steps.extend(best.step(resources, text, hypothesis)?);
+            }
         }
         if steps.is_empty() {
             return Ok(None);
@@ -89,7 +100,10 @@ impl ScopeRewrite {
         let mut next = || answers.next().expect("the model answers every question");
         let reworded = next();
         let steps = Vec::from_iter(self.steps.iter().map(|step| {
-            let (narrower, wider) = (next().entailment, next().entailment);
+            let (mut narrower, wider) = (next().entailment, next().entailment);
+            if step.drops_modifier {
+                narrower = logistic(logit(narrower, MAX_LOG_ODDS) + DROPPED_MODIFIER_ODDS.ln());
+            }
             let linked =
                 |relation| step.relation.filter(|own| [relation, Relation::Synonym].contains(own)).map(|_| SAME_SENSE);
             let (down, up) = (linked(Relation::Hyponym), linked(Relation::Hypernym));
@@ -147,18 +161,32 @@ impl<'a> Comparison<'a> {
     }
 
     /// The step that rewords the text's scope like the hypothesis's, if they differ.
-    fn step(&self, text: &ContentWords, hypothesis: &ContentWords) -> Option<Step> {
+    fn step(&self, resources: &Resources, text: &ContentWords, hypothesis: &ContentWords) -> Result<Option<Step>> {
         let Self { stated, claimed, dropped, added, links, .. } = self;
         let swap = |old: ByteSpan, new: ByteSpan| Edit { span: old, replacement: new.of(hypothesis.text()).to_owned() };
+        let insertion = Insertion::find((text, stated.scope), (hypothesis, claimed.scope));
         // A name, a number or a long stretch that only the hypothesis has is new information, however the logic runs.
-        let adds_information = added.len() > MAX_TERM_WORDS || added.iter().any(|word| word.is_name_or_number);
-        let swaps_whole = stated.generic && claimed.generic && stated.kind == claimed.kind && !adds_information;
+        // A name that only modifies a noun is not: "no (Italian) wine".
+        let adds_information = added.len() > MAX_TERM_WORDS
+            || added.iter().any(|word| word.is_name_or_number)
+                && !insertion.as_ref().is_some_and(Insertion::is_premodifier);
+        let differs_in_content = !dropped.is_empty() || !added.is_empty();
+        let swaps_whole = stated.kind == claimed.kind
+            && !adds_information
+            && match &insertion {
+                _ if differs_in_content && stated.generic && claimed.generic => true,
+                // Stop words alone count only if nothing else differs, since they may open a phrase outside the scope.
+                Some(insertion) if differs_in_content || self.shares_all_content(text, hypothesis) => {
+                    insertion.narrows(resources)?
+                }
+                _ => false,
+            };
         let is_all_linked = links.len() == added.len() && links.len() == dropped.len();
 
-        let (mut edits, relation) = if dropped.is_empty() && added.is_empty() {
-            return None;
-        } else if swaps_whole {
+        let (mut edits, relation) = if swaps_whole {
             (vec![swap(stated.scope, claimed.scope)], self.relation.filter(|_| is_all_linked))
+        } else if !differs_in_content {
+            return Ok(None);
         } else if let Some((old, new)) = self.differing_terms().filter(|_| links.is_empty()) {
             (vec![swap(old, new)], None)
         } else {
@@ -168,14 +196,22 @@ impl<'a> Comparison<'a> {
         edits.dedup_by_key(|edit| edit.span);
         let (old, new) = (stated.scope.of(text.text()), Edit::apply(&edits, text.text(), stated.scope));
         let affirmed = [old, &new].map(|scope| stated.affirmed(text.text(), self.context, scope));
-        (new != old).then(|| Step {
+        let is_nominal = |word: &&ContentWord| matches!(word.class, Some(PartOfSpeech::Noun | PartOfSpeech::Adjective));
+        Ok((new != old).then(|| Step {
             trigger: stated.trigger,
             scope: stated.scope,
             old: old.to_owned(),
             new,
             affirmed,
             relation,
-        })
+            drops_modifier: swaps_whole && added.is_empty() && dropped.iter().any(is_nominal),
+        }))
+    }
+
+    /// Whether the hypothesis and the text around its scope have the same content words.
+    fn shares_all_content(&self, text: &ContentWords, hypothesis: &ContentWords) -> bool {
+        let (stated, claimed) = (text.within(self.context), hypothesis.within(context(hypothesis, self.claimed)));
+        lacking(&stated, &claimed).is_empty() && lacking(&claimed, &stated).is_empty()
     }
 
     /// The spans in the text and in the hypothesis, if each scope has one short term that the other lacks.
