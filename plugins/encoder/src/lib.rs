@@ -13,6 +13,7 @@ mod pair;
 mod pool;
 mod runner;
 mod tokenizer;
+mod uncached;
 mod vocabulary;
 
 use std::path::Path;

@@ -8,6 +8,7 @@ use lexent_sdk::{Error, Result};
 use tokenizers::{Encoding, Token};
 
 use crate::model::{self, Shape, Weights};
+use crate::uncached::UncachedTokenizer;
 
 /// The most bytes that the tokenizer gets at once. It needs a hundred times as much memory, and some of its steps are
 /// slower than linear.
@@ -29,7 +30,7 @@ pub(crate) struct Framed {
 }
 
 pub(crate) struct Tokenizer {
-    inner: tokenizers::Tokenizer,
+    inner: UncachedTokenizer,
     special: BTreeSet<u32>,
     unknown: Option<u32>,
 }
@@ -42,7 +43,7 @@ impl Tokenizer {
 
     pub fn parse(json: &[u8], shape: &Shape) -> Result<Self, String> {
         let malformed = |error| format!("{error}; restore the file from the checkpoint");
-        let mut inner = tokenizers::Tokenizer::from_bytes(json).map_err(malformed)?;
+        let mut inner = UncachedTokenizer::from_bytes(json).map_err(malformed)?;
         inner.with_padding(None).with_truncation(None).map_err(malformed)?;
         inner.set_encode_special_tokens(true);
 

@@ -59,7 +59,10 @@ impl Vocabulary {
     pub fn split(&self, tokenizer: &Tokenizer, phrase: &str) -> Result<Vec<Arc<WordTokens>>> {
         let tokens_of = |word: &str| {
             let look_up = || self.look_up(tokenizer, word).map(Arc::new);
-            if word.len() > MAX_CACHED_BYTES { look_up() } else { self.cache.get_or_insert_with(word, look_up) }
+            // A word with a capital or a digit may be a caller's name or secret, and is not kept.
+            let is_common =
+                word.len() <= MAX_CACHED_BYTES && !word.contains(|c: char| c.is_uppercase() || c.is_numeric());
+            if is_common { self.cache.get_or_insert_with(word, look_up) } else { look_up() }
         };
         phrase.split_whitespace().map(tokens_of).collect()
     }
