@@ -1,6 +1,7 @@
 //! Reads a table whose cells are separated by commas, semicolons or tabs, and whose first row is its header.
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
+use itertools::Itertools;
 
 use super::{BlockKind, Builder};
 use crate::ByteSpan;
@@ -12,7 +13,7 @@ const ROWS_COMPARED: usize = 20;
 const LONGEST_HEADER: usize = 4_096;
 const LONGEST_COLUMN_NAME: usize = 60;
 
-/// A table that is all of a text, but for a title line.
+/// A table in a text, with the title line above it if it has one.
 pub(super) struct Table {
     title: ByteSpan,
     rows: ByteSpan,
@@ -34,6 +35,37 @@ impl Table {
             let min_rows = if has_title { 3 } else { 2 };
             is_table(rows.of(source).trim_start(), delimiter, min_rows).then_some(Self { title, rows, delimiter })
         })
+    }
+
+    /// Finds the tables that stand between other text, in order. Each is a run of lines with the same number of cells.
+    pub fn find_among_text(source: &str, content: ByteSpan) -> Vec<Self> {
+        let text = content.of(source);
+        // A table in a block of code is code.
+        if text.contains("```") {
+            return Vec::new();
+        }
+        // Prose has a space after its commas and semicolons.
+        let shape = |line: &str| {
+            let separates = |delimiter: char| line.split(delimiter).all(|cell| !cell.starts_with(' '));
+            let delimiter = ['\t', ';', ',']
+                .into_iter()
+                .find(|&own| line.trim().trim_matches(own).contains(own) && separates(own))?;
+            Some((delimiter as u8, line.matches(delimiter).count()))
+        };
+        let (mut tables, mut start) = (Vec::new(), content.start);
+        for (shape, lines) in &text.split_inclusive('\n').chunk_by(|line| shape(line)) {
+            let rows = ByteSpan::from(start..start + lines.map(str::len).sum::<usize>());
+            if let Some((delimiter, _)) = shape.filter(|&(delimiter, _)| is_table(rows.of(source), delimiter, 3)) {
+                tables.push(Self { title: (start..start).into(), rows, delimiter });
+            }
+            start = rows.end;
+        }
+        tables
+    }
+
+    /// Where its rows stand in the source.
+    pub fn span(&self) -> ByteSpan {
+        self.rows
     }
 
     pub fn read(&self, builder: &mut Builder) {

@@ -76,7 +76,15 @@ impl Layout {
         } else if let Some(table) = csv::Table::find(source, content) {
             table.read(&mut builder);
         } else {
-            markdown::read(&mut builder, content);
+            let mut start = content.start;
+            for table in csv::Table::find_among_text(source, content) {
+                markdown::read(&mut builder, (start..table.span().start).into());
+                table.read(&mut builder);
+                builder.has_wrapped_lines = true;
+                builder.begin(BlockKind::Paragraph);
+                start = table.span().end;
+            }
+            markdown::read(&mut builder, (start..content.end).into());
         }
         let mut layout = builder.finish()?;
         layout.add_code(delimited::find(source));
