@@ -73,6 +73,8 @@ def pinned_downloads() -> Iterator[tuple[str, str]]:
 def add_licences(folder: Path) -> None:
     shutil.copy(ROOT / "LICENSE", folder)
     with open(folder / "LICENSE-DATA", "w") as file:
+        print("The program embeds trained taggers, which are under CC BY-SA 4.0.", file=file)
+        print("docs/tagger.md names the treebanks that they were trained on.\n", file=file)
         print("The files in data/ are converted from these, and keep their licences.", file=file)
         for title, name in pinned_downloads():
             if (download := WORK / "home/archives" / name).exists():
