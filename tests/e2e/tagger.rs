@@ -82,11 +82,7 @@ fn a_sentence_longer_than_the_window_is_tagged_whole() {
 #[test]
 fn a_tagger_for_another_checkpoint_or_a_damaged_one_is_refused() {
     let sandbox = trained();
-    let mut weights = fs::read(sandbox.path("masked/model.safetensors")).unwrap();
-    let start = 8 + u64::from_le_bytes(weights[..8].try_into().unwrap()) as usize;
-    // The lowest byte of every number changes, as it does in fine-tuning.
-    weights[start..].iter_mut().step_by(4).for_each(|byte| *byte ^= 1);
-    sandbox.write("masked/model.safetensors", weights);
+    sandbox.fine_tune("masked");
     for command in [&["substitute", "a [big] lamp"][..], &["eval", "lemmas", "bank.conllu"], &["serve"]] {
         sandbox.lexent(command).fails(&["own.safetensors", "another masked model", "lexent train tagger"]);
     }

@@ -524,7 +524,7 @@ type SubstituteRequest struct {
 	MinScore float64 `protobuf:"fixed64,11,opt,name=min_score,json=minScore,proto3" json:"min_score,omitempty"`
 	// Whether `fused` should do without its second pass. That takes less time, and is less accurate.
 	OnePass bool `protobuf:"varint,12,opt,name=one_pass,json=onePass,proto3" json:"one_pass,omitempty"`
-	// Whether slurs and obscenities may be offered for a neutral word.
+	// Whether slurs and obscenities may be offered, and words for groups of people like any others.
 	AllowOffensive bool `protobuf:"varint,13,opt,name=allow_offensive,json=allowOffensive,proto3" json:"allow_offensive,omitempty"`
 	// Which of the language's resources to use. See `Resource.name`.
 	Resources []string `protobuf:"bytes,14,rep,name=resources,proto3" json:"resources,omitempty"`
@@ -2660,7 +2660,8 @@ type Claim struct {
 	Disputed bool `protobuf:"varint,8,opt,name=disputed,proto3" json:"disputed,omitempty"`
 	// Set if this sentence is too long for the model. The others are still checked.
 	Error *Error `protobuf:"bytes,9,opt,name=error,proto3" json:"error,omitempty"`
-	// What was checked, if that is not `text`: the sentence with a pronoun replaced by what the answer named before.
+	// What was checked, if that is not `text`: the sentence without its citations, after its lead-in or the question,
+	// with the names of a table's columns, or with a pronoun replaced by what the answer named before.
 	ReadAs string `protobuf:"bytes,10,opt,name=read_as,json=readAs,proto3" json:"read_as,omitempty"`
 	// The words that the sources do not bear out, in order, as spans of the whole answer. Empty unless
 	// the verdict is `VERDICT_UNSUPPORTED` or `VERDICT_CONTRADICTED`.

@@ -42,6 +42,21 @@ impl ConfigOptions {
     }
 }
 
+/// Where a long run over labelled answers keeps its work.
+#[derive(clap::Args)]
+pub struct CacheOption {
+    /// Keep the model's outputs in this folder, so that a second run need not read the same answers again
+    #[arg(long, value_name = "FOLDER")]
+    cache: Option<PathBuf>,
+}
+
+impl CacheOption {
+    pub fn engine(&self, config: &ConfigOptions) -> Result<Engine> {
+        let engine = config.engine()?;
+        Ok(if let Some(folder) = &self.cache { engine.with_output_cache(folder)? } else { engine })
+    }
+}
+
 /// Parses `KEY=VALUE`. Unlike clap's own parsers, it does not quote a malformed argument, which may hold an API key.
 #[derive(Clone)]
 pub struct KeyAndValue;

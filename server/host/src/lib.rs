@@ -15,7 +15,7 @@ mod store;
 mod trained;
 
 pub use config::Config;
-pub use engine::{Answer, Engine, Route, limits};
+pub use engine::{Answer, CheckerTraining, Engine, Route, limits};
 pub use error::{Error, Result};
 pub use language::Language;
 pub use plugin::{Linked, host_plugin};
@@ -23,4 +23,4 @@ pub use resource::{Resource, conformance};
 pub use schedule::bulk;
 pub use store::progress::Progress;
 pub use trained::model::{Model, TrainedMethod, Trainer};
-pub use trained::{head, tagger, weights};
+pub use trained::{checker, head, tagger, weights};

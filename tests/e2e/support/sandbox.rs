@@ -65,6 +65,15 @@ impl Sandbox {
         self.write(name, change(fs::read_to_string(self.path(name)).unwrap()));
     }
 
+    /// Changes the lowest byte of every weight of the model in a folder, as fine-tuning does.
+    pub fn fine_tune(&self, model: &str) {
+        let name = format!("{model}/model.safetensors");
+        let mut weights = fs::read(self.path(&name)).unwrap();
+        let start = 8 + u64::from_le_bytes(weights[..8].try_into().unwrap()) as usize;
+        weights[start..].iter_mut().step_by(4).for_each(|byte| *byte ^= 1);
+        self.write(name, weights);
+    }
+
     /// The built file whose name starts with a prefix.
     pub fn built(&self, prefix: &str) -> PathBuf {
         let mut files = self.files("home/resources").into_iter();

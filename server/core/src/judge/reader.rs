@@ -1,7 +1,7 @@
 //! Has a method judge passages against one hypothesis, and decides among them.
 
 use super::{Judgement, Method};
-use crate::capability::{Label, Probabilities};
+use crate::capability::{Label, PairModel, Probabilities};
 use crate::learn::softmax::{logistic, logit};
 use crate::retrieve::passage::{Part, Passage};
 use crate::retrieve::search::{self, Hit, Relevance};
@@ -54,15 +54,7 @@ impl<'a> Reader<'a> {
         hypothesis: &'a Document,
         explain: bool,
     ) -> Result<Self> {
-        let mut room = None;
-        if let Some(model) = &resources.pair_model {
-            let sizes = model.count_tokens(&[hypothesis.text()])?;
-            let (tokens, limit) = (sizes.counts[0], (sizes.window as f64 * MAX_HYPOTHESIS_SHARE) as usize);
-            if tokens > limit {
-                return Err(Error::HypothesisTooLong { tokens, limit });
-            }
-            room = Some(sizes.window - tokens);
-        }
+        let room = resources.pair_model.as_deref().map(|model| room_beside(model, hypothesis.text())).transpose()?;
         Ok(Self { resources, method, hypothesis, explain, room })
     }
 
@@ -168,6 +160,13 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+/// The tokens that a hypothesis leaves of a model's window. Fails if they are too few for a sentence of the text.
+pub(crate) fn room_beside(model: &dyn PairModel, hypothesis: &str) -> Result<usize> {
+    let sizes = model.count_tokens(&[hypothesis])?;
+    let (tokens, limit) = (sizes.counts[0], (sizes.window as f64 * MAX_HYPOTHESIS_SHARE) as usize);
+    if tokens > limit { Err(Error::HypothesisTooLong { tokens, limit }) } else { Ok(sizes.window - tokens) }
 }
 
 /// The passage that decides. Support anywhere settles the question, and failing that a contradiction does.

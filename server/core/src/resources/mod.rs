@@ -87,7 +87,8 @@ impl Resources {
         self.masked_model.as_deref().ok_or(Error::Missing(Capability::MaskedModel.name()))
     }
 
-    pub(crate) fn pair_model(&self) -> Result<&dyn PairModel> {
+    /// The pair model, which a profile that needs one always has.
+    pub fn pair_model(&self) -> Result<&dyn PairModel> {
         self.pair_model.as_deref().ok_or(Error::Missing(Capability::PairModel.name()))
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::passage::Part;
+use super::passage::{Part, Passage};
 use crate::capability::{Orthography, PartOfSpeech};
 use crate::resources::{Attestation, Entries, Entry, WORDS_PER_CALL};
 use crate::text::Document;
@@ -98,6 +98,16 @@ impl Index {
         let first = self.postings.partition_point(|&(other, _)| other < key);
         let end = self.postings.partition_point(|&(other, _)| other <= key);
         self.postings[first..end].iter().map(|&(_, part)| part as usize)
+    }
+
+    /// The numbers of the parts that have any of some lemmas, in order.
+    pub fn parts_with_any<'a>(&self, lemmas: impl Iterator<Item = &'a str>, orthography: &Orthography) -> Vec<usize> {
+        sorted_set(lemmas.flat_map(|lemma| self.parts_with(Key::of_lemma(lemma, orthography))))
+    }
+
+    /// The passage of the parts with some numbers, in any order.
+    pub fn passage(&self, parts: impl IntoIterator<Item = usize>) -> Passage {
+        Passage(sorted_set(parts.into_iter()).into_iter().map(|part| self.parts[part]).collect())
     }
 
     pub(super) fn keys_of(&self, part: usize) -> &[Key] {

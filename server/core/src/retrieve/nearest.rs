@@ -7,7 +7,6 @@ use ndarray::{Array2, Axis};
 
 use super::Index;
 use super::index::Key;
-use super::passage::Passage;
 use super::search::{Hit, Relevance};
 use crate::capability::PairModel;
 use crate::capability::model::{Input, Place, Reads, StatesRead};
@@ -29,9 +28,14 @@ const LEMMAS_PER_CALL: usize = 1_024;
 /// A longer word is a code or an address, whose embedding says nothing.
 const MAX_WORD_BYTES: usize = 32;
 
-/// The distinct sentences whose words are nearest to a statement's, the best first, each with the given `odds`. Without
-/// a pair model there is none.
+/// The [`parts`] that are nearest to a statement, as hits with the given `odds`.
 pub(crate) fn sentences(resources: &Resources, index: &Index, statement: &Document, odds: f64) -> Result<Vec<Hit>> {
+    let hit = |part| Hit { passage: index.passage([part]), coverage: 0.0, odds, relevance: Relevance::Unrelated };
+    Ok(parts(resources, index, statement)?.into_iter().map(hit).collect())
+}
+
+/// The distinct parts whose words are nearest to a statement's, the best first. Without a pair model there is none.
+pub(crate) fn parts(resources: &Resources, index: &Index, statement: &Document) -> Result<Vec<usize>> {
     let is_short = |word: &&str| word.len() <= MAX_WORD_BYTES;
     let content = statement.words().iter().filter(|word| !word.stop).map(|word| statement.spelling(word));
     let words: Vec<_> = content.filter(is_short).unique().collect();
@@ -54,10 +58,8 @@ pub(crate) fn sentences(resources: &Resources, index: &Index, statement: &Docume
     }
     let ranked =
         (0..scores.len()).filter(|&part| scores[part] > 0.0).sorted_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    let distinct =
-        ranked.map(|part| index.parts[part]).unique_by(|part| part.span.of(index.documents[part.source].text()));
-    let hit = |part| Hit { passage: Passage(vec![part]), coverage: 0.0, odds, relevance: Relevance::Unrelated };
-    Ok(distinct.take(SENTENCES).map(hit).collect())
+    let text = |&part: &usize| index.parts[part].span.of(index.documents[index.parts[part].source].text());
+    Ok(ranked.unique_by(text).take(SENTENCES).collect())
 }
 
 /// For each word, the nearest of some lemmas with their cosines, the nearest first.

@@ -25,6 +25,8 @@ pub(crate) struct Query<'a> {
     pub(super) index: &'a Index,
     /// Its distinct words, in order.
     pub(super) terms: Vec<Term>,
+    /// For each word of the statement, the index of its term.
+    term_of_word: Vec<usize>,
     /// Each key with a term that it matches, and the share of the statement that it then brings. In order of the keys.
     keys: Vec<(Key, usize, f64)>,
 }
@@ -57,7 +59,7 @@ impl<'a> Query<'a> {
 
         let mut queries = Vec::new();
         for statement in statements {
-            let mut terms = IndexMap::new();
+            let (mut terms, mut term_of_word) = (IndexMap::new(), Vec::new());
             for (word, tag) in RuleTagger::Prose.tag_all(resources, statement)? {
                 let spelling = statement.spelling(word);
                 let may_name = !word.stop && !word.fixed && word.kind != WordKind::Number;
@@ -66,7 +68,9 @@ impl<'a> Query<'a> {
                 let is_name = !word.stop && is_nominal && spelling.starts_with(char::is_uppercase);
                 let scale = if word.stop { STOP_WORD_WEIGHT } else { 1.0 };
                 let term = Term { weight: scale, stop: word.stop, is_nominal: may_name && is_nominal, is_name };
-                terms.entry((spelling, word.stop)).or_insert(term);
+                let entry = terms.entry((spelling, word.stop));
+                term_of_word.push(entry.index());
+                entry.or_insert(term);
             }
 
             let total: f64 = terms.iter().map(|(word, term)| term.weight * matches[word].weight).sum();
@@ -78,9 +82,36 @@ impl<'a> Query<'a> {
                 term.weight *= weight / total;
             }
             keys.sort_unstable_by_key(|&(key, ..)| key);
-            queries.push(Self { index, terms: terms.into_values().collect(), keys });
+            queries.push(Self { index, terms: terms.into_values().collect(), term_of_word, keys });
         }
         Ok(queries)
+    }
+
+    /// Scales the weight of the words that are not `kept`, which are given by their indices in the statement.
+    pub fn discount(&mut self, kept: impl Iterator<Item = usize>, factor: f64) {
+        let mut factors = vec![factor; self.terms.len()];
+        kept.for_each(|word| factors[self.term_of_word[word]] = 1.0);
+        let total: f64 = self.terms.iter().zip(&factors).map(|(term, factor)| term.weight * factor).sum();
+        self.terms.iter_mut().zip(&factors).for_each(|(term, factor)| term.weight *= factor / total);
+        self.keys.iter_mut().for_each(|(_, term, share)| *share *= factors[*term] / total);
+    }
+
+    /// For each word of the statement, how closely any of some parts has it: 1 for the word itself, and 0 for nothing.
+    pub fn closeness(&self, parts: impl IntoIterator<Item = usize>) -> Vec<f64> {
+        self.of_words(&self.shares(parts))
+    }
+
+    /// The same for all parts of the index.
+    pub fn closeness_anywhere(&self) -> Vec<f64> {
+        let mut shares = vec![0.0f64; self.terms.len()];
+        for &(_, term, share) in self.keys.iter().filter(|&&(key, ..)| self.index.parts_with(key).len() > 0) {
+            shares[term] = shares[term].max(share);
+        }
+        self.of_words(&shares)
+    }
+
+    fn of_words(&self, shares: &[f64]) -> Vec<f64> {
+        self.term_of_word.iter().map(|&term| shares[term] / self.terms[term].weight).collect()
     }
 
     /// For each term, the largest share of the statement that any of some parts has by it.
@@ -96,7 +127,7 @@ impl<'a> Query<'a> {
     }
 
     /// The share of the statement that some parts have together, in any wording.
-    pub(super) fn coverage(&self, parts: impl IntoIterator<Item = usize>) -> f64 {
+    pub fn coverage(&self, parts: impl IntoIterator<Item = usize>) -> f64 {
         self.shares(parts).iter().sum()
     }
 

@@ -89,7 +89,7 @@ pub(crate) enum Relevance {
 impl Query<'_> {
     /// Finds the passages for the statement, the best first. There is at least one, unless the texts are blank.
     pub fn search(&self, limits: SearchLimits, budget: &Budget) -> Result<Vec<Hit>> {
-        let shortlist = self.shortlist(budget)?;
+        let shortlist = self.shortlist(|_| true, budget)?;
         // Of two places with the same words, the one that has them in one sentence is better.
         let mut ranked = Vec::new();
         for &(coverage, part) in &shortlist {
@@ -115,9 +115,9 @@ impl Query<'_> {
     }
 
     /// The best matching parts with their coverage, in the order of the texts. If none matches, it has the first.
-    fn shortlist(&self, budget: &Budget) -> Result<Vec<(f64, usize)>> {
+    pub(super) fn shortlist(&self, is_allowed: impl Fn(usize) -> bool, budget: &Budget) -> Result<Vec<(f64, usize)>> {
         let mut shortlist = Vec::new();
-        for part in self.matching_parts() {
+        for part in self.matching_parts().into_iter().filter(|&part| is_allowed(part)) {
             budget.charge(self.work_for(part))?;
             shortlist.push((self.coverage([part]), part));
         }
@@ -126,8 +126,8 @@ impl Query<'_> {
             shortlist.truncate(SHORTLIST);
             shortlist.sort_unstable_by_key(|&(_, part)| part);
         }
-        if shortlist.is_empty() && !self.index.parts.is_empty() {
-            shortlist.push((0.0, 0));
+        if shortlist.is_empty() {
+            shortlist.extend((0..self.index.parts.len()).find(|&part| is_allowed(part)).map(|part| (0.0, part)));
         }
         Ok(shortlist)
     }
@@ -191,7 +191,7 @@ impl Query<'_> {
         Ok(Hit { odds, ..self.hit(parts.into_iter().collect()) })
     }
 
-    fn hit(&self, parts: Vec<usize>) -> Hit {
+    pub(super) fn hit(&self, parts: Vec<usize>) -> Hit {
         let shares = self.shares(parts.iter().copied());
         let coverage = shares.iter().sum();
         let content = self.terms.iter().zip(shares).filter(|(term, _)| !term.stop);

@@ -199,7 +199,10 @@ fn a_check_gives_each_claim_and_citation_in_the_callers_own_text() {
     let (answer, source) =
         ("1. The **dog** fell.\n2. The shop is open.", "# Rain\n\nThe dog fell. The shop is _shut_.");
     let query = check::Query { answer, question: "", sources: &[source], ids: &["1"] };
-    let claims = check::check(&resources(), &IndexCache::default(), &Neural, &query).unwrap().claims;
+    let claims =
+        check::check(&resources(), &IndexCache::default(), &Default::default(), check::Judge::Method(&Neural), &query)
+            .unwrap()
+            .claims;
     let found = claims.into_iter().map(|claim| {
         let finding = claim.finding.unwrap().unwrap();
         (claim.span.of(answer), finding.label, [finding.supporting, finding.contradicting].concat()[0].span.of(source))

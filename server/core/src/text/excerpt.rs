@@ -1,5 +1,6 @@
 //! A document that is put together from spans of others, with no second analysis.
 
+use super::mapped::Origin;
 use super::{Block, BlockKind, Document, Sentence, Word};
 use crate::ByteSpan;
 use crate::capability::Reversal;
@@ -26,6 +27,39 @@ impl Excerpt {
         excerpt.finish()
     }
 
+    /// The excerpt of one sentence without some spans of it, which must be in order.
+    pub fn without(from: &Document, sentence: ByteSpan, gaps: impl Iterator<Item = ByteSpan>) -> Document {
+        let block = &from.blocks[from.sentences[from.sentence_indices(sentence).start].block];
+        let (mut excerpt, mut position) = (Self::default(), sentence.start);
+        for gap in gaps.chain([(sentence.end..sentence.end).into()]) {
+            let mut kept = ByteSpan::from(position..gap.start.max(position));
+            if excerpt.len() == 0 {
+                kept = kept.trimmed(from.text());
+            }
+            excerpt.push_with_labels(from, block, kept);
+            position = gap.end;
+        }
+        excerpt.finish_as_sentence()
+    }
+
+    /// An excerpt of one sentence, with another text in place of a span. That text converts to the span's source.
+    pub fn replaced(sentence: &Document, span: ByteSpan, replacement: &Document) -> Document {
+        let mut excerpt = Self::default();
+        excerpt.copy(sentence, (0..span.start).into());
+        excerpt.rewrite(replacement, sentence.to_source(span));
+        excerpt.copy(sentence, (span.end..sentence.text().len()).into());
+        excerpt.finish_as_sentence()
+    }
+
+    /// An excerpt of one sentence, after another text and a space. That text converts to an empty span.
+    pub fn prefixed(prefix: &Document, sentence: &Document) -> Document {
+        let mut excerpt = Self::default();
+        excerpt.rewrite(prefix, ByteSpan::default());
+        excerpt.document.text.insert(" ");
+        excerpt.copy(sentence, (0..sentence.text().len()).into());
+        excerpt.finish_as_sentence()
+    }
+
     /// Adds the sentences of a document as far as they lie in a span.
     pub fn push(&mut self, from: &Document, span: ByteSpan) {
         let mut previous_end = None;
@@ -45,6 +79,21 @@ impl Excerpt {
         let span = (0..self.len()).into();
         self.document.blocks.push(Block { kind: BlockKind::Paragraph, span, parent: None, cells: Vec::new() });
         self.document
+    }
+
+    fn finish_as_sentence(mut self) -> Document {
+        let (span, words) = ((0..self.len()).into(), 0..self.document.words.len());
+        self.document.sentences.push(Sentence { span, block: 0, words });
+        self.finish()
+    }
+
+    /// Adds a whole document, which stands for a span of the source.
+    fn rewrite(&mut self, text: &Document, source: ByteSpan) {
+        let start = self.len();
+        self.document.text.push(text.text(), source, Origin::Rewritten);
+        self.document
+            .words
+            .extend(text.words.iter().map(|word| Word { span: word.span.shifted(start), ..word.clone() }));
     }
 
     /// Adds what stands between two sentences. `touches` says that the source has nothing between them.

@@ -150,7 +150,7 @@ fn outcome(claim: &Claim, wrong: &[ByteSpan]) -> Outcome {
     Outcome { probability, accepted, entailed: !overlaps_any(claim.span, wrong) }
 }
 
-fn overlaps_any(span: ByteSpan, others: &[ByteSpan]) -> bool {
+pub(super) fn overlaps_any(span: ByteSpan, others: &[ByteSpan]) -> bool {
     others.iter().any(|other| other.overlaps(span))
 }
 

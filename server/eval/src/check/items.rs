@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use lexent_core::ByteSpan;
+use lexent_core::tasks::check::Query;
 use lexent_sdk::source;
 use serde::Deserialize;
 
@@ -28,6 +29,15 @@ pub struct Item {
     pub no_claims: Option<Vec<ByteSpan>>,
     /// The task or kind under which it is reported.
     pub group: Option<String>,
+}
+
+impl Item {
+    /// Calls `ask` with the item as a request. Its sources are numbered from 1, which is how an answer cites them.
+    pub(super) fn with_query<T>(&self, ask: impl FnOnce(&Query) -> T) -> T {
+        let ids = Vec::from_iter((1..=self.sources.len()).map(|position| position.to_string()));
+        let [sources, ids] = [&self.sources, &ids].map(|texts| Vec::from_iter(texts.iter().map(String::as_str)));
+        ask(&Query { answer: &self.answer, question: &self.question, sources: &sources, ids: &ids })
+    }
 }
 
 /// A line of a file. Any other field, such as `id`, is the user's own.

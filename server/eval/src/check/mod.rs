@@ -2,17 +2,18 @@
 
 mod figures;
 mod items;
+mod training;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use lexent_core::tasks::check::Query;
 use lexent_host::{Engine, Route};
 use serde::Serialize;
 
 use self::figures::Checked;
 pub use self::figures::{AtThreshold, Figures, Verdicts};
 pub use self::items::{Item, read};
+pub use self::training::{Trained, train};
 use crate::{Error, Result, each};
 
 /// The seed of a sample. It is fixed, so that two runs can be compared.
@@ -68,12 +69,8 @@ fn sample(count: usize, limit: Option<usize>) -> Vec<usize> {
     indices
 }
 
-/// Checks one item. Its sources are numbered from 1, which is how an answer cites them.
 fn check<'a>(engine: &Engine, route: Route, item: &'a Item) -> Result<Checked<'a>> {
-    let ids = Vec::from_iter((1..=item.sources.len()).map(|position| position.to_string()));
-    let [sources, ids] = [&item.sources, &ids].map(|texts| Vec::from_iter(texts.iter().map(String::as_str)));
-    let query = Query { answer: &item.answer, question: &item.question, sources: &sources, ids: &ids };
-    let report = match engine.check(route, &query).map_err(|cause| Error::at_item("", cause)) {
+    let report = match item.with_query(|query| engine.check(route, query)).map_err(|cause| Error::at_item("", cause)) {
         Ok(answer) => Ok(answer.value),
         Err(Error::Item { cause, .. }) => Err(cause.to_string()),
         Err(error) => return Err(error),

@@ -33,6 +33,8 @@ pub struct LanguageConfig {
     pub entailment_models: Vec<PathBuf>,
     /// A trained tagger, in place of the pack's.
     pub tagger: Option<PathBuf>,
+    /// A checker from `lexent train check`, in place of the pack's.
+    pub checker: Option<PathBuf>,
     /// Lists of sensitive words, which add to the pack's.
     #[serde(default)]
     pub sensitive_words: Vec<PathBuf>,
@@ -88,6 +90,7 @@ impl LanguageConfig {
             .chain(&mut self.substitution_weights)
             .chain(&mut self.entailment_models)
             .chain(&mut self.tagger)
+            .chain(&mut self.checker)
             .chain(&mut self.sensitive_words)
     }
 

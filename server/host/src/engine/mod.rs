@@ -1,10 +1,12 @@
 //! The engine, which is the entry point for every request. It picks the language and method, and checks the limits.
 
+mod check;
 pub mod limits;
+mod output_cache;
 mod tagger;
 mod training;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lexent_core::capability::{self, Capability, PathQuery};
@@ -12,7 +14,6 @@ use lexent_core::judge::features::FeatureSet;
 use lexent_core::judge::{self, NegationCheck};
 use lexent_core::rank::fused::Fused;
 use lexent_core::retrieve::IndexCache;
-use lexent_core::tasks::check;
 use lexent_core::tasks::entail::{self, Verdict};
 use lexent_core::tasks::entail_word as word;
 use lexent_core::tasks::expand::{self as expansion, Term};
@@ -21,7 +22,9 @@ use lexent_core::tasks::path;
 use lexent_core::tasks::substitute::{self, Query, Substitution};
 use lexent_core::{Budget, Profile, Resources};
 
+pub use self::check::CheckerTraining;
 use crate::config::ResourceConfig;
+use crate::error::At;
 use crate::language::selection::Selection;
 use crate::language::tag;
 use crate::plugin::Loader;
@@ -69,6 +72,8 @@ pub struct Engine {
     config: Config,
     may_download: bool,
     indexes: IndexCache,
+    /// Where the pair model's outputs for answers are kept, if anywhere. A server keeps none.
+    output_cache: Option<PathBuf>,
 }
 
 impl Engine {
@@ -90,6 +95,7 @@ impl Engine {
             may_download: !config.offline,
             config,
             indexes: IndexCache::default(),
+            output_cache: None,
         };
         if engine.languages.is_empty() {
             return Err(Error::Config("`languages` is empty; name one, or leave it out for built-in English".into()));
@@ -132,7 +138,13 @@ impl Engine {
                 outcome => outcome,
             }
         })?;
-        self.languages.iter().try_for_each(|language| self.check_tagger(language))
+        self.languages.iter().try_for_each(|language| self.check_tagger(language).and(self.check_checker(language)))
+    }
+
+    /// Has the engine keep the pair model's outputs for answers in a folder, which is made if need be.
+    pub fn with_output_cache(self, folder: &Path) -> Result<Self> {
+        std::fs::create_dir_all(folder).at(folder)?;
+        Ok(Self { output_cache: Some(folder.to_owned()), ..self })
     }
 
     /// What it was made from.
@@ -206,14 +218,6 @@ impl Engine {
             .ok_or_else(|| Error::unknown("method of lexical entailment", route.method, names))?;
         limits::check_word(query)?;
         self.run(route, &selection, method.profile(), |resources| word::entail(resources, method, query))
-    }
-
-    /// Checks each sentence of an answer against sources.
-    pub fn check(&self, route: Route, query: &check::Query) -> Result<Answer<check::Report>> {
-        let selection = self.select(route)?;
-        let method = selection.entailment_method(route.method, route.features)?;
-        limits::check_answer(query)?;
-        self.judge(route, &selection, method, |resources, method| check::check(resources, &self.indexes, method, query))
     }
 
     /// Finds a shortest path between two words, each a lemma or a form of one.

@@ -18,6 +18,10 @@ pub(crate) struct Files {
     pub pack_entailment_models: Vec<DataFile>,
     /// The language's `tagger`, or else `tagger.safetensors` of the nearest pack that has one.
     pub tagger: Option<DataFile>,
+    /// The language's `checker`, or else `checker.safetensors` of the nearest pack that has one.
+    pub checker: Option<DataFile>,
+    /// `check.toml` of the nearest pack that has one.
+    pub check_conventions: Option<DataFile>,
     /// `sensitive.toml` of every pack, and then the language's `sensitive_words`.
     pub sensitive_words: Vec<DataFile>,
 }
@@ -38,6 +42,8 @@ impl Files {
             own_entailment_models: config.entailment_models.iter().cloned().map(DataFile::Disk).collect(),
             pack_entailment_models,
             tagger: config.tagger.clone().map(DataFile::Disk).or_else(|| packs.files("tagger.safetensors").next()),
+            checker: config.checker.clone().map(DataFile::Disk).or_else(|| packs.files("checker.safetensors").next()),
+            check_conventions: packs.files("check.toml").next(),
             sensitive_words: packs.files("sensitive.toml").chain(own_sensitive_words).collect(),
         })
     }
@@ -50,6 +56,8 @@ impl Files {
             &self.pack_entailment_models,
             self.tagger.as_slice(),
             &self.sensitive_words,
+            self.checker.as_slice(),
+            self.check_conventions.as_slice(),
         ];
         let mut parts = Vec::new();
         for (role, files) in groups.into_iter().enumerate() {

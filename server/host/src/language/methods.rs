@@ -106,6 +106,11 @@ impl Methods {
         found.unwrap_or(&self.uncalibrated)
     }
 
+    /// Whether the user has fitted a calibration of `fused`.
+    pub fn has_own_calibration(&self) -> bool {
+        self.models[..self.own_models].iter().any(|model| matches!(model.method, TrainedMethod::Fused(_)))
+    }
+
     /// Whether the user has trained a model for a classifier.
     pub fn has_own(&self, learner: Learner) -> bool {
         classifiers(&self.models[..self.own_models], learner).next().is_some()

@@ -1,5 +1,6 @@
 //! A language: a named set of resources, and the methods that they allow.
 
+mod checking;
 mod files;
 pub(crate) mod methods;
 pub(crate) mod selection;
@@ -17,6 +18,7 @@ use lexent_core::resources::{AnalysisCache, SensitiveWords};
 use quick_cache::sync::Cache;
 
 use crate::config::{DataFile, LanguageConfig, Packs, ResourceConfig};
+use crate::language::checking::Checking;
 use crate::language::files::Files;
 use crate::language::methods::{Judge, Methods};
 use crate::language::selection::Selection;
@@ -37,6 +39,7 @@ pub struct Language {
     /// A digest of the contents of `files`.
     files_digest: String,
     pub(crate) methods: Methods,
+    pub(crate) checking: Checking,
     default_substitution: &'static str,
     default_entailment: Judge,
     shared: Arc<Shared>,
@@ -65,6 +68,7 @@ impl Language {
             default_substitution: methods.substitution[0].profile().name,
             default_entailment: Judge::Fused,
             methods,
+            checking: Checking::read(&files)?,
             resources,
             packs: config.packs.clone(),
             files_digest: files.digest()?,

@@ -1,5 +1,6 @@
 //! The parameter files that `lexent train` writes.
 
+pub mod checker;
 pub mod head;
 pub(crate) mod model;
 pub mod tagger;

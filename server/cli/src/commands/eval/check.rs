@@ -9,7 +9,7 @@ use lexent_eval::measures::Scores;
 
 use super::plot;
 use crate::commands::{one_line, print, protect_inputs};
-use crate::options::{ConfigOptions, RouteOptions};
+use crate::options::{CacheOption, ConfigOptions, RouteOptions};
 
 const LEGEND: plot::Legend = plot::Legend { items: "answers", positive: "supported", axis: "Score" };
 
@@ -28,6 +28,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    cache: CacheOption,
+    #[command(flatten)]
     route: RouteOptions,
     #[command(flatten)]
     config: ConfigOptions,
@@ -36,7 +38,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     args.plot.iter().try_for_each(|path| protect_inputs(path, [&args.items]))?;
     let items = check::read(&args.items)?;
-    let report = check::evaluate(&args.config.engine()?, args.route.route(), &items, args.limit.map(usize::from))?;
+    let report =
+        check::evaluate(&args.cache.engine(&args.config)?, args.route.route(), &items, args.limit.map(usize::from))?;
     // The figures come first, so that a plot that cannot be written does not lose a long run.
     if args.json { print(serde_json::to_string(&report)?) } else { print_report(&report) }?;
     args.plot.iter().try_for_each(|path| plot::write(path, &report.all.calibration, &LEGEND))
@@ -68,7 +71,7 @@ fn print_report(Report { all, groups, first_failure, seconds_per_item }: &Report
 }
 
 /// Prints a table with a row for each level that is labelled, and for each of the best thresholds.
-fn print_figures(name: &str, figures: &Figures) -> Result<()> {
+pub fn print_figures(name: &str, figures: &Figures) -> Result<()> {
     print(format_args!("\n{name:24}  count  balanced accuracy     AUC  precision  recall      F1"))?;
     let verdicts =
         |name: &str, own: Verdicts| print_row(name, Some(own.items), own.balanced_accuracy, own.auc, own.scores);

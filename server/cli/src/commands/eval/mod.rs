@@ -1,6 +1,6 @@
 //! `lexent eval`: scores a method on a public test set.
 
-mod check;
+pub(super) mod check;
 mod entailment;
 mod plot;
 

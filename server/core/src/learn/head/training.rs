@@ -9,6 +9,9 @@ const BATCH_SIZE: usize = 128;
 /// The first step size. It falls to zero in a straight line.
 const LEARNING_RATE: f32 = 2e-3;
 
+/// The same for a head that is trained already.
+const ADAPTATION_RATE: f32 = 3e-4;
+
 const WEIGHT_DECAY: f32 = 0.05;
 
 /// A few examples get more epochs, so that there are at least this many steps.
@@ -48,15 +51,35 @@ impl Head {
     pub fn fit(outputs: Vec<Output>, examples: Examples, settings: Settings) -> Self {
         let mut random = fastrand::Rng::with_seed(settings.seed);
         let scaling = Scaling::of(examples.states);
-        let mut head = Self::untrained(examples.states.ncols(), settings.hidden_units, outputs, &mut random);
+        let head = Self::untrained(examples.states.ncols(), settings.hidden_units, outputs, &mut random);
+        let epochs = settings.epochs.max(MIN_STEPS.div_ceil(examples.rows.len().div_ceil(BATCH_SIZE)));
+        head.descend(examples, &scaling, Settings { epochs, ..settings }, LEARNING_RATE, &mut random)
+    }
+
+    /// Trains this head further, in small steps, so that it keeps what the examples do not speak of. Its size stays.
+    pub fn adapt(&self, examples: Examples, settings: Settings) -> Self {
+        let (mut head, scaling) = (self.clone(), Scaling::of(examples.states));
+        scaling.take_out_of(&mut head.layers[0]);
+        head.descend(examples, &scaling, settings, ADAPTATION_RATE, &mut fastrand::Rng::with_seed(settings.seed))
+    }
+
+    /// Trains a head that reads scaled states, and gives one that reads them unscaled.
+    fn descend(
+        self,
+        examples: Examples,
+        scaling: &Scaling,
+        settings: Settings,
+        rate: f32,
+        random: &mut fastrand::Rng,
+    ) -> Self {
+        let mut head = self;
         let moments = |layer: &Dense| (Moments::like(&layer.weights), Moments::like(&layer.bias));
         let mut moments = Vec::from_iter(head.layers.iter().map(moments));
 
         let mut order = examples.rows.to_vec();
         let batches = order.len().div_ceil(BATCH_SIZE);
-        let epochs = settings.epochs.max(MIN_STEPS.div_ceil(batches));
-        let mut step = Step { number: 0, total: epochs * batches };
-        for _ in 0..epochs {
+        let mut step = Step { number: 0, total: settings.epochs * batches, first_rate: rate };
+        for _ in 0..settings.epochs {
             random.shuffle(&mut order);
             for batch in order.chunks(BATCH_SIZE) {
                 let mut states = scaling.apply(examples.states.select(Axis(0), batch));
@@ -138,6 +161,12 @@ impl Scaling {
         (states - &self.mean) * &self.factor
     }
 
+    /// The reverse of [`fold_into`](Self::fold_into).
+    fn take_out_of(&self, layer: &mut Dense) {
+        layer.bias += &self.mean.dot(&layer.weights);
+        layer.weights /= &self.factor.view().insert_axis(Axis(1));
+    }
+
     /// Makes a layer that was trained on scaled states work on unscaled ones.
     fn fold_into(&self, layer: &mut Dense) {
         layer.weights *= &self.factor.view().insert_axis(Axis(1));
@@ -150,6 +179,7 @@ impl Scaling {
 struct Step {
     number: usize,
     total: usize,
+    first_rate: f32,
 }
 
 /// Adam's running means of the gradient and of its square, for one array of parameters.
@@ -164,7 +194,7 @@ impl<D: Dimension> Moments<D> {
     }
 
     fn update(&mut self, parameters: &mut Array<f32, D>, gradient: &Array<f32, D>, step: Step, decay: f32) {
-        let rate = LEARNING_RATE * (1.0 - (step.number - 1) as f32 / step.total as f32);
+        let rate = step.first_rate * (1.0 - (step.number - 1) as f32 / step.total as f32);
         // The running means start at zero, and so are too small at first.
         let [of_mean, of_square] = [BETA_1, BETA_2].map(|beta| (1.0 - beta.powi(step.number as i32)).recip());
         let all = Zip::from(parameters).and(gradient).and(&mut self.mean).and(&mut self.square);
@@ -214,6 +244,20 @@ mod tests {
         let ((_, linear), (_, hidden)) = (fitted(0, 1), fitted(16, 1));
         assert!(linear[0] > 0.9 && linear[1] < 0.75, "{linear:?}");
         assert!(hidden[0] > 0.9 && hidden[1] > 0.9, "{hidden:?}");
+    }
+
+    #[test]
+    fn adapting_starts_from_the_head_and_moves_toward_the_examples() {
+        let head = fitted(4, 1).0;
+        let states = ndarray::array![[100.9, 100.0], [99.0, 100.5], [99.5, 99.0]];
+        let labels = ndarray::array![[Some(0), None], [None, None], [None, None]];
+        let yes_after = |epochs| {
+            let examples = Examples { states: states.view(), labels: labels.view(), rows: &[0] };
+            let adapted = head.adapt(examples, Settings { hidden_units: 0, epochs, dropout: 0.0, seed: 0 });
+            adapted.predict(states.view())[0].probability("side", "yes").unwrap()
+        };
+        let before = head.predict(states.view())[0].probability("side", "yes").unwrap();
+        assert!((yes_after(0) - before).abs() < 1e-3 && yes_after(3_000) < before - 0.1);
     }
 
     #[test]

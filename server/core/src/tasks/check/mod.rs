@@ -1,24 +1,48 @@
 //! Checks each sentence of an answer against source passages.
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | Read the answer as statements that stand alone | `statement`, `markers`, `reference` |
+//! | Index the sources | `sources` |
+//! | Compare each statement with one premise, exactly and by the pair model | `measurement`, `comparison`, `quantity`, `rival` |
+//! | Give the verdict and mark the wrong words | `checker` and `by_checker`, or else `by_method` |
 
+mod by_checker;
+mod by_method;
+mod checker;
+mod comparison;
+mod conventions;
+mod markers;
+mod measurement;
+mod quantity;
 mod reference;
+mod report;
+mod rival;
+mod sources;
+mod statement;
+#[cfg(test)]
+mod tests;
 
-use crate::capability::{Label, Probabilities};
+use std::collections::HashMap;
+
+pub use self::checker::{Checker, Classifier, Example, Judgement};
+pub use self::conventions::Conventions;
+pub use self::measurement::Measurement;
+use self::measurement::Pair;
+pub use self::report::{Citation, Cited, Claim, Finding, Report};
+use self::sources::{Queries, Sources};
+use self::statement::{Sentence, Statement};
+use crate::capability::{Capability, Label};
 use crate::judge::Method;
-use crate::judge::reader::{self, Judged, Reader};
-use crate::retrieve::passage::Part;
-use crate::retrieve::search::{Hit, Relevance, SearchLimits};
-use crate::retrieve::{self, IndexCache};
-use crate::text::{BlockKind, Document, Excerpt};
-use crate::{ByteSpan, Error, Resources, Result, Work};
+use crate::retrieve::IndexCache;
+use crate::{Error, Profile, Resources, Result};
 
 /// The most sentences in an answer.
 pub const MAX_CLAIMS: usize = 500;
 
-/// A source disputes a claim that another supports only if it is this sure to contradict it.
-const DISPUTED: f64 = 0.9;
-
-/// Prose has at most this many bytes for each token, so dividing by it does not overstate the work.
-const BYTES_PER_TOKEN: usize = 5;
+/// The resources that a [`Checker`] reads. Requests know it as the method `fused`.
+pub const PROFILE: Profile =
+    Profile { name: "fused", needs: &[Capability::PairModel], uses: &[Capability::Analyzer, Capability::Lexicon] };
 
 /// An answer and its sources.
 #[derive(Debug, Clone, Copy)]
@@ -33,169 +57,115 @@ pub struct Query<'a> {
     pub ids: &'a [&'a str],
 }
 
-/// What the sources say of an answer.
-#[derive(Debug, Clone)]
-pub struct Report {
-    /// One for each sentence, in order.
-    pub claims: Vec<Claim>,
-}
-
-impl Report {
-    /// The least probability of support among the claims: 0 if one could not be checked, and 1 if there are none.
-    pub fn score(&self) -> f64 {
-        let probability = |claim: &Claim| match &claim.finding {
-            Ok(finding) => finding.as_ref().map_or(1.0, |finding| finding.probabilities.entailment),
-            Err(_) => 0.0,
-        };
-        self.claims.iter().map(probability).fold(1.0, f64::min)
-    }
-
-    /// Whether every claim was checked and is supported.
-    pub fn is_supported(&self) -> bool {
-        self.claims
-            .iter()
-            .all(|claim| matches!(claim.finding, Ok(None | Some(Finding { label: Label::Entailment, .. }))))
-    }
-}
-
-/// One sentence of an answer.
-#[derive(Debug, Clone)]
-pub struct Claim {
-    /// Where it stands.
-    pub span: ByteSpan,
-    /// What was checked, if that is not the sentence as it stands: a pronoun may be replaced by what it refers to, and
-    /// a table's cells get the names of their columns.
-    pub read_as: Option<String>,
-    /// What the sources say of it, or why it could not be checked. None if it makes no claim.
-    pub finding: Result<Option<Finding>>,
-}
-
-/// What the sources say of a claim.
-#[derive(Debug, Clone)]
-pub struct Finding {
-    /// Entailment if any source supports it.
-    pub label: Label,
-    /// The probabilities that the deciding passage got.
-    pub probabilities: Probabilities,
-    /// What supports it, the surest first.
-    pub supporting: Vec<Citation>,
-    /// What contradicts it, the surest first.
-    pub contradicting: Vec<Citation>,
-    /// The words of the answer that the sources do not bear out.
-    pub unsupported_spans: Vec<ByteSpan>,
-    /// The sources that the answer cites for it.
-    pub cited: Vec<Cited>,
-}
-
-/// A source that the answer cites.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Cited {
-    /// Where the marker stands in the answer.
-    pub span: ByteSpan,
-    /// The index of the source. None if the marker names no source of the query.
-    pub source: Option<usize>,
-    /// Whether that source supports the claim.
-    pub supports: bool,
-}
-
-/// A stretch of a source.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Citation {
-    /// The index of the source.
-    pub source: usize,
-    /// Where it stands in that source.
-    pub span: ByteSpan,
-    /// The probability that it supports the claim, or contradicts it. Stretches that do so only together share one.
-    pub probability: f64,
+/// What gives the verdicts.
+#[derive(Clone, Copy)]
+pub enum Judge<'a> {
+    /// Heads that were trained for the pair model.
+    Checker(&'a Checker),
+    /// An entailment method. It marks whole sentences, and takes a greeting for a claim.
+    Method(&'a dyn Method),
 }
 
 /// Checks an answer. The sources are read and indexed once for all its sentences.
 pub fn check(
     resources: &Resources,
     indexes: &IndexCache,
-    method: &dyn Method,
-    &Query { answer, sources, .. }: &Query,
+    conventions: &Conventions,
+    judge: Judge,
+    query: &Query,
 ) -> Result<Report> {
-    let answer = Document::parse(resources, answer)?;
-    let sentences = answer.sentences();
-    if sentences.len() > MAX_CLAIMS {
-        return Err(Error::TooManyClaims { claims: sentences.len(), limit: MAX_CLAIMS });
-    }
-    let mut statements = Vec::from_iter(sentences.iter().map(|sentence| Excerpt::of(&answer, sentence.span)));
-    reference::resolve(resources, &mut statements)?;
+    let (sentences, question) = statement::read(resources, conventions, query)?;
+    let sources = Sources::new(resources, indexes, conventions, query.sources)?;
+    let statements = Vec::from_iter(sentences.iter().filter_map(|sentence| sentence.statement.as_ref()));
+    let queries = sources.queries(&statements, question.as_ref())?;
+    let findings = judge.examine(&sources, &Vec::from_iter(statements.into_iter().zip(&queries)), None)?;
 
-    let index = indexes.index(resources, sources)?;
-    let hits = if sources.iter().all(|source| source.trim().is_empty()) {
-        Vec::from_iter(statements.iter().map(|_| Vec::new()))
-    } else {
-        let queries = retrieve::Query::of_each(resources, &index, &Vec::from_iter(&statements))?.into_iter();
-        queries.map(|query| query.search(SearchLimits::FOR_DISSENT, &resources.budget)).collect::<Result<_>>()?
-    };
-    if resources.pair_model.is_some() {
-        let bytes = statements
-            .iter()
-            .zip(&hits)
-            .flat_map(|(statement, hits)| hits.iter().map(|hit| hit.passage.bytes() + statement.text().len()));
-        resources.budget.require(Work::Tokens(bytes.sum::<usize>() / BYTES_PER_TOKEN))?;
-    }
-
-    let mut claims = Vec::new();
-    for (sentence, statement, hits) in itertools::izip!(sentences, &statements, hits) {
-        let span = answer.sentences_to_source(sentence.span);
-        if matches!(answer.blocks()[sentence.block].kind, BlockKind::Heading | BlockKind::Code) {
-            claims.push(Claim { span, read_as: None, finding: Ok(None) });
-            continue;
+    let (mut claims, mut examined) = (Vec::new(), findings.into_iter().zip(&queries));
+    for sentence in &sentences {
+        let mut claim = Claim { span: sentence.span, read_as: None, finding: Ok(None) };
+        if let Some(statement) = &sentence.statement {
+            let (finding, queries) = examined.next().expect("each statement was examined");
+            claim.finding = finding;
+            if let Ok(Some(finding)) = &mut claim.finding {
+                finding.cited = check_citations(&sources, judge, sentence, (statement, queries), finding)?;
+                claim.read_as =
+                    Some(statement.document.text()).filter(|text| *text != sentence.plain).map(str::to_owned);
+            }
         }
-        let finding = match Reader::new(resources, method, statement, false) {
-            Err(error @ Error::HypothesisTooLong { .. }) => Err(error),
-            reader => Ok(Some(examine(&reader?, &index.documents, &hits, span)?)),
-        };
-        let read_as = Some(statement.text()).filter(|text| *text != sentence.span.of(answer.text())).map(str::to_owned);
-        claims.push(Claim { span, read_as, finding });
+        claims.push(claim);
     }
     Ok(Report { claims })
 }
 
-fn examine(reader: &Reader, sources: &[Document], hits: &[Hit], claim: ByteSpan) -> Result<Finding> {
-    let all = reader.read_hits(sources, hits)?;
-    let unread = (Label::Neutral, Probabilities { entailment: 0.0, neutral: 1.0, contradiction: 0.0 });
-    let (label, probabilities) =
-        reader::decisive(&all).map_or(unread, |judged| (judged.judgement.label, judged.judgement.probabilities));
-    let supporting = cite(reader, sources, all.iter(), Label::Entailment)?;
-    let disputes = |judged: &Judged| {
-        judged.relevance == Relevance::SameSubject && judged.judgement.probabilities.contradiction >= DISPUTED
-    };
-    let against = all.iter().filter(|judged| supporting.is_empty() || disputes(judged));
-    let mut contradicting = cite(reader, sources, against, Label::Contradiction)?;
-    contradicting.retain(|citation| !supporting.iter().any(|other| citation.overlaps(other)));
-    let unsupported_spans = Vec::from_iter((label != Label::Entailment).then_some(claim));
-    Ok(Finding { label, probabilities, supporting, contradicting, unsupported_spans, cited: Vec::new() })
+/// Gives what a checker on some layers sees of each sentence that may make a claim, for training one. A sentence that is
+/// too long for the model is left out.
+pub fn measure(
+    resources: &Resources,
+    indexes: &IndexCache,
+    conventions: &Conventions,
+    layers: &[usize],
+    query: &Query,
+) -> Result<Vec<Measurement>> {
+    let (sentences, question) = statement::read(resources, conventions, query)?;
+    let sources = Sources::new(resources, indexes, conventions, query.sources)?;
+    let statements = Vec::from_iter(sentences.iter().filter_map(|sentence| sentence.statement.as_ref()));
+    let mut pairs = Vec::new();
+    for (statement, queries) in statements.iter().zip(sources.queries(&statements, question.as_ref())?) {
+        pairs.extend(failing_alone(Pair::new(&sources, statement, &queries, None, layers))?);
+    }
+    measurement::measure(resources, &Vec::from_iter(&pairs)).collect()
 }
 
-/// Cites the evidence of each passage that has a label. A passage that overlaps an earlier citation adds nothing.
-fn cite<'a>(
-    reader: &Reader,
-    sources: &[Document],
-    passages: impl Iterator<Item = &'a Judged>,
-    label: Label,
-) -> Result<Vec<Citation>> {
-    let mut citations = Vec::<Citation>::new();
-    for judged in passages.filter(|judged| judged.judgement.label == label) {
-        let citation = |Part { source, span, .. }| Citation {
-            source,
-            span: sources[source].sentences_to_source(span),
-            probability: judged.judgement.probabilities.of(label),
-        };
-        if !judged.passage.runs().any(|run| citations.iter().any(|other| other.overlaps(&citation(run)))) {
-            citations.extend(reader.narrow(sources, judged)?.runs().map(citation));
+impl Judge<'_> {
+    /// Checks statements against all sources, or only against `source`.
+    fn examine(
+        self,
+        sources: &Sources,
+        statements: &[(&Statement, &Queries)],
+        source: Option<usize>,
+    ) -> Result<Vec<Result<Option<Finding>>>> {
+        match self {
+            Self::Checker(checker) => by_checker::examine(sources, checker, statements, source),
+            Self::Method(method) => by_method::examine(sources, method, statements, source),
         }
     }
-    citations.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    Ok(citations)
 }
 
-impl Citation {
-    fn overlaps(&self, other: &Self) -> bool {
-        self.source == other.source && self.span.overlaps(other.span)
+/// Says of each source that a sentence cites whether it supports the claim. A cited source does so if the evidence lies
+/// in it and in other cited ones, or else if it bears the claim out alone.
+fn check_citations(
+    sources: &Sources,
+    judge: Judge,
+    sentence: &Sentence,
+    statement: (&Statement, &Queries),
+    finding: &Finding,
+) -> Result<Vec<Cited>> {
+    let markers = sentence.markers.iter();
+    let cited = markers.flat_map(|marker| marker.sources.iter().map(|&source| (marker.span, source)));
+    let evidence = || finding.supporting.iter().map(|citation| Some(citation.source));
+    let cites_all_evidence = evidence().all(|source| cited.clone().any(|(_, cited)| cited == source));
+
+    let (mut all, mut known) = (Vec::new(), HashMap::new());
+    for (span, source) in cited.clone() {
+        let supports = match known.get(&source) {
+            Some(&supports) => supports,
+            None if source.is_none() || finding.label != Label::Entailment => false,
+            None if cites_all_evidence && evidence().any(|own| own == source) => true,
+            None => {
+                let alone = judge.examine(sources, &[statement], source)?;
+                matches!(alone[0], Ok(Some(Finding { label: Label::Entailment, .. })))
+            }
+        };
+        known.insert(source, supports);
+        all.push(Cited { span, source, supports });
+    }
+    Ok(all)
+}
+
+/// Separates the error of one sentence, which leaves the others to be checked, from an error of the whole request.
+fn failing_alone<T>(outcome: Result<T>) -> Result<Result<T>> {
+    match outcome {
+        Err(error @ Error::HypothesisTooLong { .. }) => Ok(Err(error)),
+        outcome => outcome.map(Ok),
     }
 }

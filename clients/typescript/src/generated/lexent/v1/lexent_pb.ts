@@ -135,7 +135,7 @@ export type SubstituteRequest = Message<"lexent.v1.SubstituteRequest"> & {
   onePass: boolean;
 
   /**
-   * Whether slurs and obscenities may be offered for a neutral word.
+   * Whether slurs and obscenities may be offered, and words for groups of people like any others.
    *
    * @generated from field: bool allow_offensive = 13;
    */
@@ -1428,7 +1428,8 @@ export type Claim = Message<"lexent.v1.Claim"> & {
   error?: Error | undefined;
 
   /**
-   * What was checked, if that is not `text`: the sentence with a pronoun replaced by what the answer named before.
+   * What was checked, if that is not `text`: the sentence without its citations, after its lead-in or the question,
+   * with the names of a table's columns, or with a pronoun replaced by what the answer named before.
    *
    * @generated from field: string read_as = 10;
    */

@@ -1,5 +1,7 @@
 //! `lexent train`: fits the parameters of a method, and writes them to a file.
 
+mod check;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -28,6 +30,8 @@ pub enum Task {
     Entailment(EntailmentArgs),
     /// Fit a tagger on the states of the masked model, for a language's `tagger`
     Tagger(TaggerArgs),
+    /// Adapt the answer checker to your own labelled answers, for a language's `checker`
+    Check(check::Args),
 }
 
 #[derive(clap::Args)]
@@ -100,6 +104,7 @@ pub fn run(task: &Task) -> Result<()> {
         Task::Substitution(args) => run_substitution(args),
         Task::Entailment(args) => run_entailment(args),
         Task::Tagger(args) => run_tagger(args),
+        Task::Check(args) => check::run(args),
     }
 }
 

@@ -1,0 +1,366 @@
+//! Finds the amounts, times and dates of a text, and compares them by value.
+//!
+//! A model reads numbers as it reads words. It takes "3,000 g" for "3,000 mg", and does not see that 150 cm are 1.5 m.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::conventions::{Conventions, Unit};
+use crate::ByteSpan;
+use crate::base::spelling::lowercase;
+
+/// A date in digits, a time, a numeral, a word, or any other sign.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let date = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4}";
+    Regex::new(&format!(r"(?:{date})(?-u:\b)|[0-9]{{1,2}}(?::[0-9]{{1,2}})+|[0-9]+(?:[.,][0-9]+)*|\p{{L}}+|\S"))
+        .expect("the pattern is valid")
+});
+
+/// The most tokens in the name of a unit, as "a.m." has.
+const MAX_NAME_TOKENS: usize = 4;
+
+/// Two amounts that differ by less than this share may be a figure and its rounding.
+const ROUNDING: f64 = 0.05;
+
+const MINUTES_TO_NOON: u32 = 12 * 60;
+
+/// An amount, a time or a date in a text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Quantity<'a> {
+    /// Where it stands, with its sign and unit.
+    pub span: ByteSpan,
+    /// Where its number stands, without the unit.
+    pub number: ByteSpan,
+    pub value: Value<'a>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Value<'a> {
+    Amount(f64, Option<Unit<'a>>),
+    /// Minutes since midnight. Unless `is_certain`, it may be twelve hours later.
+    Time {
+        minutes: u32,
+        is_certain: bool,
+    },
+    /// The year, month and day, as far as they are given.
+    Date([Option<u32>; 3]),
+}
+
+/// How well a source's quantity bears out a claim's, from the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Agreement {
+    None,
+    /// The number is the same, but the units differ.
+    OtherUnit,
+    /// One may be the other rounded, or the source gives less of a date.
+    Approximate,
+    Exact,
+}
+
+impl Value<'_> {
+    /// How well `source` bears this out.
+    pub fn agreement(self, source: Self) -> Agreement {
+        let exact_if = |holds| if holds { Agreement::Exact } else { Agreement::None };
+        match (self, source) {
+            (Self::Amount(own, Some(unit)), Self::Amount(other, Some(other_unit))) => {
+                let converted = compare(own * unit.size, other * other_unit.size);
+                let by_number = if own == other { Agreement::OtherUnit } else { Agreement::None };
+                if unit.dimension == other_unit.dimension { converted.max(by_number) } else { by_number }
+            }
+            (Self::Amount(own, _), Self::Amount(other, _)) => compare(own, other),
+            (Self::Time { minutes, is_certain }, Self::Time { minutes: other, .. }) => {
+                exact_if(minutes == other || !is_certain && minutes + MINUTES_TO_NOON == other)
+            }
+            (Self::Time { minutes, .. }, Self::Amount(hour, None))
+            | (Self::Amount(hour, None), Self::Time { minutes, .. }) => exact_if(f64::from(minutes) == hour * 60.0),
+            (Self::Amount(own, None), Self::Date([year, _, day])) => {
+                exact_if([year, day].into_iter().flatten().any(|part| f64::from(part) == own))
+            }
+            (Self::Date(own), Self::Date(other)) => {
+                let parts = own.into_iter().zip(other).filter(|(own, _)| own.is_some());
+                let agreement = |(own, other)| match other {
+                    None => Agreement::Approximate,
+                    other => exact_if(own == other),
+                };
+                parts.map(agreement).min().unwrap_or(Agreement::None)
+            }
+            _ => Agreement::None,
+        }
+    }
+}
+
+fn compare(own: f64, other: f64) -> Agreement {
+    let difference = (own - other).abs();
+    // A year or a count is not rounded, but a number that ends in zeros or has a fraction may be.
+    let may_be_rounded = own.fract() != 0.0 || own % 100.0 == 0.0 || other.fract() != 0.0;
+    if difference <= 1e-9 * own.abs() {
+        Agreement::Exact
+    } else if may_be_rounded && difference <= ROUNDING * own.abs() {
+        Agreement::Approximate
+    } else {
+        Agreement::None
+    }
+}
+
+/// The quantities of a text, in order. `digit_separator` is the language's sign between groups of three digits.
+pub(super) fn find<'a>(text: &str, conventions: &'a Conventions, digit_separator: Option<char>) -> Vec<Quantity<'a>> {
+    let tokens = TOKEN.find_iter(text).map(|token| token.range().into()).collect();
+    let parser = Parser { text, tokens, conventions, digit_separator };
+    let (mut quantities, mut position) = (Vec::<Quantity>::new(), 0);
+    while position < parser.tokens.len() {
+        match parser.date(position).or_else(|| parser.time(position)).or_else(|| parser.amount(position)) {
+            Some(quantity) => {
+                position = parser.tokens.partition_point(|token| token.start < quantity.span.end);
+                if let Some(previous) = quantities.last_mut() {
+                    parser.complete_range(previous, &quantity);
+                }
+                quantities.push(quantity);
+            }
+            None => position += 1,
+        }
+    }
+    quantities
+}
+
+/// Each of its methods reads one kind of quantity that starts at the token with some index.
+struct Parser<'t, 'a> {
+    text: &'t str,
+    tokens: Vec<ByteSpan>,
+    conventions: &'a Conventions,
+    digit_separator: Option<char>,
+}
+
+impl<'a> Parser<'_, 'a> {
+    fn date(&self, start: usize) -> Option<Quantity<'a>> {
+        let digits = self.token(start).split(['-', '/', '.']).map(|part| part.parse().ok());
+        let (parts, last) = match digits.collect::<Option<Vec<u32>>>().as_deref() {
+            Some(&[year, month, day]) if year > 31 => ([year, month, day].map(Some), start),
+            Some(&[a, b, year]) if year >= 1000 => {
+                let (day, month) = if a > 12 || self.conventions.day_first && b <= 12 { (a, b) } else { (b, a) };
+                ([year, month, day].map(Some), start)
+            }
+            _ => self.date_in_words(start)?,
+        };
+        let span = self.tokens[start].joined(self.tokens[last]);
+        Some(Quantity { span, number: span, value: Value::Date(parts) })
+    }
+
+    /// Reads a month's name with a day, a year or both, in any order. Gives them with the index of the last token.
+    fn date_in_words(&self, start: usize) -> Option<([Option<u32>; 3], usize)> {
+        let (mut parts, mut last) = ([None; 3], start);
+        for index in start..self.tokens.len().min(start + 7) {
+            let word = lowercase(self.token(index));
+            let (slot, value) = match (word.parse::<u32>(), self.conventions.month(&word)) {
+                (Ok(year), _) if word.len() == 4 && parts[1].is_some() => (0, year),
+                (Ok(day @ 1..=31), _) => (2, day),
+                (_, Some(month)) => (1, month),
+                _ if index > start && self.conventions.date_words.contains(&word) => continue,
+                _ if matches!(&*word, "," | ".") && parts[1].is_some() && (word == ".") == parts[2].is_none() => {
+                    continue;
+                }
+                _ => break,
+            };
+            if parts[slot].is_some() || parts[0].is_some() {
+                break;
+            }
+            (parts[slot], last) = (Some(value), index);
+        }
+        (parts[1].is_some() && last > start).then_some((parts, last))
+    }
+
+    fn time(&self, start: usize) -> Option<Quantity<'a>> {
+        let mut fields = self.token(start).split([':', '.']).map(str::parse::<u32>);
+        let (hour, minute) = (fields.next()?.ok()?, fields.next().unwrap_or(Ok(0)).ok()?);
+        let Conventions { before_noon, after_noon, .. } = self.conventions;
+        let half = |name: &str| [before_noon, after_noon].iter().position(|words| words.contains(name));
+        let number = self.tokens[start];
+        let (hour, span, is_certain) = match self.name(start + 1, half).filter(|_| hour <= 12) {
+            Some((half, last)) => (hour % 12 + 12 * half as u32, number.joined(self.tokens[last]), true),
+            None if self.token(start).contains(':') => (hour, number, !(1..12).contains(&hour)),
+            None => return None,
+        };
+        let value = Value::Time { minutes: hour % 24 * 60 + minute % 60, is_certain };
+        (hour <= 24 && minute < 60).then_some(Quantity { span, number: span, value })
+    }
+
+    fn amount(&self, start: usize) -> Option<Quantity<'a>> {
+        let (mut value, mut last) = self.number(start)?;
+        let mut number = self.tokens[start].joined(self.tokens[last]);
+        let before = &self.text[..number.start];
+        let after_sign = before.strip_suffix(['-', '−']);
+        // A number that is written on to a word is part of a name, as in "v2" and "RT-12".
+        let is_in_digits = self.token(start).starts_with(|c: char| c.is_ascii_digit());
+        if is_in_digits && after_sign.unwrap_or(before).ends_with(char::is_alphabetic) {
+            return None;
+        }
+        if let Some(rest) = after_sign.filter(|rest| rest.is_empty() || rest.ends_with([' ', '('])) {
+            (value, number.start) = (-value, rest.len());
+        }
+
+        // A currency's sign may come first. Letters before a number are more often the unit of an earlier one.
+        let sign = start.checked_sub(1).filter(|&index| self.token(index).starts_with(['$', '€', '£', '¥']));
+        let prefix = sign.and_then(|index| self.conventions.unit(self.token(index)));
+        let has_prefix = prefix.is_some();
+        let unit_after = |last: usize| {
+            let is_hyphen = self.token(last + 1) == "-";
+            self.name(last + 1 + usize::from(is_hyphen), |name| self.conventions.unit(name)).filter(|_| !has_prefix)
+        };
+        if unit_after(last).is_none()
+            && let Some(scale) = self.conventions.scales.get(&*lowercase(self.token(last + 1)))
+        {
+            (value, last) = (value * scale, last + 1);
+            number.end = self.tokens[last].end;
+        }
+        let suffix = unit_after(last);
+        let unit = prefix.or(suffix.map(|(unit, _)| unit));
+        // The word for "one" is an article or a pronoun too.
+        if !is_in_digits && value == 1.0 && unit.is_none() {
+            return None;
+        }
+        let ends = [sign.filter(|_| has_prefix), suffix.map(|(_, last)| last)].into_iter().flatten();
+        let span = ends.map(|index| self.tokens[index]).fold(number, ByteSpan::joined);
+        Some(Quantity { span, number, value: Value::Amount(value, unit) })
+    }
+
+    /// Reads a numeral, a number word, or a word for tens with one for ones. Gives the index of its last token too.
+    fn number(&self, start: usize) -> Option<(f64, usize)> {
+        let word = |index| self.conventions.numbers.get(&*lowercase(self.token(index))).copied();
+        let Some(value) = word(start) else { return Some((self.numeral(self.token(start))?, start)) };
+        let next = start + 1 + usize::from(self.token(start + 1) == "-");
+        let ones = word(next).filter(|&ones| value >= 20.0 && value % 10.0 == 0.0 && ones < 10.0);
+        Some(ones.map_or((value, start), |ones| (value + ones, next)))
+    }
+
+    /// A source may be in another notation than the language's, as JSON always may. So a separator is a decimal one
+    /// unless it repeats, or is the language's own for groups and has three digits after it.
+    fn numeral(&self, token: &str) -> Option<f64> {
+        let is_separator = |c| c == '.' || c == ',';
+        if !token.starts_with(|c: char| c.is_ascii_digit()) || token.contains([':', '/', '-']) {
+            return None;
+        }
+        let (mut whole, mut fraction) = (token, "");
+        if let Some((before, after)) = token.rsplit_once(is_separator) {
+            let separator = token[before.len()..].chars().next()?;
+            let is_usual = Some(separator) == self.digit_separator && !before.contains(is_separator) && before != "0";
+            if after.len() != 3 || !(is_usual || before.contains(separator)) {
+                (whole, fraction) = (before, after);
+            }
+        }
+        // Other groups make a version number, such as 1.2.3.
+        let is_grouped = whole.split(is_separator).skip(1).all(|group| group.len() == 3);
+        is_grouped.then(|| format!("{}.{fraction}0", whole.replace(is_separator, "")).parse().ok())?
+    }
+
+    /// Looks up the longest run of tokens from `start` that has a meaning. Gives it with the index of the last token.
+    fn name<T>(&self, start: usize, meaning: impl Fn(&str) -> Option<T>) -> Option<(T, usize)> {
+        (start..self.tokens.len().min(start + MAX_NAME_TOKENS)).rev().find_map(|last| {
+            let name = lowercase(self.tokens[start].joined(self.tokens[last]).of(self.text));
+            Some((meaning(&name)?, last))
+        })
+    }
+
+    /// Gives the start of a range the unit of its end: "5 to 7 days" starts with five days.
+    fn complete_range(&self, start: &mut Quantity<'a>, end: &Quantity<'a>) {
+        let between = self.text.get(start.span.end..end.span.start).unwrap_or_default().trim();
+        let is_range = matches!(between, "-" | "–" | "—") || self.conventions.range_words.contains(&lowercase(between));
+        if let (true, Value::Amount(_, unit @ None), Value::Amount(_, of_end)) = (is_range, &mut start.value, end.value)
+        {
+            *unit = of_end;
+        }
+    }
+
+    /// The text of a token, or nothing past the last one.
+    fn token(&self, index: usize) -> &str {
+        self.tokens.get(index).map_or("", |token| token.of(self.text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing;
+
+    fn conventions(day_first: bool) -> Conventions {
+        let months = ["january", "february", "march, mar"];
+        let conventions = serde_json::json!({
+            "numbers": { "one": 1, "five": 5, "twenty": 20 },
+            "scales": { "million": 1e6, "m": 1e6 },
+            "range_words": "to",
+            "units": {
+                "length": [[1, "m"], [0.01, "cm"]],
+                "mass": [[1, "g"], [0.001, "mg"]],
+                "time": [[1, "day, days"], [7, "week"]],
+                "dollar": [[1, "$, dollars"]],
+            },
+            "months": months,
+            "date_words": "th, of",
+            "day_first": day_first,
+            "before_noon": "am, a.m.",
+            "after_noon": "pm, p.m.",
+        });
+        serde_json::from_value(conventions).unwrap()
+    }
+
+    /// The worst agreement among the claim's quantities.
+    fn agreement(claim: &str, source: &str, digit_separator: char) -> Option<Agreement> {
+        let conventions = conventions(digit_separator == '.');
+        let [claim, source] = [claim, source].map(|text| find(text, &conventions, Some(digit_separator)));
+        claim.iter().filter_map(|own| source.iter().map(|other| own.value.agreement(other.value)).max()).min()
+    }
+
+    #[test]
+    fn quantities_are_compared_by_value() {
+        use Agreement::*;
+        let cases = [
+            ("150 cm", "a 1.5 m cable", Exact),
+            ("0.5 g", "500mg", Exact),
+            ("3,000 g", "3,000 mg", OtherUnit),
+            ("$1.5m", "1,500,000 dollars", Exact),
+            ("1.5 million", "1,480,000", Approximate),
+            ("in 1889", "in 1884", None),
+            ("five to 7 days", "5–7 days", Exact),
+            ("5 to 7 days", "5 m, or one week", OtherUnit),
+            ("a twenty-five-day trial", "25 days", Exact),
+            ("-10 to 45", "between −10 and +45", Exact),
+            ("10", "-10", None),
+            ("5:30 PM", "17:30-23:0", Exact),
+            ("9 p.m.", "9:0-14:0", None),
+            ("the 5th of March 2027", "2027-03-05", Exact),
+            ("March 5, 2027", "03/05/2027", Exact),
+            ("March 5, 2027", "5 Mar", Approximate),
+            ("March 2026", "March 5, 2027", None),
+        ];
+        for (claim, source, expected) in cases {
+            assert_eq!(agreement(claim, source, ','), Some(expected), "{claim} in {source}");
+        }
+    }
+
+    #[test]
+    fn the_notation_is_the_language_s_own() {
+        for (claim, source) in
+            [("1250,50", "1.250,50"), ("1.250", "1250"), ("84,5", "84.5"), ("5 march 2027", "05/03/2027")]
+        {
+            assert_eq!(agreement(claim, source, '.'), Some(Agreement::Exact), "{claim} in {source}");
+        }
+    }
+
+    #[test]
+    fn names_and_pronouns_are_no_quantities() {
+        assert_eq!(find("No one uses v2, RT-12 or 1.2.3 in March.", &conventions(false), Some(',')), []);
+    }
+
+    proptest! {
+        #![proptest_config(testing::proptest_config(256))]
+
+        #[test]
+        fn every_quantity_slices_its_text_and_agrees_with_itself(text in "([0-9]{1,12}|[-−$.,:/ ]|m|pm|March|five|é){0,20}") {
+            for quantity in find(&text, &conventions(false), Some(',')) {
+                prop_assert!(quantity.span.is_in(&text) && quantity.span.covers(quantity.number));
+                prop_assert_eq!(quantity.value.agreement(quantity.value), Agreement::Exact);
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! What a language checks answers with: its conventions, and its trained checker.
+
+use lexent_core::tasks::check::{Checker, Conventions};
+
+use super::files::Files;
+use crate::{Error, Result, checker};
+
+pub(crate) struct Checking {
+    pub conventions: Conventions,
+    /// It serves only with the pair model that it was trained for.
+    pub checker: Option<Checker>,
+}
+
+impl Checking {
+    pub fn read(files: &Files) -> Result<Self> {
+        let mut conventions = Conventions::default();
+        if let Some(file) = &files.check_conventions {
+            conventions = toml::from_str(&file.text()?).map_err(|error| {
+                let remedy = "the manual's page on checking answers lists the keys";
+                Error::Config(format!("{file}: {}; {remedy}", error.to_string().trim_end()))
+            })?;
+        }
+        Ok(Self { conventions, checker: files.checker.as_ref().map(checker::read).transpose()? })
+    }
+}
