@@ -162,6 +162,13 @@ fn a_citation_holds_only_for_the_passage_that_supports_the_claim() {
 }
 
 #[test]
+fn an_invented_address_is_marked_even_in_a_courtesy() {
+    let answer = "Feel free to write to care@shop.example if you need anything else!";
+    let claims = builtin_server().call(request(answer, &[("a", "Write to help@shop.example.")])).unwrap().claims;
+    assert_eq!(slice(answer, claims[0].unsupported_spans.first().copied()), "care@shop.example");
+}
+
+#[test]
 fn another_method_reads_the_answer_alike_and_marks_whole_sentences() {
     let answer = "# Hours\n\nThe shop is open [1].";
     let request = CheckRequest { method: "neural".into(), ..request(answer, &[("", "The shop is shut.")]) };

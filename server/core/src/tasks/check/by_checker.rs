@@ -57,9 +57,8 @@ fn finding(
 
     let mut probabilities = measurement.labels.with_entailment(support);
     // A model takes any two sentences about different things for a contradiction.
-    if queries.own.relevance_of(evidence.iter().flat_map(|&part| sources.index.with_titles(part)))
-        == Relevance::Unrelated
-    {
+    let with_titles = evidence.iter().flat_map(|&part| sources.index.with_titles(part));
+    if queries.own.relevance_of(with_titles) == Relevance::Unrelated {
         probabilities = Probabilities { neutral: 1.0 - support, contradiction: 0.0, ..probabilities };
     }
     let label = probabilities.verdict();
@@ -83,7 +82,7 @@ fn add_other_sources(sources: &Sources, queries: &Queries, pair: &Pair, finding:
     }
     let is_other = |source| finding.supporting.iter().all(|citation| citation.source != source);
     let parts = queries.own.second_opinions(is_other, &sources.resources.budget)?;
-    let (model, claim): (_, &str) = (sources.resources.pair_model()?, &pair.hypothesis);
+    let (model, claim) = (sources.resources.pair_model()?, pair.hypothesis.as_str());
     for part in parts {
         let text = sources.text(sources.index.in_context(part).into_iter().unique(), &[part]);
         if !model.fits(&[(&text, claim)])? {

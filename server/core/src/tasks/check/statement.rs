@@ -23,6 +23,9 @@ const MAX_LEAD_INS: usize = 2;
 /// A longer question or lead-in is a text of its own, and would crowd the claim out of the model's window.
 const MAX_CONTEXT_BYTES: usize = 300;
 
+/// The most that is read of a block to see whether it starts with a label such as "Sources:".
+const MAX_LABEL_BYTES: usize = 40;
+
 /// A sentence of an answer.
 pub(super) struct Sentence {
     /// Where it stands in the caller's answer.
@@ -233,6 +236,7 @@ impl<'a> Outline<'a> {
         let blocks = self.answer.blocks();
         let is_labelled = |block: usize, needs_colon: bool| {
             let text = blocks[block].span.of(self.answer.text());
+            let text = &text[..text.floor_char_boundary(MAX_LABEL_BYTES)];
             let label = text.split_once(':').map(|(label, _)| label).or((!needs_colon).then_some(text));
             label.is_some_and(|label| self.conventions.source_words.contains(&lowercase(label.trim())))
         };

@@ -81,7 +81,7 @@ fn citations_and_step_numbers_are_no_part_of_a_claim() {
         "[^1]",
         "[guide.pdf]",
         "【2†source】",
-        "(Source: Handbook, p. 12)",
+        "(Source: Handbook, page 12)",
         "(see passages 1 and 2)",
         "([Guide](https://a.example/b))",
         "[[1]](https://a.example)",

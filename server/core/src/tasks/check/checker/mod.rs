@@ -179,7 +179,12 @@ impl Scores {
             let least = log_odds.iter().copied().fold(f64::MIN, f64::max).min(logit(MARKED, MAX_LOG_ODDS));
             wrong_words = log_odds.iter().map(|&own| own >= least).collect();
         }
-        Judgement { is_claim: self.claim > 0.0, support, wrong_spans: runs(&measurement.words, &wrong_words) }
+        // An offer of help at an invented address must not pass as a courtesy.
+        Judgement {
+            is_claim: self.claim > 0.0 || is_invented,
+            support,
+            wrong_spans: runs(&measurement.words, &wrong_words),
+        }
     }
 
     fn support(&self, verdict: &Classifier, measurement: &Measurement) -> f64 {
