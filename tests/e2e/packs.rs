@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use lexent_core::rank::fused::Fused;
 use lexent_host::config::DataFile;
 use lexent_host::{Config, Engine, Linked, tagger, weights};
 use sha2::{Digest, Sha256};
@@ -146,8 +147,9 @@ fn weights_are_chosen_by_the_masked_model_that_they_were_fitted_on() {
         let resource = format!("{{ plugin = 'encoder', source = '{model}', settings.head = 'masked' }}");
         sandbox.write("lexent.toml", format!("[languages.{language}]\n{start}\nresources.masked_model = {resource}"));
         let expected = weights::read(&DataFile::Disk(builtin_pack(pack).join("substitution.toml"))).unwrap();
-        let found = format!("{:?}", engine(&sandbox).fused("").unwrap());
-        assert_eq!(found, format!("{expected:?}"), "{language} with {start} and {model}");
+        let weights = |fused: &Fused| format!("{:?} {:?}", fused.first, fused.second);
+        let found = weights(engine(&sandbox).fused("").unwrap());
+        assert_eq!(found, weights(&expected), "{language} with {start} and {model}");
     }
 }
 

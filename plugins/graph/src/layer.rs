@@ -112,8 +112,10 @@ impl Layer {
     fn adjacency(&self) -> &Csr {
         self.adjacency.get_or_init(|| {
             let mut pairs: Vec<_> = self.links.iter().map(|link| (link[0], link[1])).collect();
+            // They were written in order, so this is one pass. It keeps a damaged file from causing a panic.
+            pairs.sort_unstable();
             pairs.dedup();
-            Csr::from_sorted_edges(&pairs).expect("the links were sorted when they were written")
+            Csr::from_sorted_edges(&pairs).expect("the pairs are sorted and distinct")
         })
     }
 }
