@@ -127,7 +127,11 @@ fn read(resources: &Resources, fused: Option<&Fused>, target: &Target) -> Result
     {
         let ranking = fused.score(resources, target)?;
         let is_term = !ranking.candidates.is_empty() && known.iter().any(|entry| entry.reading == ranking.reading);
-        return Ok(is_term.then_some(ranking));
+        // A query is no sentence, so the tagger may give a word a class that it lacks, as "leather" in "leather sofas".
+        // The rules then read it, unless its capital makes it a name.
+        if is_term || target.word().starts_with(char::is_uppercase) {
+            return Ok(is_term.then_some(ranking));
+        }
     }
 
     if target.likeliest_reading().is_none() {
