@@ -102,8 +102,8 @@ impl Comparison {
         let negates = |part: usize| {
             let (document, span) = (&index.documents[index.parts[part].source], index.parts[part].span);
             let from = document.reversals().partition_point(|reversal| reversal.scope.end <= span.start);
-            let within = document.reversals()[from..].iter().take_while(|reversal| reversal.scope.start < span.end);
-            within.clone().any(|reversal| reversal.negates)
+            let mut within = document.reversals()[from..].iter().take_while(|reversal| reversal.scope.start < span.end);
+            within.any(|reversal| reversal.negates)
         };
         let is_negated = document.reversals().iter().any(|reversal| reversal.negates);
         let heading_words = best.and_then(|part| index.title(part)).map(|heading| {
@@ -225,7 +225,11 @@ fn is_invented(sources: &Sources, word: &Word, spelling: &str) -> Result<bool> {
     // An answer may add or drop the scheme and the last slash of an address, and capitalize it to start a sentence.
     let core =
         spelling.split_once("://").map_or(spelling, |(_, rest)| rest).trim_start_matches("www.").trim_end_matches('/');
-    Ok(must_be_exact && !sources.contain(core)? && !sources.contain(&core.to_lowercase())?)
+    if !must_be_exact || sources.contain(core)? {
+        return Ok(false);
+    }
+    let in_lower_case = core.to_lowercase();
+    Ok(in_lower_case == core || !sources.contain(&in_lower_case)?)
 }
 
 /// Writes a quantity as the premise does, if the premise has it only in another notation or unit.

@@ -86,7 +86,7 @@ impl<'a> Pair<'a> {
         let text = fit(sources, &mut premise, &(prefix.clone() + own))?;
         let mut comparison = Comparison::new(sources, statement, queries, &premise, &text)?;
         let respelled = |edits: &[Edit]| prefix.clone() + &Edit::apply(edits, own, (0..own.len()).into());
-        if !model.fits(&[(&text, &respelled(&comparison.respellings))])? {
+        if !comparison.respellings.is_empty() && !model.fits(&[(&text, &respelled(&comparison.respellings))])? {
             comparison.respellings.clear();
         }
         let hypothesis = respelled(&comparison.respellings);
@@ -103,7 +103,9 @@ impl<'a> Pair<'a> {
         let mut side_texts =
             side_parts.map(|parts| (!parts.is_empty()).then(|| sources.text(parts.iter().copied(), &[])));
         for text in &mut side_texts {
-            if !model.fits(&[(text.as_deref().unwrap_or_default(), &hypothesis)])? {
+            if let Some(side) = text
+                && !model.fits(&[(side, &hypothesis)])?
+            {
                 *text = None;
             }
         }
