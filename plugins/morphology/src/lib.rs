@@ -9,6 +9,7 @@ mod classes;
 mod clitics;
 mod dictionary;
 mod features;
+mod frequencies;
 mod grammar;
 mod inflection;
 mod reference;
@@ -22,6 +23,7 @@ mod tokenizer;
 use std::path::PathBuf;
 
 use dictionary::{Dictionary, Lexemes};
+use frequencies::{Frequencies, FrequencyLists};
 use grammar::Grammar;
 use lexent_sdk::proto::{
     AgreeRequest, Capability, DescribeResponse, Edit, OrthographyResponse, PartOfSpeech, Reading, ReferResponse,
@@ -39,6 +41,7 @@ const READERS_REVISION: u32 = 2;
 pub struct Morphology {
     grammar: Grammar,
     dictionary: Dictionary,
+    frequencies: Frequencies,
 }
 
 impl Plugin for Morphology {
@@ -67,9 +70,12 @@ impl Plugin for Morphology {
         let grammar = Grammar::parse(&text).map_err(|problem| Error::Invalid(format!("{origin}: {problem}")))?;
 
         let (mut lexemes, mut stop_words) = (Lexemes::default(), String::new());
+        let mut frequencies = FrequencyLists::default();
         for path in others {
             match source::extension(path).as_str() {
                 "stop" => stop_words += &source::read(path)?,
+                "msgpack" => frequencies.read_wordfreq(path)?,
+                "freq" => frequencies.read_counts(path)?,
                 _ => tables::read(path, &grammar, &mut lexemes)?,
             }
         }
@@ -79,6 +85,7 @@ impl Plugin for Morphology {
         writer.section("grammar", text.as_bytes())?;
         writer.section("stop_words", stop_words.as_bytes())?;
         lexemes.write(&mut writer)?;
+        frequencies.write(&mut writer)?;
         writer.finish()
     }
 
@@ -88,7 +95,7 @@ impl Plugin for Morphology {
         let grammar = str::from_utf8(&text).ok().and_then(|text| Grammar::parse(text).ok());
         let mut grammar = grammar.ok_or_else(|| text.damaged())?;
         grammar.stop_words.add(&String::from_utf8_lossy(&store.section("stop_words")?));
-        Ok(Self { grammar, dictionary: Dictionary::open(&store)? })
+        Ok(Self { grammar, dictionary: Dictionary::open(&store)?, frequencies: Frequencies::open(&store)? })
     }
 
     fn analyzer(&self) -> Option<&dyn Analyzer> {
@@ -108,6 +115,10 @@ impl Analyzer for Morphology {
             reading.offensive = reading.lemma.split([' ', '-']).any(|part| self.grammar.offensive_words.contains(part));
         }
         Ok(readings)
+    }
+
+    fn zipf(&self, word: &str) -> Result<f32> {
+        self.frequencies.zipf(self.accented(word)?.as_deref().unwrap_or(word))
     }
 
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {

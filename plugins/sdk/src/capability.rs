@@ -18,6 +18,11 @@ pub trait Analyzer {
     /// Lists the ways to read a word or phrase.
     fn analyze(&self, word: &str) -> Result<Vec<Reading>>;
 
+    /// Tells how common a word or phrase is: the decimal logarithm of its occurrences in a billion words, or zero.
+    fn zipf(&self, _word: &str) -> Result<f32> {
+        Ok(0.0)
+    }
+
     /// Spells one form of a lemma, the usual way first.
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>>;
 

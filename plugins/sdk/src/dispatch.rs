@@ -49,7 +49,9 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
         Kind::Tokenize(request) => analyzer()?.tokenize(&request.text)?.encode_to_vec(),
         Kind::Analyze(request) => {
             let analyzer = analyzer()?;
-            let analyses = each(&request.words, |word| Ok(Analysis { readings: analyzer.analyze(word)? }))?;
+            let analyses = each(&request.words, |word| {
+                Ok(Analysis { readings: analyzer.analyze(word)?, zipf: analyzer.zipf(word)? })
+            })?;
             AnalyzeResponse { analyses }.encode_to_vec()
         }
         Kind::Inflect(request) => {

@@ -1,6 +1,7 @@
 //! The formats of lexicons, tables and test sets, as they are published and as users save them.
 
 mod counts_and_pairs;
+mod frequencies;
 mod inflections;
 mod thesauri;
 mod wordnets;

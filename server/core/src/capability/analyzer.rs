@@ -7,7 +7,7 @@ pub trait Analyzer: Send + Sync {
     fn tokenize(&self, text: &str) -> Result<Tokenized>;
 
     /// Lists the ways to read each word or phrase, out of context.
-    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>>;
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Analysis>>;
 
     /// Spells each lemma in the form of a reading, the usual spelling first. A lemma may lack the form.
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>>;
@@ -128,6 +128,15 @@ impl FromIterator<PartOfSpeech> for Classes {
     fn from_iter<I: IntoIterator<Item = PartOfSpeech>>(classes: I) -> Self {
         Self(classes.into_iter().fold(0, |bits, class| bits | 1 << class as u8))
     }
+}
+
+/// What an analyzer knows of a word or phrase, out of context.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Analysis {
+    /// The ways to read it. Known ones come before guessed ones.
+    pub readings: Vec<Reading>,
+    /// Its Zipf frequency: the decimal logarithm of its occurrences in a billion words, or zero if that is not known.
+    pub zipf: f32,
 }
 
 /// One way to read a word: as a form of a lemma.

@@ -11,7 +11,8 @@ mod orthography;
 mod plain;
 
 pub use analyzer::{
-    Analyzer, Anaphor, Classes, Mention, PartOfSpeech, Reading, References, Reversal, Token, TokenKind, Tokenized,
+    Analysis, Analyzer, Anaphor, Classes, Mention, PartOfSpeech, Reading, References, Reversal, Token, TokenKind,
+    Tokenized,
 };
 pub use corpus::{Ngrams, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};

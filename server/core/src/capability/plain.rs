@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Analyzer, Reading, Token, Tokenized};
+use super::{Analysis, Analyzer, Reading, Token, Tokenized};
 use crate::{ByteSpan, Edit, Result};
 
 /// The analyzer of a language that has none. It splits text by Unicode's rules, and takes every word for its own lemma.
@@ -19,9 +19,9 @@ impl Analyzer for PlainAnalyzer {
         Ok(Tokenized { tokens: tokens.collect(), sentences, reversals: Vec::new() })
     }
 
-    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Analysis>> {
         let reading = |word: &str| Reading { lemma: word.to_lowercase(), guessed: true, ..Reading::default() };
-        Ok(words.iter().map(|word| vec![reading(word)]).collect())
+        Ok(words.iter().map(|word| Analysis { readings: vec![reading(word)], zipf: 0.0 }).collect())
     }
 
     fn inflect(&self, lemmas: &[&str], _: &Reading) -> Result<Vec<Vec<String>>> {

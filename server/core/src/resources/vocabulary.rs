@@ -9,7 +9,7 @@ use quick_cache::sync::Cache;
 
 use super::Resources;
 use crate::Result;
-use crate::capability::{Orthography, PartOfSpeech, Reading, Usage};
+use crate::capability::{Analysis, Orthography, PartOfSpeech, Reading, Usage};
 
 /// The number of cached words. It covers the everyday vocabulary of a language, in about 20 MB.
 const CACHED_WORDS: usize = 30_000;
@@ -53,9 +53,19 @@ pub(crate) enum Attestation {
 
 /// Every reading of one word. Cloning it is cheap.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Entries(Arc<[Entry]>);
+pub(crate) struct Entries {
+    entries: Arc<[Entry]>,
+    zipf: f32,
+}
 
 impl Entries {
+    /// How common the spelling is: the decimal logarithm of its occurrences in a billion words. It is zero for a word
+    /// that the analyzer's frequency lists lack, and for readings that were collected anew.
+    #[allow(dead_code)]
+    pub fn zipf(&self) -> f32 {
+        self.zipf
+    }
+
     /// The best attested readings. A guess is among them only if nothing better is known.
     pub fn credible(&self) -> impl DoubleEndedIterator<Item = &Entry> + Clone {
         let best = self.iter().map(|entry| entry.attestation).max();
@@ -72,13 +82,13 @@ impl Deref for Entries {
     type Target = [Entry];
 
     fn deref(&self) -> &[Entry] {
-        &self.0
+        &self.entries
     }
 }
 
 impl FromIterator<Entry> for Entries {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self(entries.into_iter().collect())
+        Self { entries: entries.into_iter().collect(), zipf: 0.0 }
     }
 }
 
@@ -142,8 +152,11 @@ impl Resources {
 
     fn look_up_uncached(&self, words: &[&str]) -> Result<Vec<Entries>> {
         let analyses = self.analyzer().analyze(words)?;
-        let mut usages: IndexMap<&str, Vec<Usage>> =
-            analyses.iter().flatten().map(|reading| (reading.lemma.as_str(), Vec::new())).collect();
+        let mut usages: IndexMap<&str, Vec<Usage>> = analyses
+            .iter()
+            .flat_map(|analysis| &analysis.readings)
+            .map(|reading| (reading.lemma.as_str(), Vec::new()))
+            .collect();
         let lemmas: Vec<_> = usages.keys().copied().collect();
         for lexicon in &self.lexicons {
             for (all, found) in usages.values_mut().zip(lexicon.look_up(&lemmas)?) {
@@ -151,7 +164,8 @@ impl Resources {
             }
         }
         let entry = |reading: &Reading| entry(reading, &usages[reading.lemma.as_str()]);
-        Ok(analyses.iter().map(|readings| readings.iter().map(entry).collect()).collect())
+        let entries = |word: &Analysis| Entries { entries: word.readings.iter().map(entry).collect(), zipf: word.zipf };
+        Ok(analyses.iter().map(entries).collect())
     }
 }
 

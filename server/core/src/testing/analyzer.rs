@@ -1,7 +1,7 @@
 //! An analyzer that knows a small table of forms, the articles "a" and "an", and the negations "not" and "no".
 
 use crate::capability::PartOfSpeech::{self, Adjective, Adverb, Function, Noun, Verb};
-use crate::capability::{Analyzer, Orthography, PlainAnalyzer, Reading, Reversal, Tokenized};
+use crate::capability::{Analysis, Analyzer, Orthography, PlainAnalyzer, Reading, Reversal, Tokenized};
 use crate::{ByteSpan, Edit, Result};
 
 /// Each class with its lemmas. A noun also has a plural in "s".
@@ -37,12 +37,12 @@ impl Analyzer for FakeAnalyzer {
         Ok(tokenized)
     }
 
-    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Analysis>> {
         let analyze = |word: &&str| match readings(&word.to_lowercase()) {
             listed if listed.is_empty() => vec![Reading { guessed: true, ..reading(&word.to_lowercase(), Noun, "") }],
             listed => listed,
         };
-        Ok(words.iter().map(analyze).collect())
+        Ok(words.iter().map(|word| Analysis { readings: analyze(word), zipf: 0.0 }).collect())
     }
 
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>> {

@@ -12,8 +12,8 @@ use crate::error::without_credentials;
 /// One entry of a resource's `source`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Source {
-    /// `package:NAME`: an npm or PyPI package that a pack pins.
-    Package(String),
+    /// `package:NAME`: an npm or PyPI package that a pack pins. `#path=PATH` picks another file of it.
+    Package(PackagePart),
     /// `hub:OWNER/NAME`, or `hub:OWNER/NAME@REVISION`: a model on the Hugging Face hub.
     Hub {
         /// `OWNER/NAME`.
@@ -38,6 +38,14 @@ pub enum Source {
     Path(PathBuf),
 }
 
+/// The name of a `package:` source, with the options that follow its `#`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PackagePart {
+    pub(crate) name: String,
+    /// The files and folders that the plugin gets, in place of those that the pack lists.
+    pub(crate) paths: Vec<InnerPath>,
+}
+
 /// The address of a `url:` source, with the options that follow its `#`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Url {
@@ -52,7 +60,7 @@ impl Source {
     /// Reads a source as the configuration writes it. An error does not quote it, since a URL may hold a password.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         match text.split_once(':') {
-            Some(("package", name)) => Ok(Self::Package(name.to_owned())),
+            Some(("package", name)) => PackagePart::parse(name).map(Self::Package),
             Some(("hub", name)) => parse_hub(name),
             Some(("url", url)) => Url::parse(url).map(Self::Url),
             Some(("pack", path)) => Ok(Self::Pack(path.into())),
@@ -86,6 +94,16 @@ fn parse_hub(text: &str) -> Result<Source, &'static str> {
         return Err("this is no model name; write hub:OWNER/NAME or hub:OWNER/NAME@REVISION");
     }
     Ok(Source::Hub { model: model.to_owned(), revision: revision.map(str::to_owned) })
+}
+
+impl PackagePart {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        let (name, options) = text.split_once('#').unwrap_or((text, ""));
+        let path = |option: &str| {
+            option.strip_prefix("path=").ok_or("expected path=PATH after the `#` of a package")?.to_owned().try_into()
+        };
+        Ok(Self { name: name.to_owned(), paths: options.split_terminator('&').map(path).collect::<Result<_, _>>()? })
+    }
 }
 
 impl Url {
@@ -123,7 +141,14 @@ impl fmt::Display for Url {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Package(name) => write!(f, "package:{name}"),
+            Self::Package(PackagePart { name, paths }) if paths.is_empty() => write!(f, "package:{name}"),
+            Self::Package(PackagePart { name, paths }) => {
+                write!(
+                    f,
+                    "package:{name}#path={}",
+                    itertools::join(paths.iter().map(|path| path.0.display()), "&path=")
+                )
+            }
             Self::Hub { model, revision: None } => write!(f, "hub:{model}"),
             Self::Hub { model, revision: Some(revision) } => write!(f, "hub:{model}@{revision}"),
             Self::Url(url) => write!(f, "url:{url}"),

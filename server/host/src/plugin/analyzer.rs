@@ -1,11 +1,15 @@
 use lexent_core::capability::{
-    Analyzer, Anaphor, Mention, Orthography, PartOfSpeech, Reading, References, Reversal, Token, TokenKind, Tokenized,
+    Analysis, Analyzer, Anaphor, Mention, Orthography, PartOfSpeech, Reading, References, Reversal, Token, TokenKind,
+    Tokenized,
 };
 use lexent_core::{ByteSpan, Edit, Result};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
 use super::{Instance, owned};
+
+/// The Zipf frequency of a word that makes up a whole text.
+const MAX_ZIPF: f32 = 9.0;
 
 impl Analyzer for Instance {
     fn tokenize(&self, text: &str) -> Result<Tokenized> {
@@ -46,7 +50,7 @@ impl Analyzer for Instance {
         Ok(Tokenized { tokens, sentences, reversals })
     }
 
-    fn analyze(&self, words: &[&str]) -> Result<Vec<Vec<Reading>>> {
+    fn analyze(&self, words: &[&str]) -> Result<Vec<Analysis>> {
         let reply: proto::AnalyzeResponse = self.call(Kind::Analyze(proto::AnalyzeRequest { words: owned(words) }))?;
         let reading = |reading: proto::Reading| {
             let part_of_speech = part_of_speech(reading.part_of_speech());
@@ -61,8 +65,9 @@ impl Analyzer for Instance {
                 offensive,
             })
         };
-        self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity out of range", |word| {
-            word.readings.into_iter().map(reading).collect()
+        self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity or a frequency out of range", |word| {
+            let readings = word.readings.into_iter().map(reading).collect::<Option<_>>()?;
+            (0.0..=MAX_ZIPF).contains(&word.zipf).then_some(Analysis { readings, zipf: word.zipf })
         })
     }
 

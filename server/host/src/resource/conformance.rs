@@ -105,8 +105,10 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
     }
     match capability {
         Capability::Analyzer => joined(instance.analyze(words)?, words, |word| {
-            let (text, reading) =
-                (format!("No {word} is here. «{word}»"), instance.analyze(&[word])?.concat().pop().unwrap_or_default());
+            let (text, reading) = (
+                format!("No {word} is here. «{word}»"),
+                instance.analyze(&[word])?.remove(0).readings.pop().unwrap_or_default(),
+            );
             let edits = instance.agree(&text, (3..3 + word.len()).into(), &reading, &WORDS)?;
             Ok((instance.tokenize(&text)?, instance.refer(&text)?, instance.inflect(&WORDS, &reading)?, edits))
         }),

@@ -31,17 +31,17 @@ impl<'a> Artifact<'a> {
     /// The artifact that a source stands for, if it is of such a kind.
     pub fn of(source: &'a Source, packs: &'a Packs) -> Result<Option<Self>> {
         match source {
-            Source::Package(name) => Ok(Some(Self::of_package(packs.package(name)?))),
+            Source::Package(part) => Ok(Some(Self::of_package(packs.package(&part.name)?, &part.paths))),
             Source::Url(url) => Self::of_url(url, packs).map(Some),
             _ => Ok(None),
         }
     }
 
-    fn of_package(package: &'a Package) -> Self {
+    fn of_package(package: &'a Package, paths: &'a [InnerPath]) -> Self {
         Self {
             origin: Origin::Registry(package),
             sha256: &package.file.sha256,
-            paths: &package.paths,
+            paths: if paths.is_empty() { &package.paths } else { paths },
             bytes: Some(package.file.bytes),
             licence: Some(&package.licence),
         }

@@ -14,7 +14,8 @@ pub(crate) struct Package {
     pub file: PinnedFile,
     /// An archive inside the package, which is unpacked as well.
     pub unpack: Option<InnerPath>,
-    /// The files and folders inside the package that the plugin gets.
+    /// The files and folders inside the package that the plugin gets, unless the source names others.
+    #[serde(default)]
     pub paths: Vec<InnerPath>,
     pub licence: String,
 }
