@@ -32,6 +32,11 @@ func (c *Client) Substitute(ctx context.Context, request *pb.SubstituteRequest) 
 	return call(ctx, c, c.stub.Substitute, request)
 }
 
+// Suggest finds substitutes for every word of a paragraph.
+func (c *Client) Suggest(ctx context.Context, request *pb.SuggestRequest) (*pb.SuggestResponse, error) {
+	return call(ctx, c, c.stub.Suggest, request)
+}
+
 // Expand gives each word or phrase of a search query the synonyms of its sense there.
 func (c *Client) Expand(ctx context.Context, request *pb.ExpandRequest) (*pb.ExpandResponse, error) {
 	return call(ctx, c, c.stub.Expand, request)
@@ -71,6 +76,11 @@ func (c *Client) ListLanguages(ctx context.Context) (*pb.ListLanguagesResponse, 
 // SubstituteAll is Substitute in bulk. See [Outcome].
 func (c *Client) SubstituteAll(ctx context.Context, requests iter.Seq[*pb.SubstituteRequest]) iter.Seq2[Outcome[pb.SubstituteResponse], error] {
 	return bulk[pb.SubstituteResponse](ctx, c, c.stub.SubstituteStream, requests)
+}
+
+// SuggestAll is Suggest in bulk. See [Outcome].
+func (c *Client) SuggestAll(ctx context.Context, requests iter.Seq[*pb.SuggestRequest]) iter.Seq2[Outcome[pb.SuggestResponse], error] {
+	return bulk[pb.SuggestResponse](ctx, c, c.stub.SuggestStream, requests)
 }
 
 // ExpandAll is Expand in bulk. See [Outcome].

@@ -130,6 +130,7 @@ fn outputs_depend_neither_on_the_batch_nor_on_other_variants() {
         variants: [&[replacement("dog")], others, &[replacement("hound")]].concat(),
         reads: reading(layer, &[place::Kind::Slot(others.len() as u32 + 1)]),
         second: None,
+        ..Input::default()
     };
     // So many variants are spread over several sequences.
     let inputs = [input(2, &[]), input(0, &[]), input(2, &vec![replacement("big old cat"); 200]), input(1, &[])];

@@ -529,7 +529,13 @@ type SubstituteRequest struct {
 	// Which of the language's resources to use. See `Resource.name`.
 	Resources []string `protobuf:"bytes,14,rep,name=resources,proto3" json:"resources,omitempty"`
 	// In place of `target`: the word or phrase as the text has it. The first place where it stands whole is taken.
-	TargetWord    string `protobuf:"bytes,15,opt,name=target_word,json=targetWord,proto3" json:"target_word,omitempty"`
+	TargetWord string `protobuf:"bytes,15,opt,name=target_word,json=targetWord,proto3" json:"target_word,omitempty"`
+	// Whether to rank for a reader who finds the target hard, and offer no word that is rarer than it.
+	Simpler bool `protobuf:"varint,16,opt,name=simpler,proto3" json:"simpler,omitempty"`
+	// Words and phrases never to offer, in any of their forms: at most 10,000, of 200 bytes each.
+	Exclude []string `protobuf:"bytes,17,rep,name=exclude,proto3" json:"exclude,omitempty"`
+	// Whether the response should have `senses`.
+	GroupBySense  bool `protobuf:"varint,18,opt,name=group_by_sense,json=groupBySense,proto3" json:"group_by_sense,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -669,6 +675,27 @@ func (x *SubstituteRequest) GetTargetWord() string {
 	return ""
 }
 
+func (x *SubstituteRequest) GetSimpler() bool {
+	if x != nil {
+		return x.Simpler
+	}
+	return false
+}
+
+func (x *SubstituteRequest) GetExclude() []string {
+	if x != nil {
+		return x.Exclude
+	}
+	return nil
+}
+
+func (x *SubstituteRequest) GetGroupBySense() bool {
+	if x != nil {
+		return x.GroupBySense
+	}
+	return false
+}
+
 // The substitutes of a target.
 type SubstituteResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -688,7 +715,9 @@ type SubstituteResponse struct {
 	// The target's dictionary form as it was read, even where there are no substitutes.
 	Lemma string `protobuf:"bytes,7,opt,name=lemma,proto3" json:"lemma,omitempty"`
 	// The target's class as it was read. Unspecified for a function word, and in a language with no analyzer.
-	PartOfSpeech  PartOfSpeech `protobuf:"varint,8,opt,name=part_of_speech,json=partOfSpeech,proto3,enum=lexent.v1.PartOfSpeech" json:"part_of_speech,omitempty"`
+	PartOfSpeech PartOfSpeech `protobuf:"varint,8,opt,name=part_of_speech,json=partOfSpeech,proto3,enum=lexent.v1.PartOfSpeech" json:"part_of_speech,omitempty"`
+	// With `group_by_sense`: the substitutes by the sense that they share with the target, the likeliest sense first.
+	Senses        []*SenseGroup `protobuf:"bytes,9,rep,name=senses,proto3" json:"senses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -779,6 +808,341 @@ func (x *SubstituteResponse) GetPartOfSpeech() PartOfSpeech {
 	return PartOfSpeech_PART_OF_SPEECH_UNSPECIFIED
 }
 
+func (x *SubstituteResponse) GetSenses() []*SenseGroup {
+	if x != nil {
+		return x.Senses
+	}
+	return nil
+}
+
+// The substitutes that belong to one sense of a target. Each substitute is in one group.
+type SenseGroup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The sense's definition. It is empty if the lexicon has none, and for a last group of substitutes of no known sense.
+	Gloss string `protobuf:"bytes,1,opt,name=gloss,proto3" json:"gloss,omitempty"`
+	// Indices into `substitutes`, best first.
+	Substitutes   []uint32 `protobuf:"varint,2,rep,packed,name=substitutes,proto3" json:"substitutes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SenseGroup) Reset() {
+	*x = SenseGroup{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SenseGroup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SenseGroup) ProtoMessage() {}
+
+func (x *SenseGroup) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SenseGroup.ProtoReflect.Descriptor instead.
+func (*SenseGroup) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SenseGroup) GetGloss() string {
+	if x != nil {
+		return x.Gloss
+	}
+	return ""
+}
+
+func (x *SenseGroup) GetSubstitutes() []uint32 {
+	if x != nil {
+		return x.Substitutes
+	}
+	return nil
+}
+
+// Asks for the substitutes of every word of a text.
+type SuggestRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A paragraph or a few, of at most 16 KiB.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// A language of `ListLanguages` that has a masked model.
+	Language string `protobuf:"bytes,2,opt,name=language,proto3" json:"language,omitempty"`
+	// What the offsets of the response count.
+	OffsetUnit OffsetUnit `protobuf:"varint,3,opt,name=offset_unit,json=offsetUnit,proto3,enum=lexent.v1.OffsetUnit" json:"offset_unit,omitempty"`
+	// The most substitutes for each word, up to 50. Zero means 5.
+	Limit uint32 `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	// As in `SubstituteRequest`.
+	MinScore float64 `protobuf:"fixed64,5,opt,name=min_score,json=minScore,proto3" json:"min_score,omitempty"`
+	// As in `SubstituteRequest`.
+	Simpler bool `protobuf:"varint,6,opt,name=simpler,proto3" json:"simpler,omitempty"`
+	// As in `SubstituteRequest`.
+	Exclude []string `protobuf:"bytes,7,rep,name=exclude,proto3" json:"exclude,omitempty"`
+	// As in `SubstituteRequest`.
+	GroupBySense bool `protobuf:"varint,8,opt,name=group_by_sense,json=groupBySense,proto3" json:"group_by_sense,omitempty"`
+	// As in `SubstituteRequest`.
+	AllowOffensive bool `protobuf:"varint,9,opt,name=allow_offensive,json=allowOffensive,proto3" json:"allow_offensive,omitempty"`
+	// Which of the language's resources to use. See `Resource.name`.
+	Resources     []string `protobuf:"bytes,10,rep,name=resources,proto3" json:"resources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SuggestRequest) Reset() {
+	*x = SuggestRequest{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuggestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuggestRequest) ProtoMessage() {}
+
+func (x *SuggestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuggestRequest.ProtoReflect.Descriptor instead.
+func (*SuggestRequest) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *SuggestRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *SuggestRequest) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
+}
+
+func (x *SuggestRequest) GetOffsetUnit() OffsetUnit {
+	if x != nil {
+		return x.OffsetUnit
+	}
+	return OffsetUnit_OFFSET_UNIT_UNSPECIFIED
+}
+
+func (x *SuggestRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *SuggestRequest) GetMinScore() float64 {
+	if x != nil {
+		return x.MinScore
+	}
+	return 0
+}
+
+func (x *SuggestRequest) GetSimpler() bool {
+	if x != nil {
+		return x.Simpler
+	}
+	return false
+}
+
+func (x *SuggestRequest) GetExclude() []string {
+	if x != nil {
+		return x.Exclude
+	}
+	return nil
+}
+
+func (x *SuggestRequest) GetGroupBySense() bool {
+	if x != nil {
+		return x.GroupBySense
+	}
+	return false
+}
+
+func (x *SuggestRequest) GetAllowOffensive() bool {
+	if x != nil {
+		return x.AllowOffensive
+	}
+	return false
+}
+
+func (x *SuggestRequest) GetResources() []string {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+// The substitutes of a text's words.
+type SuggestResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every word or phrase that has substitutes, in the order of the text. Their targets do not overlap.
+	Words []*Suggestion `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	// The language that was used.
+	Language string `protobuf:"bytes,2,opt,name=language,proto3" json:"language,omitempty"`
+	// The `Language.version` of the resources that made this.
+	ResourcesVersion string `protobuf:"bytes,3,opt,name=resources_version,json=resourcesVersion,proto3" json:"resources_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *SuggestResponse) Reset() {
+	*x = SuggestResponse{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuggestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuggestResponse) ProtoMessage() {}
+
+func (x *SuggestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuggestResponse.ProtoReflect.Descriptor instead.
+func (*SuggestResponse) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SuggestResponse) GetWords() []*Suggestion {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *SuggestResponse) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
+}
+
+func (x *SuggestResponse) GetResourcesVersion() string {
+	if x != nil {
+		return x.ResourcesVersion
+	}
+	return ""
+}
+
+// A word or phrase with its substitutes. Every edit is a change to the request's text, so apply one and ask again.
+type Suggestion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where it stands.
+	Target *Span `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
+	// Its dictionary form.
+	Lemma string `protobuf:"bytes,2,opt,name=lemma,proto3" json:"lemma,omitempty"`
+	// Its class.
+	PartOfSpeech PartOfSpeech `protobuf:"varint,3,opt,name=part_of_speech,json=partOfSpeech,proto3,enum=lexent.v1.PartOfSpeech" json:"part_of_speech,omitempty"`
+	// Best first, with no repeats.
+	Substitutes []*Substitute `protobuf:"bytes,4,rep,name=substitutes,proto3" json:"substitutes,omitempty"`
+	// As in `SubstituteResponse`.
+	Senses        []*SenseGroup `protobuf:"bytes,5,rep,name=senses,proto3" json:"senses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Suggestion) Reset() {
+	*x = Suggestion{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Suggestion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Suggestion) ProtoMessage() {}
+
+func (x *Suggestion) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Suggestion.ProtoReflect.Descriptor instead.
+func (*Suggestion) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Suggestion) GetTarget() *Span {
+	if x != nil {
+		return x.Target
+	}
+	return nil
+}
+
+func (x *Suggestion) GetLemma() string {
+	if x != nil {
+		return x.Lemma
+	}
+	return ""
+}
+
+func (x *Suggestion) GetPartOfSpeech() PartOfSpeech {
+	if x != nil {
+		return x.PartOfSpeech
+	}
+	return PartOfSpeech_PART_OF_SPEECH_UNSPECIFIED
+}
+
+func (x *Suggestion) GetSubstitutes() []*Substitute {
+	if x != nil {
+		return x.Substitutes
+	}
+	return nil
+}
+
+func (x *Suggestion) GetSenses() []*SenseGroup {
+	if x != nil {
+		return x.Senses
+	}
+	return nil
+}
+
 // Several words that are one lemma.
 type Phrase struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -792,7 +1156,7 @@ type Phrase struct {
 
 func (x *Phrase) Reset() {
 	*x = Phrase{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[3]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -804,7 +1168,7 @@ func (x *Phrase) String() string {
 func (*Phrase) ProtoMessage() {}
 
 func (x *Phrase) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[3]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -817,7 +1181,7 @@ func (x *Phrase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Phrase.ProtoReflect.Descriptor instead.
 func (*Phrase) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{3}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Phrase) GetSpan() *Span {
@@ -857,7 +1221,7 @@ type Substitute struct {
 
 func (x *Substitute) Reset() {
 	*x = Substitute{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[4]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -869,7 +1233,7 @@ func (x *Substitute) String() string {
 func (*Substitute) ProtoMessage() {}
 
 func (x *Substitute) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[4]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -882,7 +1246,7 @@ func (x *Substitute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Substitute.ProtoReflect.Descriptor instead.
 func (*Substitute) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{4}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Substitute) GetLemma() string {
@@ -947,7 +1311,7 @@ type Source struct {
 
 func (x *Source) Reset() {
 	*x = Source{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[5]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1323,7 @@ func (x *Source) String() string {
 func (*Source) ProtoMessage() {}
 
 func (x *Source) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[5]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1336,7 @@ func (x *Source) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Source.ProtoReflect.Descriptor instead.
 func (*Source) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{5}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Source) GetResource() string {
@@ -1004,7 +1368,7 @@ type Feature struct {
 
 func (x *Feature) Reset() {
 	*x = Feature{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[6]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1016,7 +1380,7 @@ func (x *Feature) String() string {
 func (*Feature) ProtoMessage() {}
 
 func (x *Feature) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[6]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1029,7 +1393,7 @@ func (x *Feature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Feature.ProtoReflect.Descriptor instead.
 func (*Feature) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{6}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Feature) GetName() string {
@@ -1069,7 +1433,7 @@ type Edit struct {
 
 func (x *Edit) Reset() {
 	*x = Edit{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[7]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1081,7 +1445,7 @@ func (x *Edit) String() string {
 func (*Edit) ProtoMessage() {}
 
 func (x *Edit) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[7]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1094,7 +1458,7 @@ func (x *Edit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edit.ProtoReflect.Descriptor instead.
 func (*Edit) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{7}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Edit) GetStart() uint32 {
@@ -1145,7 +1509,7 @@ type ExpandRequest struct {
 
 func (x *ExpandRequest) Reset() {
 	*x = ExpandRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[8]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1157,7 +1521,7 @@ func (x *ExpandRequest) String() string {
 func (*ExpandRequest) ProtoMessage() {}
 
 func (x *ExpandRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[8]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1170,7 +1534,7 @@ func (x *ExpandRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpandRequest.ProtoReflect.Descriptor instead.
 func (*ExpandRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{8}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ExpandRequest) GetQuery() string {
@@ -1245,13 +1609,15 @@ type ExpandResponse struct {
 	Language string `protobuf:"bytes,2,opt,name=language,proto3" json:"language,omitempty"`
 	// The `Language.version` of the resources that made this.
 	ResourcesVersion string `protobuf:"bytes,3,opt,name=resources_version,json=resourcesVersion,proto3" json:"resources_version,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Words of the corpus that belong with the query as a whole, the heaviest first. Empty without a corpus.
+	Related       []*RelatedWord `protobuf:"bytes,4,rep,name=related,proto3" json:"related,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExpandResponse) Reset() {
 	*x = ExpandResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[9]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1629,7 @@ func (x *ExpandResponse) String() string {
 func (*ExpandResponse) ProtoMessage() {}
 
 func (x *ExpandResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[9]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1642,7 @@ func (x *ExpandResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpandResponse.ProtoReflect.Descriptor instead.
 func (*ExpandResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{9}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ExpandResponse) GetTerms() []*Term {
@@ -1300,6 +1666,68 @@ func (x *ExpandResponse) GetResourcesVersion() string {
 	return ""
 }
 
+func (x *ExpandResponse) GetRelated() []*RelatedWord {
+	if x != nil {
+		return x.Related
+	}
+	return nil
+}
+
+// A word to search for beside a whole query.
+type RelatedWord struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The word.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Its boost in a BM25 query in which each word of the query has 1.
+	Weight        float64 `protobuf:"fixed64,2,opt,name=weight,proto3" json:"weight,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RelatedWord) Reset() {
+	*x = RelatedWord{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RelatedWord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RelatedWord) ProtoMessage() {}
+
+func (x *RelatedWord) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RelatedWord.ProtoReflect.Descriptor instead.
+func (*RelatedWord) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *RelatedWord) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *RelatedWord) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
 // A word or phrase of a query.
 type Term struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1315,7 +1743,7 @@ type Term struct {
 
 func (x *Term) Reset() {
 	*x = Term{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[10]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1327,7 +1755,7 @@ func (x *Term) String() string {
 func (*Term) ProtoMessage() {}
 
 func (x *Term) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[10]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1340,7 +1768,7 @@ func (x *Term) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Term.ProtoReflect.Descriptor instead.
 func (*Term) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{10}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Term) GetSpan() *Span {
@@ -1373,7 +1801,7 @@ type Expansion struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// A synonym, hypernym or hyponym.
 	Relation Relation `protobuf:"varint,3,opt,name=relation,proto3,enum=lexent.v1.Relation" json:"relation,omitempty"`
-	// From 0 to 1, where the term itself would have 1.
+	// Its boost in a BM25 query in which each word of the query has 1.
 	Weight        float64 `protobuf:"fixed64,4,opt,name=weight,proto3" json:"weight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1381,7 +1809,7 @@ type Expansion struct {
 
 func (x *Expansion) Reset() {
 	*x = Expansion{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[11]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1393,7 +1821,7 @@ func (x *Expansion) String() string {
 func (*Expansion) ProtoMessage() {}
 
 func (x *Expansion) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[11]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1406,7 +1834,7 @@ func (x *Expansion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expansion.ProtoReflect.Descriptor instead.
 func (*Expansion) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{11}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Expansion) GetLemma() string {
@@ -1465,7 +1893,7 @@ type ParaphraseRequest struct {
 
 func (x *ParaphraseRequest) Reset() {
 	*x = ParaphraseRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[12]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1905,7 @@ func (x *ParaphraseRequest) String() string {
 func (*ParaphraseRequest) ProtoMessage() {}
 
 func (x *ParaphraseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[12]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,7 +1918,7 @@ func (x *ParaphraseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParaphraseRequest.ProtoReflect.Descriptor instead.
 func (*ParaphraseRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{12}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ParaphraseRequest) GetText() string {
@@ -1573,7 +2001,7 @@ type LabelledSpan struct {
 
 func (x *LabelledSpan) Reset() {
 	*x = LabelledSpan{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[13]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +2013,7 @@ func (x *LabelledSpan) String() string {
 func (*LabelledSpan) ProtoMessage() {}
 
 func (x *LabelledSpan) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[13]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +2026,7 @@ func (x *LabelledSpan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelledSpan.ProtoReflect.Descriptor instead.
 func (*LabelledSpan) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{13}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LabelledSpan) GetStart() uint32 {
@@ -1644,7 +2072,7 @@ type ParaphraseResponse struct {
 
 func (x *ParaphraseResponse) Reset() {
 	*x = ParaphraseResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[14]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1656,7 +2084,7 @@ func (x *ParaphraseResponse) String() string {
 func (*ParaphraseResponse) ProtoMessage() {}
 
 func (x *ParaphraseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[14]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1669,7 +2097,7 @@ func (x *ParaphraseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParaphraseResponse.ProtoReflect.Descriptor instead.
 func (*ParaphraseResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{14}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ParaphraseResponse) GetVariants() []*Variant {
@@ -1708,7 +2136,7 @@ type Variant struct {
 
 func (x *Variant) Reset() {
 	*x = Variant{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[15]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1720,7 +2148,7 @@ func (x *Variant) String() string {
 func (*Variant) ProtoMessage() {}
 
 func (x *Variant) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[15]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1733,7 +2161,7 @@ func (x *Variant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variant.ProtoReflect.Descriptor instead.
 func (*Variant) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{15}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Variant) GetText() string {
@@ -1783,7 +2211,7 @@ type EntailRequest struct {
 
 func (x *EntailRequest) Reset() {
 	*x = EntailRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[16]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +2223,7 @@ func (x *EntailRequest) String() string {
 func (*EntailRequest) ProtoMessage() {}
 
 func (x *EntailRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[16]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +2236,7 @@ func (x *EntailRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailRequest.ProtoReflect.Descriptor instead.
 func (*EntailRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{16}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *EntailRequest) GetText() string {
@@ -1882,7 +2310,7 @@ type Probabilities struct {
 
 func (x *Probabilities) Reset() {
 	*x = Probabilities{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[17]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1894,7 +2322,7 @@ func (x *Probabilities) String() string {
 func (*Probabilities) ProtoMessage() {}
 
 func (x *Probabilities) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[17]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1907,7 +2335,7 @@ func (x *Probabilities) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probabilities.ProtoReflect.Descriptor instead.
 func (*Probabilities) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{17}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Probabilities) GetEntailment() float64 {
@@ -1966,7 +2394,7 @@ type EntailResponse struct {
 
 func (x *EntailResponse) Reset() {
 	*x = EntailResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[18]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1978,7 +2406,7 @@ func (x *EntailResponse) String() string {
 func (*EntailResponse) ProtoMessage() {}
 
 func (x *EntailResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[18]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1991,7 +2419,7 @@ func (x *EntailResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailResponse.ProtoReflect.Descriptor instead.
 func (*EntailResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{18}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *EntailResponse) GetEntailed() bool {
@@ -2095,7 +2523,7 @@ type Alignment struct {
 
 func (x *Alignment) Reset() {
 	*x = Alignment{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[19]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2107,7 +2535,7 @@ func (x *Alignment) String() string {
 func (*Alignment) ProtoMessage() {}
 
 func (x *Alignment) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[19]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2120,7 +2548,7 @@ func (x *Alignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alignment.ProtoReflect.Descriptor instead.
 func (*Alignment) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{19}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Alignment) GetHypothesis() *Span {
@@ -2176,7 +2604,7 @@ type EntailWordRequest struct {
 
 func (x *EntailWordRequest) Reset() {
 	*x = EntailWordRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[20]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2188,7 +2616,7 @@ func (x *EntailWordRequest) String() string {
 func (*EntailWordRequest) ProtoMessage() {}
 
 func (x *EntailWordRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[20]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2201,7 +2629,7 @@ func (x *EntailWordRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailWordRequest.ProtoReflect.Descriptor instead.
 func (*EntailWordRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{20}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *EntailWordRequest) GetText() string {
@@ -2289,7 +2717,7 @@ type EntailWordResponse struct {
 
 func (x *EntailWordResponse) Reset() {
 	*x = EntailWordResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[21]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2301,7 +2729,7 @@ func (x *EntailWordResponse) String() string {
 func (*EntailWordResponse) ProtoMessage() {}
 
 func (x *EntailWordResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[21]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2314,7 +2742,7 @@ func (x *EntailWordResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailWordResponse.ProtoReflect.Descriptor instead.
 func (*EntailWordResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{21}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *EntailWordResponse) GetForward() bool {
@@ -2412,7 +2840,7 @@ type CheckRequest struct {
 
 func (x *CheckRequest) Reset() {
 	*x = CheckRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[22]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2424,7 +2852,7 @@ func (x *CheckRequest) String() string {
 func (*CheckRequest) ProtoMessage() {}
 
 func (x *CheckRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[22]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2437,7 +2865,7 @@ func (x *CheckRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequest.ProtoReflect.Descriptor instead.
 func (*CheckRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{22}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CheckRequest) GetAnswer() string {
@@ -2503,7 +2931,7 @@ type Passage struct {
 
 func (x *Passage) Reset() {
 	*x = Passage{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[23]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2515,7 +2943,7 @@ func (x *Passage) String() string {
 func (*Passage) ProtoMessage() {}
 
 func (x *Passage) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[23]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2528,7 +2956,7 @@ func (x *Passage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Passage.ProtoReflect.Descriptor instead.
 func (*Passage) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{23}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Passage) GetId() string {
@@ -2568,7 +2996,7 @@ type CheckResponse struct {
 
 func (x *CheckResponse) Reset() {
 	*x = CheckResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[24]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2580,7 +3008,7 @@ func (x *CheckResponse) String() string {
 func (*CheckResponse) ProtoMessage() {}
 
 func (x *CheckResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[24]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2593,7 +3021,7 @@ func (x *CheckResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckResponse.ProtoReflect.Descriptor instead.
 func (*CheckResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{24}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CheckResponse) GetClaims() []*Claim {
@@ -2674,7 +3102,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[25]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2686,7 +3114,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[25]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2699,7 +3127,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{25}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Claim) GetSpan() *Span {
@@ -2801,7 +3229,7 @@ type CitedPassage struct {
 
 func (x *CitedPassage) Reset() {
 	*x = CitedPassage{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2813,7 +3241,7 @@ func (x *CitedPassage) String() string {
 func (*CitedPassage) ProtoMessage() {}
 
 func (x *CitedPassage) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[26]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2826,7 +3254,7 @@ func (x *CitedPassage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CitedPassage.ProtoReflect.Descriptor instead.
 func (*CitedPassage) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{26}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CitedPassage) GetSpan() *Span {
@@ -2865,7 +3293,7 @@ type Citation struct {
 
 func (x *Citation) Reset() {
 	*x = Citation{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2877,7 +3305,7 @@ func (x *Citation) String() string {
 func (*Citation) ProtoMessage() {}
 
 func (x *Citation) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[27]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2890,7 +3318,7 @@ func (x *Citation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Citation.ProtoReflect.Descriptor instead.
 func (*Citation) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{27}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Citation) GetPassageId() string {
@@ -2927,7 +3355,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2939,7 +3367,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[28]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2952,7 +3380,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{28}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Error) GetCode() string {
@@ -2991,7 +3419,7 @@ type FindPathRequest struct {
 
 func (x *FindPathRequest) Reset() {
 	*x = FindPathRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3003,7 +3431,7 @@ func (x *FindPathRequest) String() string {
 func (*FindPathRequest) ProtoMessage() {}
 
 func (x *FindPathRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[29]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3016,7 +3444,7 @@ func (x *FindPathRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindPathRequest.ProtoReflect.Descriptor instead.
 func (*FindPathRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{29}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *FindPathRequest) GetFrom() string {
@@ -3082,7 +3510,7 @@ type FindPathResponse struct {
 
 func (x *FindPathResponse) Reset() {
 	*x = FindPathResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3094,7 +3522,7 @@ func (x *FindPathResponse) String() string {
 func (*FindPathResponse) ProtoMessage() {}
 
 func (x *FindPathResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[30]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3107,7 +3535,7 @@ func (x *FindPathResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindPathResponse.ProtoReflect.Descriptor instead.
 func (*FindPathResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{30}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *FindPathResponse) GetSteps() []*Step {
@@ -3167,7 +3595,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3179,7 +3607,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[31]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3192,7 +3620,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{31}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Step) GetLabel() string {
@@ -3225,7 +3653,7 @@ type ListLanguagesRequest struct {
 
 func (x *ListLanguagesRequest) Reset() {
 	*x = ListLanguagesRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3237,7 +3665,7 @@ func (x *ListLanguagesRequest) String() string {
 func (*ListLanguagesRequest) ProtoMessage() {}
 
 func (x *ListLanguagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[32]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3250,7 +3678,7 @@ func (x *ListLanguagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLanguagesRequest.ProtoReflect.Descriptor instead.
 func (*ListLanguagesRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{32}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{37}
 }
 
 // What the server offers.
@@ -3266,7 +3694,7 @@ type ListLanguagesResponse struct {
 
 func (x *ListLanguagesResponse) Reset() {
 	*x = ListLanguagesResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3278,7 +3706,7 @@ func (x *ListLanguagesResponse) String() string {
 func (*ListLanguagesResponse) ProtoMessage() {}
 
 func (x *ListLanguagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[33]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3291,7 +3719,7 @@ func (x *ListLanguagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLanguagesResponse.ProtoReflect.Descriptor instead.
 func (*ListLanguagesResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{33}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListLanguagesResponse) GetLanguages() []*Language {
@@ -3320,14 +3748,16 @@ type Language struct {
 	// The entailment methods that its resources allow, the default first.
 	EntailmentMethods []string `protobuf:"bytes,4,rep,name=entailment_methods,json=entailmentMethods,proto3" json:"entailment_methods,omitempty"`
 	// It changes whenever its resources' data or settings, or its trained files, do.
-	Version       string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
+	// Optional resources that would improve its answers, but are not installed.
+	Missing       []*MissingResource `protobuf:"bytes,6,rep,name=missing,proto3" json:"missing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Language) Reset() {
 	*x = Language{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3339,7 +3769,7 @@ func (x *Language) String() string {
 func (*Language) ProtoMessage() {}
 
 func (x *Language) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[34]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3352,7 +3782,7 @@ func (x *Language) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Language.ProtoReflect.Descriptor instead.
 func (*Language) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{34}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Language) GetName() string {
@@ -3390,6 +3820,68 @@ func (x *Language) GetVersion() string {
 	return ""
 }
 
+func (x *Language) GetMissing() []*MissingResource {
+	if x != nil {
+		return x.Missing
+	}
+	return nil
+}
+
+// An optional resource whose data is absent.
+type MissingResource struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name in the configuration.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// How to get it.
+	Remedy        string `protobuf:"bytes,2,opt,name=remedy,proto3" json:"remedy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MissingResource) Reset() {
+	*x = MissingResource{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MissingResource) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MissingResource) ProtoMessage() {}
+
+func (x *MissingResource) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MissingResource.ProtoReflect.Descriptor instead.
+func (*MissingResource) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *MissingResource) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *MissingResource) GetRemedy() string {
+	if x != nil {
+		return x.Remedy
+	}
+	return ""
+}
+
 // A plugin together with its data.
 type Resource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3410,7 +3902,7 @@ type Resource struct {
 
 func (x *Resource) Reset() {
 	*x = Resource{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3422,7 +3914,7 @@ func (x *Resource) String() string {
 func (*Resource) ProtoMessage() {}
 
 func (x *Resource) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[35]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3435,7 +3927,7 @@ func (x *Resource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resource.ProtoReflect.Descriptor instead.
 func (*Resource) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{35}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Resource) GetName() string {
@@ -3489,7 +3981,7 @@ type SubstituteResult struct {
 
 func (x *SubstituteResult) Reset() {
 	*x = SubstituteResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3501,7 +3993,7 @@ func (x *SubstituteResult) String() string {
 func (*SubstituteResult) ProtoMessage() {}
 
 func (x *SubstituteResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[36]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3514,7 +4006,7 @@ func (x *SubstituteResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubstituteResult.ProtoReflect.Descriptor instead.
 func (*SubstituteResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{36}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SubstituteResult) GetOutcome() isSubstituteResult_Outcome {
@@ -3560,6 +4052,93 @@ func (*SubstituteResult_Response) isSubstituteResult_Outcome() {}
 
 func (*SubstituteResult_Error) isSubstituteResult_Outcome() {}
 
+// The outcome of one request of `SuggestStream`.
+type SuggestResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An error does not end the stream.
+	//
+	// Types that are valid to be assigned to Outcome:
+	//
+	//	*SuggestResult_Response
+	//	*SuggestResult_Error
+	Outcome       isSuggestResult_Outcome `protobuf_oneof:"outcome"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SuggestResult) Reset() {
+	*x = SuggestResult{}
+	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SuggestResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SuggestResult) ProtoMessage() {}
+
+func (x *SuggestResult) ProtoReflect() protoreflect.Message {
+	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SuggestResult.ProtoReflect.Descriptor instead.
+func (*SuggestResult) Descriptor() ([]byte, []int) {
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *SuggestResult) GetOutcome() isSuggestResult_Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *SuggestResult) GetResponse() *SuggestResponse {
+	if x != nil {
+		if x, ok := x.Outcome.(*SuggestResult_Response); ok {
+			return x.Response
+		}
+	}
+	return nil
+}
+
+func (x *SuggestResult) GetError() *Error {
+	if x != nil {
+		if x, ok := x.Outcome.(*SuggestResult_Error); ok {
+			return x.Error
+		}
+	}
+	return nil
+}
+
+type isSuggestResult_Outcome interface {
+	isSuggestResult_Outcome()
+}
+
+type SuggestResult_Response struct {
+	// What `Suggest` would give.
+	Response *SuggestResponse `protobuf:"bytes,1,opt,name=response,proto3,oneof"`
+}
+
+type SuggestResult_Error struct {
+	// How it would fail.
+	Error *Error `protobuf:"bytes,2,opt,name=error,proto3,oneof"`
+}
+
+func (*SuggestResult_Response) isSuggestResult_Outcome() {}
+
+func (*SuggestResult_Error) isSuggestResult_Outcome() {}
+
 // The outcome of one request of `ExpandStream`.
 type ExpandResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3576,7 +4155,7 @@ type ExpandResult struct {
 
 func (x *ExpandResult) Reset() {
 	*x = ExpandResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3588,7 +4167,7 @@ func (x *ExpandResult) String() string {
 func (*ExpandResult) ProtoMessage() {}
 
 func (x *ExpandResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[37]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3601,7 +4180,7 @@ func (x *ExpandResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpandResult.ProtoReflect.Descriptor instead.
 func (*ExpandResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{37}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *ExpandResult) GetOutcome() isExpandResult_Outcome {
@@ -3663,7 +4242,7 @@ type ParaphraseResult struct {
 
 func (x *ParaphraseResult) Reset() {
 	*x = ParaphraseResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3675,7 +4254,7 @@ func (x *ParaphraseResult) String() string {
 func (*ParaphraseResult) ProtoMessage() {}
 
 func (x *ParaphraseResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[38]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3688,7 +4267,7 @@ func (x *ParaphraseResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ParaphraseResult.ProtoReflect.Descriptor instead.
 func (*ParaphraseResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{38}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ParaphraseResult) GetOutcome() isParaphraseResult_Outcome {
@@ -3750,7 +4329,7 @@ type EntailResult struct {
 
 func (x *EntailResult) Reset() {
 	*x = EntailResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3762,7 +4341,7 @@ func (x *EntailResult) String() string {
 func (*EntailResult) ProtoMessage() {}
 
 func (x *EntailResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[39]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3775,7 +4354,7 @@ func (x *EntailResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailResult.ProtoReflect.Descriptor instead.
 func (*EntailResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{39}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *EntailResult) GetOutcome() isEntailResult_Outcome {
@@ -3837,7 +4416,7 @@ type EntailWordResult struct {
 
 func (x *EntailWordResult) Reset() {
 	*x = EntailWordResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3849,7 +4428,7 @@ func (x *EntailWordResult) String() string {
 func (*EntailWordResult) ProtoMessage() {}
 
 func (x *EntailWordResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[40]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3862,7 +4441,7 @@ func (x *EntailWordResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EntailWordResult.ProtoReflect.Descriptor instead.
 func (*EntailWordResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{40}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *EntailWordResult) GetOutcome() isEntailWordResult_Outcome {
@@ -3924,7 +4503,7 @@ type CheckResult struct {
 
 func (x *CheckResult) Reset() {
 	*x = CheckResult{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3936,7 +4515,7 @@ func (x *CheckResult) String() string {
 func (*CheckResult) ProtoMessage() {}
 
 func (x *CheckResult) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[41]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3949,7 +4528,7 @@ func (x *CheckResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckResult.ProtoReflect.Descriptor instead.
 func (*CheckResult) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{41}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *CheckResult) GetOutcome() isCheckResult_Outcome {
@@ -4004,7 +4583,7 @@ type ReloadRequest struct {
 
 func (x *ReloadRequest) Reset() {
 	*x = ReloadRequest{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4016,7 +4595,7 @@ func (x *ReloadRequest) String() string {
 func (*ReloadRequest) ProtoMessage() {}
 
 func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[42]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4029,7 +4608,7 @@ func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadRequest.ProtoReflect.Descriptor instead.
 func (*ReloadRequest) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{42}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{49}
 }
 
 // The new configuration is serving.
@@ -4043,7 +4622,7 @@ type ReloadResponse struct {
 
 func (x *ReloadResponse) Reset() {
 	*x = ReloadResponse{}
-	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4055,7 +4634,7 @@ func (x *ReloadResponse) String() string {
 func (*ReloadResponse) ProtoMessage() {}
 
 func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lexent_v1_lexent_proto_msgTypes[43]
+	mi := &file_lexent_v1_lexent_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4068,7 +4647,7 @@ func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadResponse.ProtoReflect.Descriptor instead.
 func (*ReloadResponse) Descriptor() ([]byte, []int) {
-	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{43}
+	return file_lexent_v1_lexent_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *ReloadResponse) GetVersions() map[string]string {
@@ -4085,7 +4664,7 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x16lexent/v1/lexent.proto\x12\tlexent.v1\".\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\rR\x05start\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\rR\x03end\"\x81\x04\n" +
+	"\x03end\x18\x02 \x01(\rR\x03end\"\xdb\x04\n" +
 	"\x11SubstituteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1a\n" +
 	"\blanguage\x18\x02 \x01(\tR\blanguage\x12'\n" +
@@ -4106,7 +4685,10 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x0fallow_offensive\x18\r \x01(\bR\x0eallowOffensive\x12\x1c\n" +
 	"\tresources\x18\x0e \x03(\tR\tresources\x12\x1f\n" +
 	"\vtarget_word\x18\x0f \x01(\tR\n" +
-	"targetWord\"\xd7\x02\n" +
+	"targetWord\x12\x18\n" +
+	"\asimpler\x18\x10 \x01(\bR\asimpler\x12\x18\n" +
+	"\aexclude\x18\x11 \x03(\tR\aexclude\x12$\n" +
+	"\x0egroup_by_sense\x18\x12 \x01(\bR\fgroupBySense\"\x86\x03\n" +
 	"\x12SubstituteResponse\x12'\n" +
 	"\x06target\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x06target\x127\n" +
 	"\vsubstitutes\x18\x02 \x03(\v2\x15.lexent.v1.SubstituteR\vsubstitutes\x12\x1a\n" +
@@ -4115,7 +4697,36 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x06phrase\x18\x05 \x01(\v2\x11.lexent.v1.PhraseR\x06phrase\x12+\n" +
 	"\x11resources_version\x18\x06 \x01(\tR\x10resourcesVersion\x12\x14\n" +
 	"\x05lemma\x18\a \x01(\tR\x05lemma\x12=\n" +
-	"\x0epart_of_speech\x18\b \x01(\x0e2\x17.lexent.v1.PartOfSpeechR\fpartOfSpeech\"C\n" +
+	"\x0epart_of_speech\x18\b \x01(\x0e2\x17.lexent.v1.PartOfSpeechR\fpartOfSpeech\x12-\n" +
+	"\x06senses\x18\t \x03(\v2\x15.lexent.v1.SenseGroupR\x06senses\"D\n" +
+	"\n" +
+	"SenseGroup\x12\x14\n" +
+	"\x05gloss\x18\x01 \x01(\tR\x05gloss\x12 \n" +
+	"\vsubstitutes\x18\x02 \x03(\rR\vsubstitutes\"\xcc\x02\n" +
+	"\x0eSuggestRequest\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1a\n" +
+	"\blanguage\x18\x02 \x01(\tR\blanguage\x126\n" +
+	"\voffset_unit\x18\x03 \x01(\x0e2\x15.lexent.v1.OffsetUnitR\n" +
+	"offsetUnit\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\rR\x05limit\x12\x1b\n" +
+	"\tmin_score\x18\x05 \x01(\x01R\bminScore\x12\x18\n" +
+	"\asimpler\x18\x06 \x01(\bR\asimpler\x12\x18\n" +
+	"\aexclude\x18\a \x03(\tR\aexclude\x12$\n" +
+	"\x0egroup_by_sense\x18\b \x01(\bR\fgroupBySense\x12'\n" +
+	"\x0fallow_offensive\x18\t \x01(\bR\x0eallowOffensive\x12\x1c\n" +
+	"\tresources\x18\n" +
+	" \x03(\tR\tresources\"\x87\x01\n" +
+	"\x0fSuggestResponse\x12+\n" +
+	"\x05words\x18\x01 \x03(\v2\x15.lexent.v1.SuggestionR\x05words\x12\x1a\n" +
+	"\blanguage\x18\x02 \x01(\tR\blanguage\x12+\n" +
+	"\x11resources_version\x18\x03 \x01(\tR\x10resourcesVersion\"\xf2\x01\n" +
+	"\n" +
+	"Suggestion\x12'\n" +
+	"\x06target\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x06target\x12\x14\n" +
+	"\x05lemma\x18\x02 \x01(\tR\x05lemma\x12=\n" +
+	"\x0epart_of_speech\x18\x03 \x01(\x0e2\x17.lexent.v1.PartOfSpeechR\fpartOfSpeech\x127\n" +
+	"\vsubstitutes\x18\x04 \x03(\v2\x15.lexent.v1.SubstituteR\vsubstitutes\x12-\n" +
+	"\x06senses\x18\x05 \x03(\v2\x15.lexent.v1.SenseGroupR\x06senses\"C\n" +
 	"\x06Phrase\x12#\n" +
 	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x14\n" +
 	"\x05lemma\x18\x02 \x01(\tR\x05lemma\"\xe4\x01\n" +
@@ -4152,11 +4763,15 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"min_weight\x18\a \x01(\x01H\x00R\tminWeight\x88\x01\x01\x12\x19\n" +
 	"\bno_model\x18\b \x01(\bR\anoModel\x12\x1c\n" +
 	"\tresources\x18\t \x03(\tR\tresourcesB\r\n" +
-	"\v_min_weight\"\x80\x01\n" +
+	"\v_min_weight\"\xb2\x01\n" +
 	"\x0eExpandResponse\x12%\n" +
 	"\x05terms\x18\x01 \x03(\v2\x0f.lexent.v1.TermR\x05terms\x12\x1a\n" +
 	"\blanguage\x18\x02 \x01(\tR\blanguage\x12+\n" +
-	"\x11resources_version\x18\x03 \x01(\tR\x10resourcesVersion\"w\n" +
+	"\x11resources_version\x18\x03 \x01(\tR\x10resourcesVersion\x120\n" +
+	"\arelated\x18\x04 \x03(\v2\x16.lexent.v1.RelatedWordR\arelated\"9\n" +
+	"\vRelatedWord\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x16\n" +
+	"\x06weight\x18\x02 \x01(\x01R\x06weight\"w\n" +
 	"\x04Term\x12#\n" +
 	"\x04span\x18\x01 \x01(\v2\x0f.lexent.v1.SpanR\x04span\x12\x14\n" +
 	"\x05lemma\x18\x02 \x01(\tR\x05lemma\x124\n" +
@@ -4333,13 +4948,17 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x14ListLanguagesRequest\"u\n" +
 	"\x15ListLanguagesResponse\x121\n" +
 	"\tlanguages\x18\x01 \x03(\v2\x13.lexent.v1.LanguageR\tlanguages\x12)\n" +
-	"\x10default_language\x18\x02 \x01(\tR\x0fdefaultLanguage\"\xcd\x01\n" +
+	"\x10default_language\x18\x02 \x01(\tR\x0fdefaultLanguage\"\x83\x02\n" +
 	"\bLanguage\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\tresources\x18\x02 \x03(\v2\x13.lexent.v1.ResourceR\tresources\x121\n" +
 	"\x14substitution_methods\x18\x03 \x03(\tR\x13substitutionMethods\x12-\n" +
 	"\x12entailment_methods\x18\x04 \x03(\tR\x11entailmentMethods\x12\x18\n" +
-	"\aversion\x18\x05 \x01(\tR\aversion\"\x91\x01\n" +
+	"\aversion\x18\x05 \x01(\tR\aversion\x124\n" +
+	"\amissing\x18\x06 \x03(\v2\x1a.lexent.v1.MissingResourceR\amissing\"=\n" +
+	"\x0fMissingResource\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06remedy\x18\x02 \x01(\tR\x06remedy\"\x91\x01\n" +
 	"\bResource\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06plugin\x18\x02 \x01(\tR\x06plugin\x12\"\n" +
@@ -4349,6 +4968,10 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"on_request\x18\x05 \x01(\bR\tonRequest\"\x84\x01\n" +
 	"\x10SubstituteResult\x12;\n" +
 	"\bresponse\x18\x01 \x01(\v2\x1d.lexent.v1.SubstituteResponseH\x00R\bresponse\x12(\n" +
+	"\x05error\x18\x02 \x01(\v2\x10.lexent.v1.ErrorH\x00R\x05errorB\t\n" +
+	"\aoutcome\"~\n" +
+	"\rSuggestResult\x128\n" +
+	"\bresponse\x18\x01 \x01(\v2\x1a.lexent.v1.SuggestResponseH\x00R\bresponse\x12(\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.lexent.v1.ErrorH\x00R\x05errorB\t\n" +
 	"\aoutcome\"|\n" +
 	"\fExpandResult\x127\n" +
@@ -4417,10 +5040,11 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x11VERDICT_SUPPORTED\x10\x01\x12\x18\n" +
 	"\x14VERDICT_CONTRADICTED\x10\x02\x12\x17\n" +
 	"\x13VERDICT_UNSUPPORTED\x10\x03\x12\x14\n" +
-	"\x10VERDICT_NO_CLAIM\x10\x042\x87\b\n" +
+	"\x10VERDICT_NO_CLAIM\x10\x042\x93\t\n" +
 	"\x06Lexent\x12I\n" +
 	"\n" +
-	"Substitute\x12\x1c.lexent.v1.SubstituteRequest\x1a\x1d.lexent.v1.SubstituteResponse\x12=\n" +
+	"Substitute\x12\x1c.lexent.v1.SubstituteRequest\x1a\x1d.lexent.v1.SubstituteResponse\x12@\n" +
+	"\aSuggest\x12\x19.lexent.v1.SuggestRequest\x1a\x1a.lexent.v1.SuggestResponse\x12=\n" +
 	"\x06Expand\x12\x18.lexent.v1.ExpandRequest\x1a\x19.lexent.v1.ExpandResponse\x12I\n" +
 	"\n" +
 	"Paraphrase\x12\x1c.lexent.v1.ParaphraseRequest\x1a\x1d.lexent.v1.ParaphraseResponse\x12=\n" +
@@ -4430,7 +5054,8 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x05Check\x12\x17.lexent.v1.CheckRequest\x1a\x18.lexent.v1.CheckResponse\x12C\n" +
 	"\bFindPath\x12\x1a.lexent.v1.FindPathRequest\x1a\x1b.lexent.v1.FindPathResponse\x12R\n" +
 	"\rListLanguages\x12\x1f.lexent.v1.ListLanguagesRequest\x1a .lexent.v1.ListLanguagesResponse\x12Q\n" +
-	"\x10SubstituteStream\x12\x1c.lexent.v1.SubstituteRequest\x1a\x1b.lexent.v1.SubstituteResult(\x010\x01\x12E\n" +
+	"\x10SubstituteStream\x12\x1c.lexent.v1.SubstituteRequest\x1a\x1b.lexent.v1.SubstituteResult(\x010\x01\x12H\n" +
+	"\rSuggestStream\x12\x19.lexent.v1.SuggestRequest\x1a\x18.lexent.v1.SuggestResult(\x010\x01\x12E\n" +
 	"\fExpandStream\x12\x18.lexent.v1.ExpandRequest\x1a\x17.lexent.v1.ExpandResult(\x010\x01\x12Q\n" +
 	"\x10ParaphraseStream\x12\x1c.lexent.v1.ParaphraseRequest\x1a\x1b.lexent.v1.ParaphraseResult(\x010\x01\x12E\n" +
 	"\fEntailStream\x12\x18.lexent.v1.EntailRequest\x1a\x17.lexent.v1.EntailResult(\x010\x01\x12Q\n" +
@@ -4452,7 +5077,7 @@ func file_lexent_v1_lexent_proto_rawDescGZIP() []byte {
 }
 
 var file_lexent_v1_lexent_proto_enumTypes = make([]protoimpl.EnumInfo, 7)
-var file_lexent_v1_lexent_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
+var file_lexent_v1_lexent_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_lexent_v1_lexent_proto_goTypes = []any{
 	(OffsetUnit)(0),               // 0: lexent.v1.OffsetUnit
 	(PartOfSpeech)(0),             // 1: lexent.v1.PartOfSpeech
@@ -4464,156 +5089,178 @@ var file_lexent_v1_lexent_proto_goTypes = []any{
 	(*Span)(nil),                  // 7: lexent.v1.Span
 	(*SubstituteRequest)(nil),     // 8: lexent.v1.SubstituteRequest
 	(*SubstituteResponse)(nil),    // 9: lexent.v1.SubstituteResponse
-	(*Phrase)(nil),                // 10: lexent.v1.Phrase
-	(*Substitute)(nil),            // 11: lexent.v1.Substitute
-	(*Source)(nil),                // 12: lexent.v1.Source
-	(*Feature)(nil),               // 13: lexent.v1.Feature
-	(*Edit)(nil),                  // 14: lexent.v1.Edit
-	(*ExpandRequest)(nil),         // 15: lexent.v1.ExpandRequest
-	(*ExpandResponse)(nil),        // 16: lexent.v1.ExpandResponse
-	(*Term)(nil),                  // 17: lexent.v1.Term
-	(*Expansion)(nil),             // 18: lexent.v1.Expansion
-	(*ParaphraseRequest)(nil),     // 19: lexent.v1.ParaphraseRequest
-	(*LabelledSpan)(nil),          // 20: lexent.v1.LabelledSpan
-	(*ParaphraseResponse)(nil),    // 21: lexent.v1.ParaphraseResponse
-	(*Variant)(nil),               // 22: lexent.v1.Variant
-	(*EntailRequest)(nil),         // 23: lexent.v1.EntailRequest
-	(*Probabilities)(nil),         // 24: lexent.v1.Probabilities
-	(*EntailResponse)(nil),        // 25: lexent.v1.EntailResponse
-	(*Alignment)(nil),             // 26: lexent.v1.Alignment
-	(*EntailWordRequest)(nil),     // 27: lexent.v1.EntailWordRequest
-	(*EntailWordResponse)(nil),    // 28: lexent.v1.EntailWordResponse
-	(*CheckRequest)(nil),          // 29: lexent.v1.CheckRequest
-	(*Passage)(nil),               // 30: lexent.v1.Passage
-	(*CheckResponse)(nil),         // 31: lexent.v1.CheckResponse
-	(*Claim)(nil),                 // 32: lexent.v1.Claim
-	(*CitedPassage)(nil),          // 33: lexent.v1.CitedPassage
-	(*Citation)(nil),              // 34: lexent.v1.Citation
-	(*Error)(nil),                 // 35: lexent.v1.Error
-	(*FindPathRequest)(nil),       // 36: lexent.v1.FindPathRequest
-	(*FindPathResponse)(nil),      // 37: lexent.v1.FindPathResponse
-	(*Step)(nil),                  // 38: lexent.v1.Step
-	(*ListLanguagesRequest)(nil),  // 39: lexent.v1.ListLanguagesRequest
-	(*ListLanguagesResponse)(nil), // 40: lexent.v1.ListLanguagesResponse
-	(*Language)(nil),              // 41: lexent.v1.Language
-	(*Resource)(nil),              // 42: lexent.v1.Resource
-	(*SubstituteResult)(nil),      // 43: lexent.v1.SubstituteResult
-	(*ExpandResult)(nil),          // 44: lexent.v1.ExpandResult
-	(*ParaphraseResult)(nil),      // 45: lexent.v1.ParaphraseResult
-	(*EntailResult)(nil),          // 46: lexent.v1.EntailResult
-	(*EntailWordResult)(nil),      // 47: lexent.v1.EntailWordResult
-	(*CheckResult)(nil),           // 48: lexent.v1.CheckResult
-	(*ReloadRequest)(nil),         // 49: lexent.v1.ReloadRequest
-	(*ReloadResponse)(nil),        // 50: lexent.v1.ReloadResponse
-	nil,                           // 51: lexent.v1.FindPathResponse.GraphSizesEntry
-	nil,                           // 52: lexent.v1.ReloadResponse.VersionsEntry
+	(*SenseGroup)(nil),            // 10: lexent.v1.SenseGroup
+	(*SuggestRequest)(nil),        // 11: lexent.v1.SuggestRequest
+	(*SuggestResponse)(nil),       // 12: lexent.v1.SuggestResponse
+	(*Suggestion)(nil),            // 13: lexent.v1.Suggestion
+	(*Phrase)(nil),                // 14: lexent.v1.Phrase
+	(*Substitute)(nil),            // 15: lexent.v1.Substitute
+	(*Source)(nil),                // 16: lexent.v1.Source
+	(*Feature)(nil),               // 17: lexent.v1.Feature
+	(*Edit)(nil),                  // 18: lexent.v1.Edit
+	(*ExpandRequest)(nil),         // 19: lexent.v1.ExpandRequest
+	(*ExpandResponse)(nil),        // 20: lexent.v1.ExpandResponse
+	(*RelatedWord)(nil),           // 21: lexent.v1.RelatedWord
+	(*Term)(nil),                  // 22: lexent.v1.Term
+	(*Expansion)(nil),             // 23: lexent.v1.Expansion
+	(*ParaphraseRequest)(nil),     // 24: lexent.v1.ParaphraseRequest
+	(*LabelledSpan)(nil),          // 25: lexent.v1.LabelledSpan
+	(*ParaphraseResponse)(nil),    // 26: lexent.v1.ParaphraseResponse
+	(*Variant)(nil),               // 27: lexent.v1.Variant
+	(*EntailRequest)(nil),         // 28: lexent.v1.EntailRequest
+	(*Probabilities)(nil),         // 29: lexent.v1.Probabilities
+	(*EntailResponse)(nil),        // 30: lexent.v1.EntailResponse
+	(*Alignment)(nil),             // 31: lexent.v1.Alignment
+	(*EntailWordRequest)(nil),     // 32: lexent.v1.EntailWordRequest
+	(*EntailWordResponse)(nil),    // 33: lexent.v1.EntailWordResponse
+	(*CheckRequest)(nil),          // 34: lexent.v1.CheckRequest
+	(*Passage)(nil),               // 35: lexent.v1.Passage
+	(*CheckResponse)(nil),         // 36: lexent.v1.CheckResponse
+	(*Claim)(nil),                 // 37: lexent.v1.Claim
+	(*CitedPassage)(nil),          // 38: lexent.v1.CitedPassage
+	(*Citation)(nil),              // 39: lexent.v1.Citation
+	(*Error)(nil),                 // 40: lexent.v1.Error
+	(*FindPathRequest)(nil),       // 41: lexent.v1.FindPathRequest
+	(*FindPathResponse)(nil),      // 42: lexent.v1.FindPathResponse
+	(*Step)(nil),                  // 43: lexent.v1.Step
+	(*ListLanguagesRequest)(nil),  // 44: lexent.v1.ListLanguagesRequest
+	(*ListLanguagesResponse)(nil), // 45: lexent.v1.ListLanguagesResponse
+	(*Language)(nil),              // 46: lexent.v1.Language
+	(*MissingResource)(nil),       // 47: lexent.v1.MissingResource
+	(*Resource)(nil),              // 48: lexent.v1.Resource
+	(*SubstituteResult)(nil),      // 49: lexent.v1.SubstituteResult
+	(*SuggestResult)(nil),         // 50: lexent.v1.SuggestResult
+	(*ExpandResult)(nil),          // 51: lexent.v1.ExpandResult
+	(*ParaphraseResult)(nil),      // 52: lexent.v1.ParaphraseResult
+	(*EntailResult)(nil),          // 53: lexent.v1.EntailResult
+	(*EntailWordResult)(nil),      // 54: lexent.v1.EntailWordResult
+	(*CheckResult)(nil),           // 55: lexent.v1.CheckResult
+	(*ReloadRequest)(nil),         // 56: lexent.v1.ReloadRequest
+	(*ReloadResponse)(nil),        // 57: lexent.v1.ReloadResponse
+	nil,                           // 58: lexent.v1.FindPathResponse.GraphSizesEntry
+	nil,                           // 59: lexent.v1.ReloadResponse.VersionsEntry
 }
 var file_lexent_v1_lexent_proto_depIdxs = []int32{
 	7,  // 0: lexent.v1.SubstituteRequest.target:type_name -> lexent.v1.Span
 	0,  // 1: lexent.v1.SubstituteRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
 	1,  // 2: lexent.v1.SubstituteRequest.part_of_speech:type_name -> lexent.v1.PartOfSpeech
 	7,  // 3: lexent.v1.SubstituteResponse.target:type_name -> lexent.v1.Span
-	11, // 4: lexent.v1.SubstituteResponse.substitutes:type_name -> lexent.v1.Substitute
-	10, // 5: lexent.v1.SubstituteResponse.phrase:type_name -> lexent.v1.Phrase
+	15, // 4: lexent.v1.SubstituteResponse.substitutes:type_name -> lexent.v1.Substitute
+	14, // 5: lexent.v1.SubstituteResponse.phrase:type_name -> lexent.v1.Phrase
 	1,  // 6: lexent.v1.SubstituteResponse.part_of_speech:type_name -> lexent.v1.PartOfSpeech
-	7,  // 7: lexent.v1.Phrase.span:type_name -> lexent.v1.Span
-	14, // 8: lexent.v1.Substitute.edit:type_name -> lexent.v1.Edit
-	13, // 9: lexent.v1.Substitute.features:type_name -> lexent.v1.Feature
-	12, // 10: lexent.v1.Substitute.sources:type_name -> lexent.v1.Source
-	2,  // 11: lexent.v1.Source.relation:type_name -> lexent.v1.Relation
-	0,  // 12: lexent.v1.ExpandRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	17, // 13: lexent.v1.ExpandResponse.terms:type_name -> lexent.v1.Term
-	7,  // 14: lexent.v1.Term.span:type_name -> lexent.v1.Span
-	18, // 15: lexent.v1.Term.expansions:type_name -> lexent.v1.Expansion
-	2,  // 16: lexent.v1.Expansion.relation:type_name -> lexent.v1.Relation
-	0,  // 17: lexent.v1.ParaphraseRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	3,  // 18: lexent.v1.ParaphraseRequest.level:type_name -> lexent.v1.Level
-	20, // 19: lexent.v1.ParaphraseRequest.spans:type_name -> lexent.v1.LabelledSpan
-	22, // 20: lexent.v1.ParaphraseResponse.variants:type_name -> lexent.v1.Variant
-	14, // 21: lexent.v1.Variant.edits:type_name -> lexent.v1.Edit
-	20, // 22: lexent.v1.Variant.spans:type_name -> lexent.v1.LabelledSpan
-	0,  // 23: lexent.v1.EntailRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	4,  // 24: lexent.v1.EntailRequest.feature_set:type_name -> lexent.v1.FeatureSet
-	7,  // 25: lexent.v1.EntailResponse.evidence:type_name -> lexent.v1.Span
-	5,  // 26: lexent.v1.EntailResponse.label:type_name -> lexent.v1.Label
-	24, // 27: lexent.v1.EntailResponse.probabilities:type_name -> lexent.v1.Probabilities
-	13, // 28: lexent.v1.EntailResponse.features:type_name -> lexent.v1.Feature
-	7,  // 29: lexent.v1.EntailResponse.evidence_parts:type_name -> lexent.v1.Span
-	26, // 30: lexent.v1.EntailResponse.alignments:type_name -> lexent.v1.Alignment
-	7,  // 31: lexent.v1.Alignment.hypothesis:type_name -> lexent.v1.Span
-	7,  // 32: lexent.v1.Alignment.text:type_name -> lexent.v1.Span
-	2,  // 33: lexent.v1.Alignment.relation:type_name -> lexent.v1.Relation
-	7,  // 34: lexent.v1.Alignment.reversed_by:type_name -> lexent.v1.Span
-	7,  // 35: lexent.v1.EntailWordRequest.target:type_name -> lexent.v1.Span
-	0,  // 36: lexent.v1.EntailWordRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	7,  // 37: lexent.v1.EntailWordResponse.target:type_name -> lexent.v1.Span
-	14, // 38: lexent.v1.EntailWordResponse.edit:type_name -> lexent.v1.Edit
-	7,  // 39: lexent.v1.EntailWordResponse.reversed_by:type_name -> lexent.v1.Span
-	30, // 40: lexent.v1.CheckRequest.passages:type_name -> lexent.v1.Passage
-	0,  // 41: lexent.v1.CheckRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
-	32, // 42: lexent.v1.CheckResponse.claims:type_name -> lexent.v1.Claim
-	7,  // 43: lexent.v1.Claim.span:type_name -> lexent.v1.Span
-	6,  // 44: lexent.v1.Claim.verdict:type_name -> lexent.v1.Verdict
-	24, // 45: lexent.v1.Claim.probabilities:type_name -> lexent.v1.Probabilities
-	34, // 46: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
-	34, // 47: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
-	35, // 48: lexent.v1.Claim.error:type_name -> lexent.v1.Error
-	7,  // 49: lexent.v1.Claim.unsupported_spans:type_name -> lexent.v1.Span
-	33, // 50: lexent.v1.Claim.cited:type_name -> lexent.v1.CitedPassage
-	7,  // 51: lexent.v1.CitedPassage.span:type_name -> lexent.v1.Span
-	7,  // 52: lexent.v1.Citation.span:type_name -> lexent.v1.Span
-	38, // 53: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
-	51, // 54: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
-	41, // 55: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
-	42, // 56: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
-	9,  // 57: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
-	35, // 58: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
-	16, // 59: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
-	35, // 60: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
-	21, // 61: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
-	35, // 62: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
-	25, // 63: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
-	35, // 64: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
-	28, // 65: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
-	35, // 66: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
-	31, // 67: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
-	35, // 68: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
-	52, // 69: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
-	8,  // 70: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
-	15, // 71: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
-	19, // 72: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
-	23, // 73: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
-	27, // 74: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
-	29, // 75: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
-	36, // 76: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
-	39, // 77: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
-	8,  // 78: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
-	15, // 79: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
-	19, // 80: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
-	23, // 81: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
-	27, // 82: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
-	29, // 83: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
-	49, // 84: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
-	9,  // 85: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
-	16, // 86: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
-	21, // 87: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
-	25, // 88: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
-	28, // 89: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
-	31, // 90: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
-	37, // 91: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
-	40, // 92: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
-	43, // 93: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
-	44, // 94: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
-	45, // 95: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
-	46, // 96: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
-	47, // 97: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
-	48, // 98: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
-	50, // 99: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
-	85, // [85:100] is the sub-list for method output_type
-	70, // [70:85] is the sub-list for method input_type
-	70, // [70:70] is the sub-list for extension type_name
-	70, // [70:70] is the sub-list for extension extendee
-	0,  // [0:70] is the sub-list for field type_name
+	10, // 7: lexent.v1.SubstituteResponse.senses:type_name -> lexent.v1.SenseGroup
+	0,  // 8: lexent.v1.SuggestRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	13, // 9: lexent.v1.SuggestResponse.words:type_name -> lexent.v1.Suggestion
+	7,  // 10: lexent.v1.Suggestion.target:type_name -> lexent.v1.Span
+	1,  // 11: lexent.v1.Suggestion.part_of_speech:type_name -> lexent.v1.PartOfSpeech
+	15, // 12: lexent.v1.Suggestion.substitutes:type_name -> lexent.v1.Substitute
+	10, // 13: lexent.v1.Suggestion.senses:type_name -> lexent.v1.SenseGroup
+	7,  // 14: lexent.v1.Phrase.span:type_name -> lexent.v1.Span
+	18, // 15: lexent.v1.Substitute.edit:type_name -> lexent.v1.Edit
+	17, // 16: lexent.v1.Substitute.features:type_name -> lexent.v1.Feature
+	16, // 17: lexent.v1.Substitute.sources:type_name -> lexent.v1.Source
+	2,  // 18: lexent.v1.Source.relation:type_name -> lexent.v1.Relation
+	0,  // 19: lexent.v1.ExpandRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	22, // 20: lexent.v1.ExpandResponse.terms:type_name -> lexent.v1.Term
+	21, // 21: lexent.v1.ExpandResponse.related:type_name -> lexent.v1.RelatedWord
+	7,  // 22: lexent.v1.Term.span:type_name -> lexent.v1.Span
+	23, // 23: lexent.v1.Term.expansions:type_name -> lexent.v1.Expansion
+	2,  // 24: lexent.v1.Expansion.relation:type_name -> lexent.v1.Relation
+	0,  // 25: lexent.v1.ParaphraseRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	3,  // 26: lexent.v1.ParaphraseRequest.level:type_name -> lexent.v1.Level
+	25, // 27: lexent.v1.ParaphraseRequest.spans:type_name -> lexent.v1.LabelledSpan
+	27, // 28: lexent.v1.ParaphraseResponse.variants:type_name -> lexent.v1.Variant
+	18, // 29: lexent.v1.Variant.edits:type_name -> lexent.v1.Edit
+	25, // 30: lexent.v1.Variant.spans:type_name -> lexent.v1.LabelledSpan
+	0,  // 31: lexent.v1.EntailRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	4,  // 32: lexent.v1.EntailRequest.feature_set:type_name -> lexent.v1.FeatureSet
+	7,  // 33: lexent.v1.EntailResponse.evidence:type_name -> lexent.v1.Span
+	5,  // 34: lexent.v1.EntailResponse.label:type_name -> lexent.v1.Label
+	29, // 35: lexent.v1.EntailResponse.probabilities:type_name -> lexent.v1.Probabilities
+	17, // 36: lexent.v1.EntailResponse.features:type_name -> lexent.v1.Feature
+	7,  // 37: lexent.v1.EntailResponse.evidence_parts:type_name -> lexent.v1.Span
+	31, // 38: lexent.v1.EntailResponse.alignments:type_name -> lexent.v1.Alignment
+	7,  // 39: lexent.v1.Alignment.hypothesis:type_name -> lexent.v1.Span
+	7,  // 40: lexent.v1.Alignment.text:type_name -> lexent.v1.Span
+	2,  // 41: lexent.v1.Alignment.relation:type_name -> lexent.v1.Relation
+	7,  // 42: lexent.v1.Alignment.reversed_by:type_name -> lexent.v1.Span
+	7,  // 43: lexent.v1.EntailWordRequest.target:type_name -> lexent.v1.Span
+	0,  // 44: lexent.v1.EntailWordRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	7,  // 45: lexent.v1.EntailWordResponse.target:type_name -> lexent.v1.Span
+	18, // 46: lexent.v1.EntailWordResponse.edit:type_name -> lexent.v1.Edit
+	7,  // 47: lexent.v1.EntailWordResponse.reversed_by:type_name -> lexent.v1.Span
+	35, // 48: lexent.v1.CheckRequest.passages:type_name -> lexent.v1.Passage
+	0,  // 49: lexent.v1.CheckRequest.offset_unit:type_name -> lexent.v1.OffsetUnit
+	37, // 50: lexent.v1.CheckResponse.claims:type_name -> lexent.v1.Claim
+	7,  // 51: lexent.v1.Claim.span:type_name -> lexent.v1.Span
+	6,  // 52: lexent.v1.Claim.verdict:type_name -> lexent.v1.Verdict
+	29, // 53: lexent.v1.Claim.probabilities:type_name -> lexent.v1.Probabilities
+	39, // 54: lexent.v1.Claim.supporting:type_name -> lexent.v1.Citation
+	39, // 55: lexent.v1.Claim.contradicting:type_name -> lexent.v1.Citation
+	40, // 56: lexent.v1.Claim.error:type_name -> lexent.v1.Error
+	7,  // 57: lexent.v1.Claim.unsupported_spans:type_name -> lexent.v1.Span
+	38, // 58: lexent.v1.Claim.cited:type_name -> lexent.v1.CitedPassage
+	7,  // 59: lexent.v1.CitedPassage.span:type_name -> lexent.v1.Span
+	7,  // 60: lexent.v1.Citation.span:type_name -> lexent.v1.Span
+	43, // 61: lexent.v1.FindPathResponse.steps:type_name -> lexent.v1.Step
+	58, // 62: lexent.v1.FindPathResponse.graph_sizes:type_name -> lexent.v1.FindPathResponse.GraphSizesEntry
+	46, // 63: lexent.v1.ListLanguagesResponse.languages:type_name -> lexent.v1.Language
+	48, // 64: lexent.v1.Language.resources:type_name -> lexent.v1.Resource
+	47, // 65: lexent.v1.Language.missing:type_name -> lexent.v1.MissingResource
+	9,  // 66: lexent.v1.SubstituteResult.response:type_name -> lexent.v1.SubstituteResponse
+	40, // 67: lexent.v1.SubstituteResult.error:type_name -> lexent.v1.Error
+	12, // 68: lexent.v1.SuggestResult.response:type_name -> lexent.v1.SuggestResponse
+	40, // 69: lexent.v1.SuggestResult.error:type_name -> lexent.v1.Error
+	20, // 70: lexent.v1.ExpandResult.response:type_name -> lexent.v1.ExpandResponse
+	40, // 71: lexent.v1.ExpandResult.error:type_name -> lexent.v1.Error
+	26, // 72: lexent.v1.ParaphraseResult.response:type_name -> lexent.v1.ParaphraseResponse
+	40, // 73: lexent.v1.ParaphraseResult.error:type_name -> lexent.v1.Error
+	30, // 74: lexent.v1.EntailResult.response:type_name -> lexent.v1.EntailResponse
+	40, // 75: lexent.v1.EntailResult.error:type_name -> lexent.v1.Error
+	33, // 76: lexent.v1.EntailWordResult.response:type_name -> lexent.v1.EntailWordResponse
+	40, // 77: lexent.v1.EntailWordResult.error:type_name -> lexent.v1.Error
+	36, // 78: lexent.v1.CheckResult.response:type_name -> lexent.v1.CheckResponse
+	40, // 79: lexent.v1.CheckResult.error:type_name -> lexent.v1.Error
+	59, // 80: lexent.v1.ReloadResponse.versions:type_name -> lexent.v1.ReloadResponse.VersionsEntry
+	8,  // 81: lexent.v1.Lexent.Substitute:input_type -> lexent.v1.SubstituteRequest
+	11, // 82: lexent.v1.Lexent.Suggest:input_type -> lexent.v1.SuggestRequest
+	19, // 83: lexent.v1.Lexent.Expand:input_type -> lexent.v1.ExpandRequest
+	24, // 84: lexent.v1.Lexent.Paraphrase:input_type -> lexent.v1.ParaphraseRequest
+	28, // 85: lexent.v1.Lexent.Entail:input_type -> lexent.v1.EntailRequest
+	32, // 86: lexent.v1.Lexent.EntailWord:input_type -> lexent.v1.EntailWordRequest
+	34, // 87: lexent.v1.Lexent.Check:input_type -> lexent.v1.CheckRequest
+	41, // 88: lexent.v1.Lexent.FindPath:input_type -> lexent.v1.FindPathRequest
+	44, // 89: lexent.v1.Lexent.ListLanguages:input_type -> lexent.v1.ListLanguagesRequest
+	8,  // 90: lexent.v1.Lexent.SubstituteStream:input_type -> lexent.v1.SubstituteRequest
+	11, // 91: lexent.v1.Lexent.SuggestStream:input_type -> lexent.v1.SuggestRequest
+	19, // 92: lexent.v1.Lexent.ExpandStream:input_type -> lexent.v1.ExpandRequest
+	24, // 93: lexent.v1.Lexent.ParaphraseStream:input_type -> lexent.v1.ParaphraseRequest
+	28, // 94: lexent.v1.Lexent.EntailStream:input_type -> lexent.v1.EntailRequest
+	32, // 95: lexent.v1.Lexent.EntailWordStream:input_type -> lexent.v1.EntailWordRequest
+	34, // 96: lexent.v1.Lexent.CheckStream:input_type -> lexent.v1.CheckRequest
+	56, // 97: lexent.v1.Admin.Reload:input_type -> lexent.v1.ReloadRequest
+	9,  // 98: lexent.v1.Lexent.Substitute:output_type -> lexent.v1.SubstituteResponse
+	12, // 99: lexent.v1.Lexent.Suggest:output_type -> lexent.v1.SuggestResponse
+	20, // 100: lexent.v1.Lexent.Expand:output_type -> lexent.v1.ExpandResponse
+	26, // 101: lexent.v1.Lexent.Paraphrase:output_type -> lexent.v1.ParaphraseResponse
+	30, // 102: lexent.v1.Lexent.Entail:output_type -> lexent.v1.EntailResponse
+	33, // 103: lexent.v1.Lexent.EntailWord:output_type -> lexent.v1.EntailWordResponse
+	36, // 104: lexent.v1.Lexent.Check:output_type -> lexent.v1.CheckResponse
+	42, // 105: lexent.v1.Lexent.FindPath:output_type -> lexent.v1.FindPathResponse
+	45, // 106: lexent.v1.Lexent.ListLanguages:output_type -> lexent.v1.ListLanguagesResponse
+	49, // 107: lexent.v1.Lexent.SubstituteStream:output_type -> lexent.v1.SubstituteResult
+	50, // 108: lexent.v1.Lexent.SuggestStream:output_type -> lexent.v1.SuggestResult
+	51, // 109: lexent.v1.Lexent.ExpandStream:output_type -> lexent.v1.ExpandResult
+	52, // 110: lexent.v1.Lexent.ParaphraseStream:output_type -> lexent.v1.ParaphraseResult
+	53, // 111: lexent.v1.Lexent.EntailStream:output_type -> lexent.v1.EntailResult
+	54, // 112: lexent.v1.Lexent.EntailWordStream:output_type -> lexent.v1.EntailWordResult
+	55, // 113: lexent.v1.Lexent.CheckStream:output_type -> lexent.v1.CheckResult
+	57, // 114: lexent.v1.Admin.Reload:output_type -> lexent.v1.ReloadResponse
+	98, // [98:115] is the sub-list for method output_type
+	81, // [81:98] is the sub-list for method input_type
+	81, // [81:81] is the sub-list for extension type_name
+	81, // [81:81] is the sub-list for extension extendee
+	0,  // [0:81] is the sub-list for field type_name
 }
 
 func init() { file_lexent_v1_lexent_proto_init() }
@@ -4621,29 +5268,33 @@ func file_lexent_v1_lexent_proto_init() {
 	if File_lexent_v1_lexent_proto != nil {
 		return
 	}
-	file_lexent_v1_lexent_proto_msgTypes[6].OneofWrappers = []any{}
-	file_lexent_v1_lexent_proto_msgTypes[8].OneofWrappers = []any{}
-	file_lexent_v1_lexent_proto_msgTypes[36].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[10].OneofWrappers = []any{}
+	file_lexent_v1_lexent_proto_msgTypes[12].OneofWrappers = []any{}
+	file_lexent_v1_lexent_proto_msgTypes[42].OneofWrappers = []any{
 		(*SubstituteResult_Response)(nil),
 		(*SubstituteResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[37].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[43].OneofWrappers = []any{
+		(*SuggestResult_Response)(nil),
+		(*SuggestResult_Error)(nil),
+	}
+	file_lexent_v1_lexent_proto_msgTypes[44].OneofWrappers = []any{
 		(*ExpandResult_Response)(nil),
 		(*ExpandResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[38].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[45].OneofWrappers = []any{
 		(*ParaphraseResult_Response)(nil),
 		(*ParaphraseResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[39].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[46].OneofWrappers = []any{
 		(*EntailResult_Response)(nil),
 		(*EntailResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[40].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[47].OneofWrappers = []any{
 		(*EntailWordResult_Response)(nil),
 		(*EntailWordResult_Error)(nil),
 	}
-	file_lexent_v1_lexent_proto_msgTypes[41].OneofWrappers = []any{
+	file_lexent_v1_lexent_proto_msgTypes[48].OneofWrappers = []any{
 		(*CheckResult_Response)(nil),
 		(*CheckResult_Error)(nil),
 	}
@@ -4653,7 +5304,7 @@ func file_lexent_v1_lexent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lexent_v1_lexent_proto_rawDesc), len(file_lexent_v1_lexent_proto_rawDesc)),
 			NumEnums:      7,
-			NumMessages:   46,
+			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	Lexent_Substitute_FullMethodName       = "/lexent.v1.Lexent/Substitute"
+	Lexent_Suggest_FullMethodName          = "/lexent.v1.Lexent/Suggest"
 	Lexent_Expand_FullMethodName           = "/lexent.v1.Lexent/Expand"
 	Lexent_Paraphrase_FullMethodName       = "/lexent.v1.Lexent/Paraphrase"
 	Lexent_Entail_FullMethodName           = "/lexent.v1.Lexent/Entail"
@@ -28,6 +29,7 @@ const (
 	Lexent_FindPath_FullMethodName         = "/lexent.v1.Lexent/FindPath"
 	Lexent_ListLanguages_FullMethodName    = "/lexent.v1.Lexent/ListLanguages"
 	Lexent_SubstituteStream_FullMethodName = "/lexent.v1.Lexent/SubstituteStream"
+	Lexent_SuggestStream_FullMethodName    = "/lexent.v1.Lexent/SuggestStream"
 	Lexent_ExpandStream_FullMethodName     = "/lexent.v1.Lexent/ExpandStream"
 	Lexent_ParaphraseStream_FullMethodName = "/lexent.v1.Lexent/ParaphraseStream"
 	Lexent_EntailStream_FullMethodName     = "/lexent.v1.Lexent/EntailStream"
@@ -61,6 +63,8 @@ const (
 type LexentClient interface {
 	// Finds the words that can replace a word of a text, best first.
 	Substitute(ctx context.Context, in *SubstituteRequest, opts ...grpc.CallOption) (*SubstituteResponse, error)
+	// Finds substitutes for every word of a paragraph, in a fraction of the time of a `Substitute` for each.
+	Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error)
 	// Gives each word or phrase of a search query the synonyms of the sense that it has there.
 	Expand(ctx context.Context, in *ExpandRequest, opts ...grpc.CallOption) (*ExpandResponse, error)
 	// Makes variants of a text that keep its meaning, by swapping some words.
@@ -77,6 +81,8 @@ type LexentClient interface {
 	ListLanguages(ctx context.Context, in *ListLanguagesRequest, opts ...grpc.CallOption) (*ListLanguagesResponse, error)
 	// `Substitute` in bulk.
 	SubstituteStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SubstituteRequest, SubstituteResult], error)
+	// `Suggest` in bulk.
+	SuggestStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SuggestRequest, SuggestResult], error)
 	// `Expand` in bulk.
 	ExpandStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ExpandRequest, ExpandResult], error)
 	// `Paraphrase` in bulk.
@@ -101,6 +107,16 @@ func (c *lexentClient) Substitute(ctx context.Context, in *SubstituteRequest, op
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(SubstituteResponse)
 	err := c.cc.Invoke(ctx, Lexent_Substitute_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *lexentClient) Suggest(ctx context.Context, in *SuggestRequest, opts ...grpc.CallOption) (*SuggestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestResponse)
+	err := c.cc.Invoke(ctx, Lexent_Suggest_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -190,9 +206,22 @@ func (c *lexentClient) SubstituteStream(ctx context.Context, opts ...grpc.CallOp
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Lexent_SubstituteStreamClient = grpc.BidiStreamingClient[SubstituteRequest, SubstituteResult]
 
+func (c *lexentClient) SuggestStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SuggestRequest, SuggestResult], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[1], Lexent_SuggestStream_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[SuggestRequest, SuggestResult]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Lexent_SuggestStreamClient = grpc.BidiStreamingClient[SuggestRequest, SuggestResult]
+
 func (c *lexentClient) ExpandStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ExpandRequest, ExpandResult], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[1], Lexent_ExpandStream_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[2], Lexent_ExpandStream_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -205,7 +234,7 @@ type Lexent_ExpandStreamClient = grpc.BidiStreamingClient[ExpandRequest, ExpandR
 
 func (c *lexentClient) ParaphraseStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ParaphraseRequest, ParaphraseResult], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[2], Lexent_ParaphraseStream_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[3], Lexent_ParaphraseStream_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -218,7 +247,7 @@ type Lexent_ParaphraseStreamClient = grpc.BidiStreamingClient[ParaphraseRequest,
 
 func (c *lexentClient) EntailStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[EntailRequest, EntailResult], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[3], Lexent_EntailStream_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[4], Lexent_EntailStream_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -231,7 +260,7 @@ type Lexent_EntailStreamClient = grpc.BidiStreamingClient[EntailRequest, EntailR
 
 func (c *lexentClient) EntailWordStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[EntailWordRequest, EntailWordResult], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[4], Lexent_EntailWordStream_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[5], Lexent_EntailWordStream_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -244,7 +273,7 @@ type Lexent_EntailWordStreamClient = grpc.BidiStreamingClient[EntailWordRequest,
 
 func (c *lexentClient) CheckStream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[CheckRequest, CheckResult], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[5], Lexent_CheckStream_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Lexent_ServiceDesc.Streams[6], Lexent_CheckStream_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -281,6 +310,8 @@ type Lexent_CheckStreamClient = grpc.BidiStreamingClient[CheckRequest, CheckResu
 type LexentServer interface {
 	// Finds the words that can replace a word of a text, best first.
 	Substitute(context.Context, *SubstituteRequest) (*SubstituteResponse, error)
+	// Finds substitutes for every word of a paragraph, in a fraction of the time of a `Substitute` for each.
+	Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error)
 	// Gives each word or phrase of a search query the synonyms of the sense that it has there.
 	Expand(context.Context, *ExpandRequest) (*ExpandResponse, error)
 	// Makes variants of a text that keep its meaning, by swapping some words.
@@ -297,6 +328,8 @@ type LexentServer interface {
 	ListLanguages(context.Context, *ListLanguagesRequest) (*ListLanguagesResponse, error)
 	// `Substitute` in bulk.
 	SubstituteStream(grpc.BidiStreamingServer[SubstituteRequest, SubstituteResult]) error
+	// `Suggest` in bulk.
+	SuggestStream(grpc.BidiStreamingServer[SuggestRequest, SuggestResult]) error
 	// `Expand` in bulk.
 	ExpandStream(grpc.BidiStreamingServer[ExpandRequest, ExpandResult]) error
 	// `Paraphrase` in bulk.
@@ -319,6 +352,9 @@ type UnimplementedLexentServer struct{}
 
 func (UnimplementedLexentServer) Substitute(context.Context, *SubstituteRequest) (*SubstituteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Substitute not implemented")
+}
+func (UnimplementedLexentServer) Suggest(context.Context, *SuggestRequest) (*SuggestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Suggest not implemented")
 }
 func (UnimplementedLexentServer) Expand(context.Context, *ExpandRequest) (*ExpandResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Expand not implemented")
@@ -343,6 +379,9 @@ func (UnimplementedLexentServer) ListLanguages(context.Context, *ListLanguagesRe
 }
 func (UnimplementedLexentServer) SubstituteStream(grpc.BidiStreamingServer[SubstituteRequest, SubstituteResult]) error {
 	return status.Error(codes.Unimplemented, "method SubstituteStream not implemented")
+}
+func (UnimplementedLexentServer) SuggestStream(grpc.BidiStreamingServer[SuggestRequest, SuggestResult]) error {
+	return status.Error(codes.Unimplemented, "method SuggestStream not implemented")
 }
 func (UnimplementedLexentServer) ExpandStream(grpc.BidiStreamingServer[ExpandRequest, ExpandResult]) error {
 	return status.Error(codes.Unimplemented, "method ExpandStream not implemented")
@@ -394,6 +433,24 @@ func _Lexent_Substitute_Handler(srv interface{}, ctx context.Context, dec func(i
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LexentServer).Substitute(ctx, req.(*SubstituteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Lexent_Suggest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LexentServer).Suggest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Lexent_Suggest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LexentServer).Suggest(ctx, req.(*SuggestRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -531,6 +588,13 @@ func _Lexent_SubstituteStream_Handler(srv interface{}, stream grpc.ServerStream)
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Lexent_SubstituteStreamServer = grpc.BidiStreamingServer[SubstituteRequest, SubstituteResult]
 
+func _Lexent_SuggestStream_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(LexentServer).SuggestStream(&grpc.GenericServerStream[SuggestRequest, SuggestResult]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Lexent_SuggestStreamServer = grpc.BidiStreamingServer[SuggestRequest, SuggestResult]
+
 func _Lexent_ExpandStream_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(LexentServer).ExpandStream(&grpc.GenericServerStream[ExpandRequest, ExpandResult]{ServerStream: stream})
 }
@@ -578,6 +642,10 @@ var Lexent_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _Lexent_Substitute_Handler,
 		},
 		{
+			MethodName: "Suggest",
+			Handler:    _Lexent_Suggest_Handler,
+		},
+		{
 			MethodName: "Expand",
 			Handler:    _Lexent_Expand_Handler,
 		},
@@ -610,6 +678,12 @@ var Lexent_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "SubstituteStream",
 			Handler:       _Lexent_SubstituteStream_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "SuggestStream",
+			Handler:       _Lexent_SuggestStream_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -46,6 +46,14 @@ export class Client {
     return this.connection.call(rpc.substitute, { ...options, text, ...place(target) }, options);
   }
 
+  /** Finds substitutes for every word of a paragraph. */
+  suggest(
+    text: string,
+    options: Options<typeof pb.SuggestRequestSchema> = {},
+  ): Promise<pb.SuggestResponse> {
+    return this.connection.call(rpc.suggest, { ...options, text }, options);
+  }
+
   /** Gives each word or phrase of a search query the synonyms of the sense that it has there. */
   expand(
     query: string,
@@ -118,6 +126,14 @@ export class Client {
     signal?: AbortSignal,
   ): Outcomes<pb.SubstituteResponse> {
     return this.connection.stream(rpc.substituteStream, requests, signal);
+  }
+
+  /** `suggest` in bulk. */
+  suggestAll(
+    requests: Requests<typeof pb.SuggestRequestSchema>,
+    signal?: AbortSignal,
+  ): Outcomes<pb.SuggestResponse> {
+    return this.connection.stream(rpc.suggestStream, requests, signal);
   }
 
   /** `expand` in bulk. */

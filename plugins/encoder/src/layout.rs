@@ -1,8 +1,8 @@
-//! Turns an input into sequences of tokens, and finds the rows that its places stand for.
+//! Turns inputs into sequences of tokens, and finds the rows that their places stand for.
 
 use std::ops::Range;
 
-use lexent_sdk::proto::{Input, Place, Variant, place, variant};
+use lexent_sdk::proto::{Input, Place, Trunk, Variant, place, variant};
 use lexent_sdk::{Error, Result};
 
 use crate::masked::MaskedHead;
@@ -10,140 +10,238 @@ use crate::model::{Sequence, Token};
 use crate::tokenizer::{Encoded, Tokenizer};
 
 /// The most rows of variants in one sequence, since attention costs the square of the rows.
-const MAX_BRANCH_ROWS: usize = 512;
+const MAX_BRANCH_ROWS: usize = 256;
 
 /// No real text has more bytes to a token, so text that lies further from the slot cannot fit the window.
 const MAX_BYTES_PER_TOKEN: usize = 32;
 
-/// Some rows of one of a layout's sequences.
+/// Some rows of one of a batch's sequences.
 #[derive(Clone, Default)]
 pub(crate) struct Rows {
     pub sequence: usize,
     pub range: Range<usize>,
 }
 
-/// An input as the model sees it.
+/// Where the parts of an input lie among the sequences of a batch.
+#[derive(Default)]
 pub(crate) struct Layout {
-    /// One sequence, or several if the variants have many tokens.
-    pub sequences: Vec<Sequence>,
-    /// Where the slot is in each variant.
+    /// The slot in each variant.
     pub slots: Vec<Rows>,
+    /// The token at which each variant is predicted.
+    pub predicted: Vec<Rows>,
+    /// The input's first sequence. There are more if its variants have many tokens.
+    pub sequence: usize,
     text: Alignment,
     second: Alignment,
 }
 
-/// The byte spans of a text's tokens, which lie in the first sequence from `first_row` on.
-#[derive(Default)]
+/// The tokens of a variant.
+struct Branch {
+    ids: Vec<u32>,
+    /// The index of its mask, or zero.
+    predicted: usize,
+}
+
+/// The byte spans of a text's tokens, which lie in the input's first sequence from `first_row` on.
+#[derive(Clone, Default)]
 struct Alignment {
     first_row: usize,
     spans: Vec<Range<usize>>,
 }
 
 impl Alignment {
-    fn rows(&self, span: Range<usize>) -> Rows {
+    fn rows(&self, span: Range<usize>) -> Range<usize> {
         let start = self.spans.partition_point(|token| token.end <= span.start);
         let end = self.spans.partition_point(|token| token.start < span.end).max(start);
-        Rows { sequence: 0, range: self.first_row + start..self.first_row + end }
+        self.first_row + start..self.first_row + end
     }
 }
 
-impl Layout {
-    /// Lays out an input that has no variants. `window` is the most tokens of text.
-    pub fn whole(tokenizer: &Tokenizer, window: usize, input: &Input) -> Result<Self> {
-        let encode = |text| tokenizer.encode_up_to(text, window, reads_spans(input));
+/// The sequences of some inputs.
+pub(crate) struct Batch<'a> {
+    tokenizer: &'a Tokenizer,
+    /// The most tokens of text in an input.
+    window: usize,
+    pub sequences: Vec<Sequence>,
+    /// The text that the last sequence has as written, if a further slot may share it.
+    written: Option<Written<'a>>,
+}
+
+/// A text as a trunk.
+struct Written<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    alignment: Alignment,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(tokenizer: &'a Tokenizer, window: usize) -> Self {
+        Self { tokenizer, window, sequences: Vec::new(), written: None }
+    }
+
+    /// Adds an input that has no variants.
+    pub fn add_whole(&mut self, input: &Input) -> Result<Layout> {
+        let window = self.window;
+        let encode = |text| self.tokenizer.encode_up_to(text, window, reads_spans(input));
         let (text, second) = (encode(&input.text)?, input.second.as_deref().map(encode).transpose()?);
         let length = text.ids.len() + second.as_ref().map_or(0, |second| second.ids.len());
         if length > window {
             return Err(Error::Invalid(format!("an input has {length} tokens or more, but the window is {window}")));
         }
-        let framed = tokenizer.frame(&text.ids, second.as_ref().map(|second| &second.ids[..]))?;
-        Ok(Self {
-            sequences: vec![Sequence { tokens: framed.tokens, taps: Vec::new() }],
-            slots: Vec::new(),
+        let framed = self.tokenizer.frame(&text.ids, second.as_ref().map(|second| &second.ids[..]))?;
+        self.written = None;
+        Ok(Layout {
+            sequence: self.push(framed.tokens),
             text: Alignment { first_row: framed.starts[0], spans: text.spans },
             second: Alignment { first_row: framed.starts[1], spans: second.unwrap_or_default().spans },
+            ..Layout::default()
         })
     }
 
-    /// Lays out the text around the slot as a trunk, followed by a branch for each variant.
-    pub fn branched(tokenizer: &Tokenizer, head: &MaskedHead, window: usize, input: &Input) -> Result<Self> {
+    /// Adds an input as a trunk, followed by a branch for each variant.
+    pub fn add_branched(&mut self, head: &MaskedHead, input: &'a Input) -> Result<Layout> {
         let slot: Range<usize> = input.slot.unwrap_or_default().into();
         let word = input.text.get(slot.clone()).ok_or_else(|| Error::Invalid("the slot is outside the text".into()))?;
-        let branch = |variant| branch_tokens(tokenizer, head, variant, word, window / 2);
+        let branch = |variant| Branch::of(self.tokenizer, head, variant, word, self.window / 2);
         let branches = input.variants.iter().map(branch).collect::<Result<Vec<_>>>()?;
-        let room = window - branches.iter().map(Vec::len).max().unwrap_or(0);
-        let (before, after) = context(tokenizer, input, slot, room)?;
+        let room = self.window - branches.iter().map(|branch| branch.ids.len()).max().unwrap_or(0);
 
-        // The mask holds the slot's place while the special tokens are added.
-        let framed = tokenizer.frame(&[&before.ids[..], &[head.mask], &after.ids].concat(), None)?;
-        let (mut trunk, slot_position) = (framed.tokens, framed.starts[0] + before.ids.len());
-        trunk.remove(slot_position);
-        for token in &mut trunk[slot_position..] {
-            token.position += branches[0].len() - 1;
-        }
-
-        let add_branch = |tokens: &mut Vec<Token>, index: usize| {
-            let (start, branch) = (tokens.len(), index + 1);
-            let rows = (slot_position..).zip(&branches[index]);
-            tokens.extend(rows.map(|(position, &id)| Token { id, position, branch, segment: 0 }));
-            start..tokens.len()
+        let shared = self.written.take().filter(|own| input.trunk() == Trunk::Shared && own.text == input.text);
+        let written = match shared {
+            None if input.trunk() != Trunk::Unspecified => self.add_written(&input.text)?,
+            shared => shared,
         };
-        // The trunk attends to the first variant, so every sequence has that one.
-        let mut slots = vec![Rows { sequence: 0, range: add_branch(&mut trunk, 0) }];
-        let (mut sequences, mut tokens) = (Vec::new(), trunk.clone());
-        for (index, branch) in branches.iter().enumerate().skip(1) {
-            if tokens.len() > trunk.len() && tokens.len() + branch.len() > trunk.len() + MAX_BRANCH_ROWS {
-                sequences.push(Sequence { tokens: std::mem::replace(&mut tokens, trunk.clone()), taps: Vec::new() });
-            }
-            slots.push(Rows { sequence: sequences.len(), range: add_branch(&mut tokens, index) });
-        }
-        sequences.push(Sequence { tokens, taps: Vec::new() });
+        // A text that does not fit whole is read around the slot, and so cannot be shared.
+        let Some(written) = written.filter(|written| written.alignment.spans.len() <= room) else {
+            return self.add_around_slot(head, input, slot, room, &branches);
+        };
 
-        let text = Alignment { first_row: framed.starts[0], spans: [before.spans, after.spans].concat() };
-        Ok(Self { sequences, slots, text, second: Alignment::default() })
+        let replaced = written.alignment.rows(slot);
+        let mut layout =
+            Layout { sequence: self.sequences.len() - 1, text: written.alignment.clone(), ..Layout::default() };
+        for (variant, branch) in input.variants.iter().zip(&branches) {
+            if matches!(variant.kind, Some(variant::Kind::Original(_))) && !replaced.is_empty() {
+                layout.add_slot(Rows { sequence: layout.sequence, range: replaced.clone() }, 0);
+            } else {
+                let rows = self.add_branch(&written.tokens, branch, replaced.clone(), (replaced.start, replaced.end));
+                layout.add_slot(rows, branch.predicted);
+            }
+        }
+        self.written = Some(written);
+        Ok(layout)
     }
 
+    /// Starts a sequence with a whole text, if that fits the window.
+    fn add_written(&mut self, text: &'a str) -> Result<Option<Written<'a>>> {
+        let Encoded { ids, spans } = self.tokenizer.encode_up_to(text, self.window, true)?;
+        if ids.len() > self.window {
+            return Ok(None);
+        }
+        let framed = self.tokenizer.frame(&ids, None)?;
+        self.push(framed.tokens.clone());
+        Ok(Some(Written { text, tokens: framed.tokens, alignment: Alignment { first_row: framed.starts[0], spans } }))
+    }
+
+    /// Starts a sequence with at most `room` tokens around the slot, which see the first variant.
+    fn add_around_slot(
+        &mut self,
+        head: &MaskedHead,
+        input: &Input,
+        slot: Range<usize>,
+        room: usize,
+        branches: &[Branch],
+    ) -> Result<Layout> {
+        let (before, after) = context(self.tokenizer, input, slot, room)?;
+        // The mask holds the slot's place while the special tokens are added.
+        let framed = self.tokenizer.frame(&[&before.ids[..], &[head.mask], &after.ids].concat(), None)?;
+        let (mut trunk, start) = (framed.tokens, framed.starts[0] + before.ids.len());
+        let positions = start..start + branches[0].ids.len();
+        trunk.remove(start);
+        trunk[start..].iter_mut().for_each(|token| token.position += positions.len() - 1);
+
+        // The trunk attends to the first variant, so every sequence has that one.
+        let first = trunk.len()..trunk.len() + positions.len();
+        let tokens = positions.clone().zip(&branches[0].ids);
+        trunk.extend(tokens.map(|(position, &id)| Token { id, position, branch: 1, ..Token::default() }));
+        let text = Alignment { first_row: framed.starts[0], spans: [before.spans, after.spans].concat() };
+        let mut layout = Layout { sequence: self.push(trunk.clone()), text, ..Layout::default() };
+        layout.add_slot(Rows { sequence: layout.sequence, range: first }, branches[0].predicted);
+        for branch in &branches[1..] {
+            layout.add_slot(self.add_branch(&trunk, branch, positions.clone(), (0, 0)), branch.predicted);
+        }
+        Ok(layout)
+    }
+
+    /// Adds a branch to the last sequence, or to a new one with the same trunk if that is full.
+    fn add_branch(&mut self, trunk: &[Token], branch: &Branch, slot: Range<usize>, replaces: (usize, usize)) -> Rows {
+        let used = self.sequences.last().map_or(0, |last| last.tokens.len() - trunk.len());
+        if used > 0 && used + branch.ids.len() > MAX_BRANCH_ROWS {
+            self.push(trunk.to_vec());
+        }
+        let sequence = self.sequences.len() - 1;
+        let tokens = &mut self.sequences[sequence].tokens;
+        // A mask that follows words has to stand next to the text after the slot, however many tokens those have.
+        let start = if branch.predicted > 0 { slot.end.saturating_sub(branch.ids.len()).max(1) } else { slot.start };
+        // Any number above 1 will do, if no other branch has it.
+        let (first_row, number) = (tokens.len(), tokens.len() + 2);
+        let rows = (start..).zip(&branch.ids);
+        tokens.extend(rows.map(|(position, &id)| Token { id, position, branch: number, replaces, segment: 0 }));
+        Rows { sequence, range: first_row..tokens.len() }
+    }
+
+    fn push(&mut self, tokens: Vec<Token>) -> usize {
+        self.sequences.push(Sequence { tokens, taps: Vec::new() });
+        self.sequences.len() - 1
+    }
+}
+
+impl Layout {
     /// The rows of the tokens that a place overlaps.
     pub fn rows(&self, place: &Place) -> Result<Rows> {
         let rows = place.kind.and_then(|kind| match kind {
-            place::Kind::Text(span) => Some(self.text.rows(span.into())),
-            place::Kind::Second(span) => Some(self.second.rows(span.into())),
+            place::Kind::Text(span) => Some(Rows { sequence: self.sequence, range: self.text.rows(span.into()) }),
+            place::Kind::Second(span) => Some(Rows { sequence: self.sequence, range: self.second.rows(span.into()) }),
             place::Kind::Slot(variant) => self.slots.get(variant as usize).cloned(),
         });
         rows.ok_or_else(|| Error::Invalid("a place is neither a span nor one of the input's variants".into()))
+    }
+
+    fn add_slot(&mut self, rows: Rows, predicted: usize) {
+        let row = rows.range.start + predicted;
+        self.predicted.push(Rows { sequence: rows.sequence, range: row..row + 1 });
+        self.slots.push(rows);
+    }
+}
+
+impl Branch {
+    /// The tokens of a variant: at least one, and at most `limit`, which leaves room for its context.
+    fn of(tokenizer: &Tokenizer, head: &MaskedHead, variant: &Variant, original: &str, limit: usize) -> Result<Self> {
+        let tokens_of = |phrase: &str, limit: usize| -> Result<Vec<u32>> {
+            let phrase = &phrase[..phrase.floor_char_boundary(limit * MAX_BYTES_PER_TOKEN)];
+            let words = head.vocabulary.split(tokenizer, phrase)?;
+            Ok(words.iter().flat_map(|word| &word.tokens).copied().take(limit).collect())
+        };
+        let ids = match &variant.kind {
+            None => return Err(Error::Unsupported("a variant is of an unknown kind".into())),
+            Some(variant::Kind::Mask(variant::Mask { before, after })) => {
+                let side = limit.saturating_sub(1) / 2;
+                let (before, after) = (tokens_of(before, side)?, tokens_of(after, side)?);
+                return Ok(Self { predicted: before.len(), ids: [before, vec![head.mask], after].concat() });
+            }
+            Some(variant::Kind::Replacement(phrase)) => tokens_of(phrase, limit)?,
+            Some(variant::Kind::Original(_)) => {
+                // The letter case as written tells a name from a common word.
+                let as_written = tokenizer.encode_up_to(&format!(" {original}"), 1, false)?.ids;
+                if as_written.len() == 1 { as_written } else { tokens_of(original, limit)? }
+            }
+        };
+        Ok(Self { ids: if ids.is_empty() { vec![head.mask] } else { ids }, predicted: 0 })
     }
 }
 
 fn reads_spans(input: &Input) -> bool {
     let mut places = input.reads.iter().flat_map(|reads| &reads.states).flat_map(|read| &read.places);
     places.any(|place| !matches!(place.kind, Some(place::Kind::Slot(_))))
-}
-
-/// The tokens of a variant: at least one, and at most `limit`, which leaves room for its context.
-fn branch_tokens(
-    tokenizer: &Tokenizer,
-    head: &MaskedHead,
-    variant: &Variant,
-    original: &str,
-    limit: usize,
-) -> Result<Vec<u32>> {
-    let phrase = match &variant.kind {
-        None => return Err(Error::Unsupported("a variant is of an unknown kind".into())),
-        Some(variant::Kind::Mask(_)) => "",
-        Some(variant::Kind::Replacement(phrase)) => phrase,
-        Some(variant::Kind::Original(_)) => {
-            // The letter case as written tells a name from a common word.
-            let as_written = tokenizer.encode_up_to(&format!(" {original}"), 1, false)?.ids;
-            if as_written.len() == 1 {
-                return Ok(as_written);
-            }
-            original
-        }
-    };
-    let phrase = &phrase[..phrase.floor_char_boundary(limit * MAX_BYTES_PER_TOKEN)];
-    let words = head.vocabulary.split(tokenizer, phrase)?;
-    let tokens = Vec::from_iter(words.iter().flat_map(|word| &word.tokens).copied().take(limit));
-    Ok(if tokens.is_empty() { vec![head.mask] } else { tokens })
 }
 
 /// The tokens before and after the slot, at most `room` in all. A side that needs less than half leaves more to the other.

@@ -5,17 +5,16 @@ use lexent_sdk::{Error, Result};
 use ndarray::{Array2, ArrayView1, Axis, stack};
 use rayon::prelude::*;
 
-use crate::layout::{Layout, Rows};
+use crate::layout::{Batch, Rows};
 use crate::masked::MaskedHead;
-use crate::model::{Sequence, Tap, Transformer, Weights};
+use crate::model::{Tap, Transformer, Weights};
 use crate::pair::{Label, PairHead};
 use crate::tokenizer::Tokenizer;
 use crate::{Role, pool};
 
-/// The most variants in which one input may read fillers, and the most inputs whose fillers are predicted together.
+/// The most variants in which one input may read fillers, and the most that are predicted together.
 /// A prediction has a score for every token of the vocabulary, which takes up to a megabyte.
-const MAX_PREDICTED_VARIANTS: usize = 8;
-const MAX_PREDICTED_INPUTS: usize = 16;
+const MAX_PREDICTED_VARIANTS: usize = 64;
 
 /// A model that is loaded and ready to run.
 pub(crate) struct Runner {
@@ -39,7 +38,7 @@ type TapId = (usize, usize);
 #[derive(Default)]
 struct Plan<'a> {
     labels: Option<TapId>,
-    /// The first token of the slot in each variant.
+    /// The token at which each variant is predicted.
     fillers: Option<(&'a FillersRead, Vec<TapId>)>,
     states: Vec<Vec<TapId>>,
     /// The slot in each variant.
@@ -78,8 +77,9 @@ impl Runner {
     }
 
     pub fn run(&self, inputs: &[Input]) -> Result<Vec<Output>> {
-        let mut sequences = Vec::new();
-        let plans = inputs.iter().map(|input| self.plan(input, &mut sequences)).collect::<Result<Vec<_>>>()?;
+        let mut batch = Batch::new(&self.tokenizer, self.window);
+        let plans = inputs.iter().map(|input| self.plan(input, &mut batch)).collect::<Result<Vec<_>>>()?;
+        let sequences = batch.sequences;
         let answer = || self.answer(&plans, &Tapped(self.transformer.read(&sequences)?));
         // Embeddings are only looked up, and need not wait for the pool.
         if sequences.iter().all(|sequence| sequence.depth() == 0) { answer() } else { pool::run(answer) }
@@ -90,11 +90,12 @@ impl Runner {
         let input = Input {
             text: [before, after].concat(),
             slot: Some(Span::from(before.len()..before.len())),
-            variants: vec![Variant { kind: Some(variant::Kind::Mask(variant::Mask {})) }],
+            variants: vec![Variant { kind: Some(variant::Kind::Mask(variant::Mask::default())) }],
             ..Input::default()
         };
         let head = self.masked_head()?;
-        let Layout { mut sequences, slots, .. } = Layout::branched(&self.tokenizer, head, self.window, &input)?;
+        let mut batch = Batch::new(&self.tokenizer, self.window);
+        let (slots, mut sequences) = (batch.add_branched(head, &input)?.slots, batch.sequences);
         sequences[0].taps.push(Tap { layer: self.layers, rows: slots[0].range.clone() });
         pool::run(|| Ok(head.predict(&self.transformer.read(&sequences)?[0]).into_raw_vec_and_offset().0))
     }
@@ -107,28 +108,25 @@ impl Runner {
     }
 
     /// Adds an input's sequences to the batch, with a tap for every state that its reads need.
-    fn plan<'a>(&self, input: &'a Input, batch: &mut Vec<Sequence>) -> Result<Plan<'a>> {
+    fn plan<'a>(&self, input: &'a Input, batch: &mut Batch<'a>) -> Result<Plan<'a>> {
         let Some(reads) = &input.reads else { return Ok(Plan::default()) };
         self.check(input, reads)?;
-        let mut layout = match input.variants.is_empty() {
-            true => Layout::whole(&self.tokenizer, self.window, input)?,
-            false => Layout::branched(&self.tokenizer, self.masked_head()?, self.window, input)?,
+        let layout = match input.variants.is_empty() {
+            true => batch.add_whole(input)?,
+            false => batch.add_branched(self.masked_head()?, input)?,
         };
-        let first_sequence = batch.len();
-        batch.append(&mut layout.sequences);
         let mut tap = |layer: usize, rows: Rows| {
-            let taps = &mut batch[first_sequence + rows.sequence].taps;
+            let taps = &mut batch.sequences[rows.sequence].taps;
             taps.push(Tap { layer, rows: rows.range });
-            (first_sequence + rows.sequence, taps.len() - 1)
+            (rows.sequence, taps.len() - 1)
         };
 
         let mut plan = Plan::default();
         if reads.labels {
-            plan.labels = Some(tap(self.layers, Rows { sequence: 0, range: 0..1 }));
+            plan.labels = Some(tap(self.layers, Rows { sequence: layout.sequence, range: 0..1 }));
         }
         if let Some(read) = &reads.fillers {
-            let first_token = |slot: &Rows| Rows { range: slot.range.start..slot.range.start + 1, ..*slot };
-            plan.fillers = Some((read, layout.slots.iter().map(|slot| tap(self.layers, first_token(slot))).collect()));
+            plan.fillers = Some((read, layout.predicted.iter().map(|row| tap(self.layers, row.clone())).collect()));
         }
         for read in &reads.states {
             let taps = read.places.iter().map(|place| Ok(tap(read.layer as usize, layout.rows(place)?)));
@@ -171,7 +169,8 @@ impl Runner {
             Head::Masked(head) => {
                 let mut reads =
                     Vec::from_iter(answers.filter_map(|(plan, output)| Some((plan.fillers.as_ref()?, output))));
-                for reads in reads.chunks_mut(MAX_PREDICTED_INPUTS) {
+                let most_variants = reads.iter().map(|((_, taps), _)| taps.len()).max().unwrap_or(1);
+                for reads in reads.chunks_mut(MAX_PREDICTED_VARIANTS / most_variants) {
                     self.fill(head, reads, tapped)?;
                 }
             }

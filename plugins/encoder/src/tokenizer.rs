@@ -112,7 +112,8 @@ impl Tokenizer {
         let framed = self.inner.post_process(encoding(first, 0), second.map(|second| encoding(second, 1)), true);
         let framed = framed.map_err(Error::fault)?;
         let rows = framed.get_ids().iter().zip(framed.get_type_ids()).enumerate();
-        let tokens = rows.map(|(position, (&id, &segment))| model::Token { id, segment, position, branch: 0 });
+        let tokens =
+            rows.map(|(position, (&id, &segment))| model::Token { id, segment, position, ..Default::default() });
 
         let is_added = framed.get_special_tokens_mask();
         let mut text_rows = (0..is_added.len()).filter(|&row| is_added[row] == 0);

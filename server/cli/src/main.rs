@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     augment, build, check, doctor, entail, entail_word, eval, expand, languages, paraphrase, path, plugin, pull,
-    reload, serve, substitute, synonyms, train,
+    reload, serve, substitute, suggest, synonyms, train,
 };
 
 /// Lexical substitution and textual entailment, as a gRPC service and a command.
@@ -30,6 +30,8 @@ enum Command {
     Serve(serve::Args),
     /// Find the words that can replace a word in a text
     Substitute(substitute::Args),
+    /// Find substitutes for every word of a text
+    Suggest(suggest::Args),
     /// Give the words of a search query their synonyms
     Expand(expand::Args),
     /// Turn a corpus or a query log into synonym rules for Lucene, Solr and Elasticsearch
@@ -74,6 +76,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
         Command::Substitute(args) => substitute::run(args),
+        Command::Suggest(args) => suggest::run(args),
         Command::Expand(args) => expand::run(args),
         Command::Synonyms(args) => synonyms::run(&args),
         Command::Paraphrase(args) => paraphrase::run(args),

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use lexent_core::ByteSpan;
 use lexent_sdk::source;
+use serde::Deserialize;
 
 use crate::semeval::{self, Gold, Item, Judgement, Letters};
 use crate::swords::{self, Labels};
@@ -19,20 +20,39 @@ pub struct Dataset {
     pub items: Vec<Item>,
     /// Their substitutes.
     pub gold: Gold,
-    /// Whether the gold may give a substitute as it stands in the sentence, and not only as a lemma.
-    pub inflected: bool,
+    /// How the gold writes a substitute.
+    pub gold_form: GoldForm,
+    /// Whether the gold is in lower case, and is compared with guesses in lower case.
+    pub ignores_case: bool,
     /// For SWORDS, the judgement of every candidate, good or bad.
     pub labels: Option<Labels>,
 }
 
+/// How a set's gold writes a substitute.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GoldForm {
+    /// As in the dictionary.
+    Lemma,
+    /// As it stands in the sentence.
+    Inflected,
+    /// In either way.
+    #[default]
+    Either,
+}
+
 impl Dataset {
-    /// Reads SemEval's XML with its gold file, SWORDS' JSON, or a TSV of judgements.
+    /// Reads SemEval's XML with its gold file, SWORDS' JSON, or judgements as JSON lines or TSV.
     pub fn read(path: &Path, gold: Option<&Path>, letters: Letters) -> Result<Self> {
         let name = path.file_name().unwrap_or_default().display().to_string();
-        let (items, gold, inflected, labels) = match (source::extension(path).as_str(), gold) {
-            ("json", _) => swords::read(path).map(|(items, labels)| (items, labels.gold(), false, Some(labels)))?,
-            ("tsv" | "txt", _) => read_judgements(path).map(|(items, gold)| (items, gold, true, None))?,
-            (_, Some(gold)) => (semeval::read_items(path)?, Gold::read(gold, letters)?, false, None),
+        let extension = source::extension(path);
+        let (items, gold, gold_form, labels) = match (extension.as_str(), gold) {
+            ("json", _) => {
+                swords::read(path).map(|(items, labels)| (items, labels.gold(), GoldForm::Lemma, Some(labels)))?
+            }
+            ("tsv" | "txt", _) => read_judgements(path).map(|(items, gold)| (items, gold, GoldForm::Either, None))?,
+            ("jsonl", _) => read_json_lines(path).map(|(items, gold, form)| (items, gold, form, None))?,
+            (_, Some(gold)) => (semeval::read_items(path)?, Gold::read(gold, letters)?, GoldForm::Lemma, None),
             (_, None) => return Err(Error::Unsuitable(format!("{name} needs its gold file; name that with `--gold`"))),
         };
         if !items.iter().any(|item| gold.get(&item.id).is_some()) {
@@ -40,14 +60,58 @@ impl Dataset {
                 "no item of {name} has a judgement; check that the files belong together"
             )));
         }
-        Ok(Self { name, items, gold, inflected, labels })
+        Ok(Self { name, items, gold, gold_form, ignores_case: extension == "jsonl", labels })
     }
 
     /// The spelling by which a substitute is matched with an item's gold.
-    pub fn guess<'a>(&self, item: &Item, lemma: &'a str, text: &'a str) -> &'a str {
+    pub fn guess(&self, item: &Item, lemma: &str, text: &str) -> String {
+        let [lemma, text] = [lemma, text].map(|word| if self.ignores_case { word.to_lowercase() } else { word.into() });
         let is_known = |guess| self.gold.get(&item.id).is_some_and(|judgement| judgement.weight(guess) > 0.0);
-        if self.inflected && is_known(text) { text } else { lemma }
+        match self.gold_form {
+            GoldForm::Inflected => text,
+            GoldForm::Either if is_known(&text) => text,
+            GoldForm::Lemma | GoldForm::Either => lemma,
+        }
     }
+}
+
+/// One of the JSON lines of judgements.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record {
+    text: String,
+    /// The target's span, in code points.
+    start: usize,
+    end: usize,
+    /// The votes for each substitute.
+    gold: HashMap<String, u32>,
+    #[serde(default)]
+    gold_form: GoldForm,
+}
+
+fn read_json_lines(path: &Path) -> Result<(Vec<Item>, Gold, GoldForm)> {
+    let (mut items, mut judgements, mut form) = (Vec::new(), HashMap::new(), None);
+    let mut line = 0;
+    source::for_each_line(path, |row| {
+        line += 1;
+        if row.trim().is_empty() {
+            return Ok(());
+        }
+        let Record { text, start, end, gold, gold_form } = serde_json::from_str(row)
+            .map_err(|error| format!("{error}; give each line `text`, `start`, `end` and `gold`"))?;
+        if *form.get_or_insert(gold_form) != gold_form {
+            return Err("has another `goldForm` than the lines before; put each form in a file of its own".into());
+        }
+        let byte = |index: usize| text.char_indices().map(|(byte, _)| byte).chain([text.len()]).nth(index);
+        let (start, end) = (byte(start).zip(byte(end)).filter(|(start, end)| start < end))
+            .ok_or("`start` and `end` are no span of `text`; count code points")?;
+        let (id, lexelt) = (format!("line{line}"), text[start..end].to_lowercase().replace(' ', "_"));
+        let votes = gold.into_iter().map(|(substitute, count)| (substitute.to_lowercase(), count));
+        judgements.insert(id.clone(), Judgement::from_votes(votes));
+        items.push(Item { id, lexelt, text, target: (start..end).into(), ..Item::default() });
+        Ok(())
+    })?;
+    Ok((items, Gold(judgements), form.unwrap_or_default()))
 }
 
 /// Reads a TSV of judgements. Each row has a sentence, its target, and then a substitute for each vote. Where the target occurs

@@ -22,13 +22,18 @@ pub struct Options {
     pub raw: bool,
     /// Asks `fused` to do without its second pass.
     pub one_pass: bool,
+    /// Asks for simpler words.
+    pub simpler: bool,
+    /// Asks `fused` to rank each target as `Suggest` does.
+    pub shares_passes: bool,
 }
 
 impl Options {
     /// The request for ten substitutes of an item.
     pub fn query(self, item: &Item) -> Query<'_> {
-        let query =
-            Query { text: &item.text, target: item.target, limit: 10, one_pass: self.one_pass, ..Query::default() };
+        let Self { one_pass, simpler, shares_passes, .. } = self;
+        let (text, target) = (&item.text, item.target);
+        let query = Query { text, target, limit: 10, one_pass, simpler, shares_passes, ..Query::default() };
         if self.raw {
             query
         } else {
@@ -75,7 +80,7 @@ pub fn answer(engine: &Engine, route: Route, dataset: &Dataset, options: Options
         let guess = |Substitute { lemma, text, .. }: &Substitute| {
             // Without an analyzer, a noun's capital is only in the text.
             let needs_capital = lemma.to_lowercase() == text.to_lowercase() && is_capitalized(item);
-            dataset.guess(item, if needs_capital { text } else { lemma }, text).to_owned()
+            dataset.guess(item, if needs_capital { text } else { lemma }, text)
         };
         let guesses = match (options.paper_repeats, answer.method) {
             (false, _) => substitutes.iter().map(guess).collect(),

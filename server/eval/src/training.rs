@@ -151,7 +151,7 @@ fn gather<'a>(
         let evidence = engine.evidence(language, &Options::default().query(item), shortlisting);
         let Some(evidence) = unless_cut(item, evidence)? else { return Ok(None) };
         let (dataset, words) = (&datasets[index], evidence.words());
-        let guesses = Vec::from_iter(words.map(|(lemma, text)| dataset.guess(item, lemma, text).to_owned()));
+        let guesses = Vec::from_iter(words.map(|(lemma, text)| dataset.guess(item, lemma, text)));
         let gold = dataset.gold.get(&item.id);
         let votes = guesses.iter().map(|guess| gold.map_or(0.0, |gold| gold.weight(guess))).collect();
         Ok(Some(Judged { dataset: index, item, guesses, example: Example { features: evidence.features, votes } }))

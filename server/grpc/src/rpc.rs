@@ -53,6 +53,7 @@ macro_rules! rpcs {
 // The RPC's name and HTTP route, the method of `Api` that answers it, and the estimate of its work.
 rpcs! {
     Substitute, POST "/v1/substitute": substitute(SubstituteRequest) -> SubstituteResponse, substitution;
+    Suggest, POST "/v1/suggest": suggest(SuggestRequest) -> SuggestResponse, suggestion;
     Expand, POST "/v1/expand": expand(ExpandRequest) -> ExpandResponse, expansion;
     Paraphrase, POST "/v1/paraphrase": paraphrase(ParaphraseRequest) -> ParaphraseResponse, paraphrase;
     Entail, POST "/v1/entail": entail(EntailRequest) -> EntailResponse, entailment;
@@ -64,6 +65,9 @@ rpcs! {
 
 /// The tokens of both passes over one target.
 const TARGET: usize = 120;
+
+/// The same for a target that shares its passes with the rest of its sentence.
+const SHARED_TARGET: usize = 30;
 
 const BYTES_PER_TOKEN: usize = 4;
 const BYTES_PER_CONTENT_WORD: usize = 12;
@@ -92,6 +96,10 @@ fn within(size: usize, limit: usize) -> usize {
 
 fn substitution(request: &SubstituteRequest) -> usize {
     TARGET + within(request.candidates.len(), MAX_SUBSTITUTES) + request.text.len() / INDEXED_BYTES_PER_TOKEN / 10
+}
+
+fn suggestion(request: &SuggestRequest) -> usize {
+    within(request.text.len(), MAX_PARAPHRASE_BYTES).div_ceil(BYTES_PER_CONTENT_WORD) * SHARED_TARGET
 }
 
 fn expansion(request: &ExpandRequest) -> usize {

@@ -41,6 +41,7 @@ class Client(Connection):
     """A connection to a server, which threads may share. A failed call raises `LexentError`."""
 
     substitute = _single(requests.substitute, pb.SubstituteResponse)
+    suggest = _single(requests.suggest, pb.SuggestResponse)
     expand = _single(requests.expand, pb.ExpandResponse)
     paraphrase = _single(requests.paraphrase, pb.ParaphraseResponse)
     entail = _single(requests.entail, pb.EntailResponse)
@@ -50,6 +51,7 @@ class Client(Connection):
     list_languages = _single(requests.list_languages, pb.ListLanguagesResponse)
 
     substitute_all = _bulk(pb.SubstituteRequest, pb.SubstituteResponse)
+    suggest_all = _bulk(pb.SuggestRequest, pb.SuggestResponse)
     expand_all = _bulk(pb.ExpandRequest, pb.ExpandResponse)
     paraphrase_all = _bulk(pb.ParaphraseRequest, pb.ParaphraseResponse)
     entail_all = _bulk(pb.EntailRequest, pb.EntailResponse)

@@ -25,6 +25,9 @@ def substitute(
     min_score: float = 0,
     one_pass: bool = False,
     allow_offensive: bool = False,
+    simpler: bool = False,
+    exclude: Sequence[str] = (),
+    group_by_sense: bool = False,
     explain: bool = False,
     resources: Sequence[str] = (),
 ) -> pb.SubstituteRequest:
@@ -41,7 +44,36 @@ def substitute(
         min_score=min_score,
         one_pass=one_pass,
         allow_offensive=allow_offensive,
+        simpler=simpler,
+        exclude=_many(exclude),
+        group_by_sense=group_by_sense,
         explain=explain,
+        resources=_many(resources),
+    )
+
+
+def suggest(
+    text: str,
+    *,
+    language: str = "",
+    limit: int = 5,
+    min_score: float = 0,
+    allow_offensive: bool = False,
+    simpler: bool = False,
+    exclude: Sequence[str] = (),
+    group_by_sense: bool = False,
+    resources: Sequence[str] = (),
+) -> pb.SuggestRequest:
+    """Asks for substitutes for every word of a paragraph."""
+    return pb.SuggestRequest(
+        text=text,
+        language=language,
+        limit=limit,
+        min_score=min_score,
+        allow_offensive=allow_offensive,
+        simpler=simpler,
+        exclude=_many(exclude),
+        group_by_sense=group_by_sense,
         resources=_many(resources),
     )
 

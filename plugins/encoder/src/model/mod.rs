@@ -82,7 +82,7 @@ impl Sequence {
 /// One row of the input.
 ///
 /// A sequence may hold several variants of one stretch of its text, as branches off a shared trunk. A
-/// token sees the trunk and its own branch, and the trunk sees the first branch. So trying another word
+/// token sees the trunk and its own branch, and the trunk sees branch 1, if there is one. So trying another word
 /// in a sentence costs that word's rows, and not a pass.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Token {
@@ -92,11 +92,14 @@ pub(crate) struct Token {
     pub position: usize,
     /// Zero for the trunk.
     pub branch: usize,
+    /// The first and the end position of the trunk's tokens that its branch replaces, and so does not see.
+    pub replaces: (usize, usize),
 }
 
 impl Token {
     fn sees(self, other: Self) -> bool {
-        other.branch == 0 || other.branch == self.branch.max(1)
+        let is_replaced = (self.replaces.0..self.replaces.1).contains(&other.position);
+        other.branch == 0 && !is_replaced || other.branch == self.branch.max(1)
     }
 }
 

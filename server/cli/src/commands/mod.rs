@@ -16,6 +16,7 @@ pub mod pull;
 pub mod reload;
 pub mod serve;
 pub mod substitute;
+pub mod suggest;
 pub mod synonyms;
 pub mod train;
 

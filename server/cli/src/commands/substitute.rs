@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use lexent_grpc::json;
-use lexent_grpc::proto::{Relation, Source, SubstituteRequest, SubstituteResponse};
+use lexent_grpc::proto::{Relation, Source, Substitute, SubstituteRequest, SubstituteResponse};
 
 use super::{one_line, print, print_features};
 use crate::backend::Backend;
@@ -29,6 +29,8 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
+    offer: OfferOptions,
+    #[command(flatten)]
     json: JsonOptions,
     #[command(flatten)]
     route: RouteOptions,
@@ -36,10 +38,34 @@ pub struct Args {
     backend: BackendOptions,
 }
 
+/// What to offer for a word.
+#[derive(clap::Args)]
+pub struct OfferOptions {
+    /// Offer simpler words
+    #[arg(long)]
+    simpler: bool,
+    /// Never offer these words, with commas between them
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    exclude: Vec<String>,
+    /// Group the substitutes by sense
+    #[arg(long)]
+    group_by_sense: bool,
+}
+
+impl OfferOptions {
+    /// Adds the flags to a request's own fields.
+    pub fn fill(&self, simpler: &mut bool, exclude: &mut Vec<String>, group_by_sense: &mut bool) {
+        *simpler |= self.simpler;
+        exclude.extend_from_slice(&self.exclude);
+        *group_by_sense |= self.group_by_sense;
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
     let backend = Backend::new(&args.backend)?;
     let answer = |mut request: SubstituteRequest| {
         args.route.fill(&mut request.language, &mut request.method, &mut request.resources);
+        args.offer.fill(&mut request.simpler, &mut request.exclude, &mut request.group_by_sense);
         request.one_pass |= args.one_pass;
         request.min_score = request.min_score.max(args.min_score);
         request.explain |= args.explain;
@@ -64,22 +90,28 @@ fn print_table(response: &SubstituteResponse) -> Result<()> {
         eprintln!("The target is part of the phrase `{}`.", phrase.lemma);
     }
     let width = response.substitutes.iter().map(|substitute| substitute.text.chars().count()).max().unwrap_or(0);
-    for substitute in &response.substitutes {
-        let wider = substitute.edit.as_ref().filter(|edit| edit.replacement != substitute.text);
-        let note = wider.map(|edit| format!("  ({})", one_line(&edit.replacement))).unwrap_or_default();
-        print(format_args!("{:width$}  {:.3}{note}", substitute.text, substitute.score))?;
-        if !substitute.sources.is_empty() {
-            let describe = |source: &Source| match source.relation() {
-                Relation::Unspecified => source.resource.clone(),
-                relation => format!("{} ({relation:?})", source.resource).to_lowercase(),
-            };
-            print(format_args!(
-                "    from {}. {}",
-                Vec::from_iter(substitute.sources.iter().map(describe)).join(", "),
-                substitute.gloss
-            ))?;
-        }
-        print_features(&substitute.features)?;
+    if response.senses.is_empty() {
+        return response.substitutes.iter().try_for_each(|substitute| print_row(substitute, width));
+    }
+    for sense in &response.senses {
+        print(format_args!("# {}", if sense.gloss.is_empty() { "other" } else { &sense.gloss }))?;
+        let mut substitutes = sense.substitutes.iter().filter_map(|&index| response.substitutes.get(index as usize));
+        substitutes.try_for_each(|substitute| print_row(substitute, width))?;
     }
     Ok(())
+}
+
+fn print_row(substitute: &Substitute, width: usize) -> Result<()> {
+    let wider = substitute.edit.as_ref().filter(|edit| edit.replacement != substitute.text);
+    let note = wider.map(|edit| format!("  ({})", one_line(&edit.replacement))).unwrap_or_default();
+    print(format_args!("{:width$}  {:.3}{note}", substitute.text, substitute.score))?;
+    if !substitute.sources.is_empty() {
+        let describe = |source: &Source| match source.relation() {
+            Relation::Unspecified => source.resource.clone(),
+            relation => format!("{} ({relation:?})", source.resource).to_lowercase(),
+        };
+        let sources = Vec::from_iter(substitute.sources.iter().map(describe)).join(", ");
+        print(format_args!("    from {sources}. {}", substitute.gloss))?;
+    }
+    print_features(&substitute.features)
 }

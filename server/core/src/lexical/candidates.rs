@@ -132,7 +132,8 @@ pub(crate) fn gather(
     // With glosses, a lexicon also lists the lemma as its own synonym. That link must not change any score.
     let is_self_link =
         |link: &Neighbor| link.relation == Relation::Synonym && link.lemma.eq_ignore_ascii_case(&reading.lemma);
-    for neighbor in neighbors(resources, reading, target.query.explain)?.into_iter().filter(|link| !is_self_link(link))
+    for neighbor in
+        neighbors(resources, reading, target.query.needs_glosses())?.into_iter().filter(|link| !is_self_link(link))
     {
         if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
             enter(&mut pool, &neighbor.lemma).links.push(neighbor);

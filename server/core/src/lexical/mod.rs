@@ -1,13 +1,19 @@
 //! A target word with its senses, the candidates that may replace it, and the edits that put them in.
 
 pub(crate) mod candidates;
+pub(crate) mod exclusion;
+mod gap;
+mod grouping;
 pub(crate) mod offence;
+mod offer;
 mod query;
 pub(crate) mod realize;
 pub(crate) mod senses;
 mod target;
 
 pub use candidates::{Ranking, Scored};
+pub use grouping::SenseGroup;
+pub use offer::Offer;
 pub use query::Query;
 pub use realize::Substitute;
 pub use target::Target;

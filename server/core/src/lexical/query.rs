@@ -25,9 +25,22 @@ pub struct Query<'a> {
     pub one_pass: bool,
     /// Whether slurs and obscenities may be offered for a neutral word.
     pub allow_offensive: bool,
+    /// Whether to rank for a reader who finds the target hard.
+    pub simpler: bool,
+    /// Words and phrases never to offer.
+    pub exclude: &'a [String],
+    /// Whether to group the substitutes by the target's senses.
+    pub group_by_sense: bool,
+    /// Whether `fused` should read the target in a way that lets the other words of its sentence share the passes.
+    pub shares_passes: bool,
 }
 
 impl Query<'_> {
+    /// Whether the lexicons' links need their glosses.
+    pub(crate) fn needs_glosses(&self) -> bool {
+        self.explain || self.group_by_sense
+    }
+
     /// Refuses a target that cannot be what the caller meant. This needs no resource.
     pub fn check_target(&self) -> Result<()> {
         selection::check(self.text, self.target).map(drop)

@@ -1,27 +1,15 @@
 //! The word to replace, in its sentence, and the ways to read it.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::Query;
-use crate::capability::{Gap, Orthography, PartOfSpeech, Reading};
+use crate::capability::{Orthography, PartOfSpeech, Reading};
 use crate::resources::{Attestation, Entries, Entry};
 use crate::tag::{RuleTagger, Tag, TaggedWord, Tagger, Upos};
 use crate::text::casing::Case;
 use crate::text::{Document, selection};
 use crate::{ByteSpan, Edit, Resources, Result};
 
-/// The most words that a model reads on each side of the target. More cost time, and change few answers.
-const WORDS_PER_SIDE: usize = 40;
-
 /// How far the target's sentence is followed on each side, so that text without punctuation costs no more than prose.
-const SENTENCE_REACH_BYTES: usize = 600;
-
-/// A sentence with fewer words says too little alone, and is read with its neighbours.
-const SHORT_SENTENCE_WORDS: usize = 8;
-
-/// What a model reads after a target that ends an unfinished text. Without it, the model would propose only words that
-/// can end a sentence.
-const CONTINUATION: &str = " ...";
+pub(super) const SENTENCE_REACH_BYTES: usize = 600;
 
 /// A query's target in its document. Its spans are those of the document's plain text.
 pub struct Target<'a> {
@@ -164,48 +152,6 @@ impl<'a> Target<'a> {
             RuleTagger::Prose.tag_words(resources, self.document, self.document.sentence_indices(context))?;
         words.retain(|(word, _)| context.overlaps(word.span) && !word.span.overlaps(self.span));
         Ok(words)
-    }
-
-    /// The text around the target, as a masked model should read it.
-    pub(crate) fn gap(&self) -> Gap {
-        let (text, context) = (self.document.text(), self.context());
-        let mut before = text[context.start..self.span.start].to_owned();
-        // "an" would give the gap's first letter away, and count against every other candidate.
-        if let Some(word) = self.document.words_in((context.start..self.span.start).into()).last()
-            && let Some(stand_in) = word.stand_in.as_deref().filter(|_| word.span.end <= self.span.start)
-        {
-            before.replace_range(word.span.start - context.start..word.span.end - context.start, stand_in);
-        }
-        let mut after = &text[self.span.end..context.end];
-        if after.trim().is_empty() && !before.trim().is_empty() {
-            after = CONTINUATION;
-        }
-
-        // Models know little of text in capitals, and nothing of decomposed accents.
-        let is_headline = self.document.is_headline(self.sentence);
-        let plain = |text: &str| if is_headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() };
-        Gap { before: plain(&before), word: plain(self.word()), after: plain(after) }
-    }
-
-    /// The span that a method reads: the target's sentence, with its neighbours if it is short.
-    pub(crate) fn context(&self) -> ByteSpan {
-        let document = self.document;
-        let mut span = self.sentence;
-        if document.words_in(span).len() < SHORT_SENTENCE_WORDS {
-            let own = document.sentence_indices(span);
-            let neighbours = own.start.checked_sub(1).into_iter().chain([own.end]);
-            let spans = neighbours.filter_map(|index| document.sentences().get(index)).map(|sentence| sentence.span);
-            let reach = self.span.widened(document.text(), SENTENCE_REACH_BYTES);
-            span = spans.fold(span, ByteSpan::joined).intersection(reach).unwrap_or(span);
-        }
-        let before = document.words_in((span.start..self.span.start).into());
-        if before.len() > WORDS_PER_SIDE {
-            span.start = before[before.len() - WORDS_PER_SIDE].span.start;
-        }
-        if let Some(beyond) = document.words_in((self.span.end..span.end).into()).get(WORDS_PER_SIDE) {
-            span.end = beyond.span.start;
-        }
-        span.trimmed(document.text()).joined(self.span)
     }
 }
 

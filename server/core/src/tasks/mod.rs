@@ -7,5 +7,6 @@ pub mod expand;
 pub mod paraphrase;
 pub mod path;
 pub mod substitute;
+pub mod suggest;
 #[cfg(test)]
 mod tests;

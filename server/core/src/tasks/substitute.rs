@@ -4,8 +4,9 @@
 //! edits.
 
 use crate::capability::Reading;
+use crate::lexical::exclusion::Exclusion;
+use crate::lexical::{Offer, Ranking, SenseGroup, Target};
 pub use crate::lexical::{Query, Substitute};
-use crate::lexical::{Ranking, Target, realize};
 use crate::rank::Method;
 use crate::text::{Phrase, phrases};
 use crate::{ByteSpan, Resources, Result};
@@ -21,6 +22,8 @@ pub struct Substitution {
     pub phrase: Option<Phrase>,
     /// The best first.
     pub substitutes: Vec<Substitute>,
+    /// The substitutes by sense, if the query asked.
+    pub senses: Vec<SenseGroup>,
 }
 
 /// Finds the substitutes that a query asks for.
@@ -33,10 +36,8 @@ pub fn substitute(resources: &Resources, method: &dyn Method, query: &Query) -> 
     };
     let mut phrases = phrases::find(resources, &document, target.span)?.into_iter();
     let phrase = phrases.find(|phrase| phrase.span.covers(target.span) && phrase.span != target.span);
-    Ok(Substitution {
-        target: target.source_span(),
-        reading: ranking.reading.clone(),
-        phrase: phrase.map(|phrase| Phrase { span: document.to_source(phrase.span), ..phrase }),
-        substitutes: realize::best(resources, &target, ranking)?,
-    })
+    let phrase = phrase.map(|phrase| Phrase { span: document.to_source(phrase.span), ..phrase });
+    let Offer { target, reading, substitutes, senses } =
+        Offer::new(resources, &target, ranking, &Exclusion::new(resources, query.exclude)?)?;
+    Ok(Substitution { target, reading, phrase, substitutes, senses })
 }

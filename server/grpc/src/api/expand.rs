@@ -32,6 +32,6 @@ impl Api {
             lemma,
             expansions: expansions.into_iter().map(expansion).collect(),
         });
-        Ok(proto::ExpandResponse { terms: terms.collect(), language, resources_version: version })
+        Ok(proto::ExpandResponse { terms: terms.collect(), related: Vec::new(), language, resources_version: version })
     }
 }

@@ -29,6 +29,7 @@ fn describe(language: &Language) -> proto::Language {
         name: language.name().to_owned(),
         resources: resources.collect(),
         version: language.version(),
+        missing: Vec::new(),
         substitution_methods: language.substitution_methods().into_iter().map(str::to_owned).collect(),
         entailment_methods: language.entailment_methods().into_iter().map(str::to_owned).collect(),
     }

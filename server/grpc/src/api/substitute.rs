@@ -1,4 +1,5 @@
 use lexent_core::capability::PartOfSpeech;
+use lexent_core::lexical::{Offer, SenseGroup};
 use lexent_core::tasks::substitute::{Query, Substitute};
 use lexent_host::{Answer, limits};
 use tonic::Status;
@@ -23,6 +24,10 @@ impl Api {
             min_score: request.min_score,
             one_pass: request.one_pass,
             allow_offensive: request.allow_offensive,
+            simpler: request.simpler,
+            exclude: &request.exclude,
+            group_by_sense: request.group_by_sense,
+            shares_passes: false,
         };
         let route = self.route(&request.language, &request.method, &request.resources);
         let Answer { value, language, method, version } = self.engine.substitute(route, &query).map_err(status)?;
@@ -37,6 +42,7 @@ impl Api {
                 .into_iter()
                 .map(|substitute| wire(substitute, &mut converter, request.explain))
                 .collect(),
+            senses: value.senses.into_iter().map(wire_group).collect(),
             part_of_speech: wire_part_of_speech(value.reading.part_of_speech).into(),
             lemma: value.reading.lemma,
             language,
@@ -44,6 +50,34 @@ impl Api {
             method: method.to_owned(),
         })
     }
+
+    pub(crate) fn suggest(&self, request: &proto::SuggestRequest) -> Result<proto::SuggestResponse, Status> {
+        let query = Query {
+            text: &request.text,
+            limit: or_default(request.limit, 5),
+            min_score: request.min_score,
+            allow_offensive: request.allow_offensive,
+            simpler: request.simpler,
+            exclude: &request.exclude,
+            group_by_sense: request.group_by_sense,
+            ..Query::default()
+        };
+        let mut converter = OffsetConverter::new(&request.text, request.offset_unit)?;
+        let route = self.route(&request.language, "", &request.resources);
+        let Answer { value, language, version, .. } = self.engine.suggest(route, &query).map_err(status)?;
+        let words = value.into_iter().map(|Offer { target, reading, substitutes, senses }| proto::Suggestion {
+            target: Some(converter.span(target)),
+            part_of_speech: wire_part_of_speech(reading.part_of_speech).into(),
+            lemma: reading.lemma,
+            substitutes: substitutes.into_iter().map(|substitute| wire(substitute, &mut converter, false)).collect(),
+            senses: senses.into_iter().map(wire_group).collect(),
+        });
+        Ok(proto::SuggestResponse { words: words.collect(), language, resources_version: version })
+    }
+}
+
+fn wire_group(SenseGroup { gloss, substitutes }: SenseGroup) -> proto::SenseGroup {
+    proto::SenseGroup { gloss, substitutes: substitutes.into_iter().map(|index| index as u32).collect() }
 }
 
 fn wire(
@@ -62,7 +96,8 @@ fn wire(
             sources.push(source);
         }
     }
-    let gloss = links.into_iter().find_map(|link| link.gloss).map(|gloss| gloss.text).unwrap_or_default();
+    let gloss =
+        links.into_iter().find_map(|link| link.gloss).filter(|_| explain).map(|gloss| gloss.text).unwrap_or_default();
     proto::Substitute {
         lemma,
         text,

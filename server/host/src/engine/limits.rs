@@ -28,10 +28,13 @@ pub const MAX_SUBSTITUTES: usize = 1000;
 /// The size of the longest search query.
 pub const MAX_QUERY_BYTES: usize = 1 << 10;
 
-/// The size of the longest text to paraphrase: some 2,500 words.
+/// The most words that a request may exclude.
+pub const MAX_EXCLUDED: usize = 10_000;
+
+/// The size of the longest text to paraphrase, or to suggest substitutes for: some 2,500 words.
 pub const MAX_PARAPHRASE_BYTES: usize = 16 << 10;
 
-/// The most variants of a text, and the most expansions of a term.
+/// The most variants of a text, expansions of a term, and suggestions for a word.
 pub const MAX_VARIANTS: usize = 50;
 
 /// Refuses a blank or oversized text.
@@ -63,7 +66,22 @@ pub(crate) fn check_query(query: &Query) -> Result<()> {
     check_share("min_score", query.min_score)?;
     query.lemma.map(|lemma| check_field("lemma", lemma, MAX_TARGET_BYTES)).transpose()?;
     let mut candidates = query.candidates.iter().enumerate();
-    candidates.try_for_each(|(index, lemma)| check_field(&format!("candidates[{index}]"), lemma, MAX_TARGET_BYTES))
+    candidates.try_for_each(|(index, lemma)| check_field(&format!("candidates[{index}]"), lemma, MAX_TARGET_BYTES))?;
+    check_excluded(query.exclude)
+}
+
+pub(crate) fn check_suggestion(query: &Query) -> Result<()> {
+    check("the size of `text` in bytes", query.text.len(), MAX_PARAPHRASE_BYTES, "send a paragraph at a time")?;
+    check_text(query.text)?;
+    check_count("`limit`", query.limit, MAX_VARIANTS)?;
+    check_share("min_score", query.min_score).and(check_excluded(query.exclude))
+}
+
+/// A blank entry is allowed, since a list that was read from a file often ends in one.
+fn check_excluded(words: &[String]) -> Result<()> {
+    check("the number of words in `exclude`", words.len(), MAX_EXCLUDED, "send fewer")?;
+    let longest = words.iter().map(String::len).max().unwrap_or(0);
+    check("the size of a word of `exclude` in bytes", longest, MAX_TARGET_BYTES, "give each word its own entry")
 }
 
 pub(crate) fn check_path(query: &PathQuery) -> Result<()> {

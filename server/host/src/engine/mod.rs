@@ -3,6 +3,7 @@
 mod check;
 pub mod limits;
 mod output_cache;
+mod suggest;
 mod tagger;
 mod training;
 

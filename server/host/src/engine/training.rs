@@ -28,12 +28,11 @@ impl Engine {
         let answer = self.run(route, &self.select(route)?, Fused::PROFILE, |resources| {
             let document = query.document(resources)?;
             let target = Target::select(resources, &document, query)?;
-            let mut evidence = Evidence::gather(resources, &target, present.tagger_for(resources)?)?;
+            let mut evidence = Evidence::gather(resources, &[&target], present.tagger_for(resources)?)?;
             if let Some(fused) = shortlisting {
-                fused.shortlist(resources, &target, &mut evidence)
-            } else {
-                Ok(evidence)
+                evidence = fused.shortlist(resources, &[&target], &mut evidence)?;
             }
+            Ok(evidence.remove(0))
         });
         Ok(answer?.value)
     }

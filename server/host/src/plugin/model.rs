@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lexent_core::capability::model::{Input, ModelInfo, Output, Place, Prediction, Reads, Variant};
+use lexent_core::capability::model::{Input, ModelInfo, Output, Place, Prediction, Reads, Trunk, Variant};
 use lexent_core::capability::{MaskedModel, Model, PairModel, Probabilities, TokenCounts};
 use lexent_core::{ByteSpan, Result};
 use lexent_sdk::proto::request::Kind;
@@ -49,28 +49,29 @@ impl Model for Instance {
 
     fn run(&self, inputs: &[Input]) -> Result<Vec<Output>> {
         let info = self.info()?;
-        let request = |inputs: &[Input]| Kind::Run(proto::RunRequest { inputs: inputs.iter().map(encode).collect() });
         let outputs = if inputs.iter().all(|input| input.reads.depth(info) == 0) {
             // Looking up embeddings takes no pass, so it does not wait for other requests' passes.
-            self.batch(inputs.len(), self.call::<proto::RunResponse>(request(inputs))?.outputs, "", Some)?
+            self.batch(inputs.len(), self.call::<proto::RunResponse>(run_request(inputs))?.outputs, "", Some)?
         } else {
-            let call = |inputs: Vec<Input>| Ok(self.call_for_all::<proto::RunResponse>(request(&inputs))?.outputs);
-            self.scheduled(inputs, |input| cost(input, info), call)?
+            self.scheduled(inputs, info)?
         };
         inputs.iter().zip(outputs).map(|(input, output)| self.decode(input, output, info)).collect()
     }
 }
 
 impl Instance {
-    /// Has the model answer some inputs, together with those of other requests.
-    fn scheduled<I: Clone + Send + 'static, O: Send + 'static>(
-        &self,
-        inputs: &[I],
-        tokens: impl Fn(&I) -> usize,
-        call: impl Fn(Vec<I>) -> Result<Vec<O>>,
-    ) -> Result<Vec<O>> {
-        let call = |inputs: Vec<I>| self.batch(inputs.len(), call(inputs)?, "", Some);
-        self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.budget, inputs, tokens, call)
+    /// Has the model answer some inputs, together with those of other requests. Inputs that share a trunk stay together.
+    fn scheduled(&self, inputs: &[Input], info: &ModelInfo) -> Result<Vec<proto::Output>> {
+        let groups = inputs.chunk_by(|_, next| info.branches && next.trunk == Trunk::Shared);
+        let groups = Vec::from_iter(groups.map(<[Input]>::to_vec));
+        let tokens = |group: &Vec<Input>| group.iter().map(|input| cost(input, info)).sum();
+        let call = |groups: Vec<Vec<Input>>| {
+            let reply: proto::RunResponse = self.call_for_all(run_request(groups.iter().flatten()))?;
+            let mut outputs = self.batch(groups.iter().map(Vec::len).sum(), reply.outputs, "", Some)?.into_iter();
+            Ok(groups.iter().map(|group| Vec::from_iter(outputs.by_ref().take(group.len()))).collect())
+        };
+        let outputs = self.scheduler.run(Arc::as_ptr(&self.connection).addr(), &self.budget, &groups, tokens, call)?;
+        Ok(outputs.into_iter().flatten().collect())
     }
 
     /// Converts an output, and refuses one that does not answer the reads of its input.
@@ -107,11 +108,17 @@ impl Instance {
     }
 }
 
+fn run_request<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Kind {
+    Kind::Run(proto::RunRequest { inputs: inputs.into_iter().map(encode).collect() })
+}
+
 fn encode(input: &Input) -> proto::Input {
     let span = |span: ByteSpan| proto::Span::from(span.start..span.end);
     let variant = |variant: &Variant| proto::Variant {
         kind: Some(match variant {
-            Variant::Mask => variant::Kind::Mask(variant::Mask {}),
+            Variant::Mask { before, after } => {
+                variant::Kind::Mask(variant::Mask { before: before.clone(), after: after.clone() })
+            }
             Variant::Original => variant::Kind::Original(variant::Original {}),
             Variant::Replacement(text) => variant::Kind::Replacement(text.clone()),
         }),
@@ -133,7 +140,13 @@ fn encode(input: &Input) -> proto::Input {
         .iter()
         .map(|read| proto::StatesRead { layer: read.layer as u32, places: read.places.iter().map(place).collect() });
     let similarity_layer = similarity_layer.map(|layer| layer as u32);
+    let trunk = match input.trunk {
+        Trunk::FirstVariant => proto::Trunk::Unspecified,
+        Trunk::AsWritten => proto::Trunk::AsWritten,
+        Trunk::Shared => proto::Trunk::Shared,
+    };
     proto::Input {
+        trunk: trunk.into(),
         text: input.text.clone(),
         second: input.second.clone(),
         slot: (!input.variants.is_empty()).then(|| span(input.slot)),
@@ -163,11 +176,11 @@ fn cost(input: &Input, model: &ModelInfo) -> usize {
     }
     let context = (framed(&input.text) + input.second.as_deref().map_or(0, framed)).min(model.window);
     let slots = input.variants.iter().map(|variant| match variant {
-        Variant::Mask => 1,
+        Variant::Mask { before, after } => estimate_tokens(before) + 1 + estimate_tokens(after),
         Variant::Original => estimate_tokens(input.slot.of(&input.text)),
         Variant::Replacement(text) => estimate_tokens(text).max(1),
     });
-    let passes = if model.branches { 1 } else { input.variants.len().max(1) };
+    let passes = if model.branches { usize::from(input.trunk != Trunk::Shared) } else { input.variants.len().max(1) };
     ((passes * context + slots.sum::<usize>()) * input.reads.depth(model)).div_ceil(model.layers)
 }
 

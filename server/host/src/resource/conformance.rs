@@ -126,8 +126,9 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
             joined(instance.counts(words.iter().map(|word| format!("the {word}")).collect())?, words, |_| Ok(()))
         }
         Capability::MaskedModel => joined(instance.compare(WORDS[0], words)?, words, |word| {
-            let gap = Gap { before: "A ".into(), word: word.to_owned(), after: ".".into() };
-            Ok((instance.fill(&gap, 5, &WORDS[..2])?, instance.resemble(&gap, &WORDS[..2])?, states(instance, word)?))
+            let gap = Gap { before: "A ".into(), word: word.to_owned(), after: ".".into(), ..Gap::default() };
+            let filling = instance.fill(&gap, 5, &WORDS[..2])?;
+            Ok((filling, instance.resemble(&[(gap, WORDS[..2].to_vec())])?, states(instance, word)?))
         }),
         Capability::PairModel => {
             let pairs = Vec::from_iter(words.iter().map(|&word| (word, WORDS[0])));

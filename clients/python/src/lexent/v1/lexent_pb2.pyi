@@ -100,7 +100,7 @@ class Span(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class SubstituteRequest(_message.Message):
-    __slots__ = ("text", "language", "target", "offset_unit", "method", "limit", "lemma", "candidates", "part_of_speech", "explain", "min_score", "one_pass", "allow_offensive", "resources", "target_word")
+    __slots__ = ("text", "language", "target", "offset_unit", "method", "limit", "lemma", "candidates", "part_of_speech", "explain", "min_score", "one_pass", "allow_offensive", "resources", "target_word", "simpler", "exclude", "group_by_sense")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
@@ -116,6 +116,9 @@ class SubstituteRequest(_message.Message):
     ALLOW_OFFENSIVE_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     TARGET_WORD_FIELD_NUMBER: _ClassVar[int]
+    SIMPLER_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    GROUP_BY_SENSE_FIELD_NUMBER: _ClassVar[int]
     text: str
     language: str
     target: Span
@@ -131,10 +134,13 @@ class SubstituteRequest(_message.Message):
     allow_offensive: bool
     resources: _containers.RepeatedScalarFieldContainer[str]
     target_word: str
-    def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., target: _Optional[_Union[Span, _Mapping]] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., method: _Optional[str] = ..., limit: _Optional[int] = ..., lemma: _Optional[str] = ..., candidates: _Optional[_Iterable[str]] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ..., explain: bool = ..., min_score: _Optional[float] = ..., one_pass: bool = ..., allow_offensive: bool = ..., resources: _Optional[_Iterable[str]] = ..., target_word: _Optional[str] = ...) -> None: ...
+    simpler: bool
+    exclude: _containers.RepeatedScalarFieldContainer[str]
+    group_by_sense: bool
+    def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., target: _Optional[_Union[Span, _Mapping]] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., method: _Optional[str] = ..., limit: _Optional[int] = ..., lemma: _Optional[str] = ..., candidates: _Optional[_Iterable[str]] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ..., explain: bool = ..., min_score: _Optional[float] = ..., one_pass: bool = ..., allow_offensive: bool = ..., resources: _Optional[_Iterable[str]] = ..., target_word: _Optional[str] = ..., simpler: bool = ..., exclude: _Optional[_Iterable[str]] = ..., group_by_sense: bool = ...) -> None: ...
 
 class SubstituteResponse(_message.Message):
-    __slots__ = ("target", "substitutes", "language", "method", "phrase", "resources_version", "lemma", "part_of_speech")
+    __slots__ = ("target", "substitutes", "language", "method", "phrase", "resources_version", "lemma", "part_of_speech", "senses")
     TARGET_FIELD_NUMBER: _ClassVar[int]
     SUBSTITUTES_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
@@ -143,6 +149,7 @@ class SubstituteResponse(_message.Message):
     RESOURCES_VERSION_FIELD_NUMBER: _ClassVar[int]
     LEMMA_FIELD_NUMBER: _ClassVar[int]
     PART_OF_SPEECH_FIELD_NUMBER: _ClassVar[int]
+    SENSES_FIELD_NUMBER: _ClassVar[int]
     target: Span
     substitutes: _containers.RepeatedCompositeFieldContainer[Substitute]
     language: str
@@ -151,7 +158,64 @@ class SubstituteResponse(_message.Message):
     resources_version: str
     lemma: str
     part_of_speech: PartOfSpeech
-    def __init__(self, target: _Optional[_Union[Span, _Mapping]] = ..., substitutes: _Optional[_Iterable[_Union[Substitute, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., phrase: _Optional[_Union[Phrase, _Mapping]] = ..., resources_version: _Optional[str] = ..., lemma: _Optional[str] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ...) -> None: ...
+    senses: _containers.RepeatedCompositeFieldContainer[SenseGroup]
+    def __init__(self, target: _Optional[_Union[Span, _Mapping]] = ..., substitutes: _Optional[_Iterable[_Union[Substitute, _Mapping]]] = ..., language: _Optional[str] = ..., method: _Optional[str] = ..., phrase: _Optional[_Union[Phrase, _Mapping]] = ..., resources_version: _Optional[str] = ..., lemma: _Optional[str] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ..., senses: _Optional[_Iterable[_Union[SenseGroup, _Mapping]]] = ...) -> None: ...
+
+class SenseGroup(_message.Message):
+    __slots__ = ("gloss", "substitutes")
+    GLOSS_FIELD_NUMBER: _ClassVar[int]
+    SUBSTITUTES_FIELD_NUMBER: _ClassVar[int]
+    gloss: str
+    substitutes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, gloss: _Optional[str] = ..., substitutes: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class SuggestRequest(_message.Message):
+    __slots__ = ("text", "language", "offset_unit", "limit", "min_score", "simpler", "exclude", "group_by_sense", "allow_offensive", "resources")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_UNIT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SIMPLER_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    GROUP_BY_SENSE_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_OFFENSIVE_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    language: str
+    offset_unit: OffsetUnit
+    limit: int
+    min_score: float
+    simpler: bool
+    exclude: _containers.RepeatedScalarFieldContainer[str]
+    group_by_sense: bool
+    allow_offensive: bool
+    resources: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., language: _Optional[str] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., limit: _Optional[int] = ..., min_score: _Optional[float] = ..., simpler: bool = ..., exclude: _Optional[_Iterable[str]] = ..., group_by_sense: bool = ..., allow_offensive: bool = ..., resources: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SuggestResponse(_message.Message):
+    __slots__ = ("words", "language", "resources_version")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    RESOURCES_VERSION_FIELD_NUMBER: _ClassVar[int]
+    words: _containers.RepeatedCompositeFieldContainer[Suggestion]
+    language: str
+    resources_version: str
+    def __init__(self, words: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ..., language: _Optional[str] = ..., resources_version: _Optional[str] = ...) -> None: ...
+
+class Suggestion(_message.Message):
+    __slots__ = ("target", "lemma", "part_of_speech", "substitutes", "senses")
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    LEMMA_FIELD_NUMBER: _ClassVar[int]
+    PART_OF_SPEECH_FIELD_NUMBER: _ClassVar[int]
+    SUBSTITUTES_FIELD_NUMBER: _ClassVar[int]
+    SENSES_FIELD_NUMBER: _ClassVar[int]
+    target: Span
+    lemma: str
+    part_of_speech: PartOfSpeech
+    substitutes: _containers.RepeatedCompositeFieldContainer[Substitute]
+    senses: _containers.RepeatedCompositeFieldContainer[SenseGroup]
+    def __init__(self, target: _Optional[_Union[Span, _Mapping]] = ..., lemma: _Optional[str] = ..., part_of_speech: _Optional[_Union[PartOfSpeech, str]] = ..., substitutes: _Optional[_Iterable[_Union[Substitute, _Mapping]]] = ..., senses: _Optional[_Iterable[_Union[SenseGroup, _Mapping]]] = ...) -> None: ...
 
 class Phrase(_message.Message):
     __slots__ = ("span", "lemma")
@@ -230,14 +294,24 @@ class ExpandRequest(_message.Message):
     def __init__(self, query: _Optional[str] = ..., language: _Optional[str] = ..., offset_unit: _Optional[_Union[OffsetUnit, str]] = ..., hypernyms: bool = ..., hyponyms: bool = ..., limit: _Optional[int] = ..., min_weight: _Optional[float] = ..., no_model: bool = ..., resources: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExpandResponse(_message.Message):
-    __slots__ = ("terms", "language", "resources_version")
+    __slots__ = ("terms", "language", "resources_version", "related")
     TERMS_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_VERSION_FIELD_NUMBER: _ClassVar[int]
+    RELATED_FIELD_NUMBER: _ClassVar[int]
     terms: _containers.RepeatedCompositeFieldContainer[Term]
     language: str
     resources_version: str
-    def __init__(self, terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., language: _Optional[str] = ..., resources_version: _Optional[str] = ...) -> None: ...
+    related: _containers.RepeatedCompositeFieldContainer[RelatedWord]
+    def __init__(self, terms: _Optional[_Iterable[_Union[Term, _Mapping]]] = ..., language: _Optional[str] = ..., resources_version: _Optional[str] = ..., related: _Optional[_Iterable[_Union[RelatedWord, _Mapping]]] = ...) -> None: ...
+
+class RelatedWord(_message.Message):
+    __slots__ = ("text", "weight")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    weight: float
+    def __init__(self, text: _Optional[str] = ..., weight: _Optional[float] = ...) -> None: ...
 
 class Term(_message.Message):
     __slots__ = ("span", "lemma", "expansions")
@@ -588,18 +662,28 @@ class ListLanguagesResponse(_message.Message):
     def __init__(self, languages: _Optional[_Iterable[_Union[Language, _Mapping]]] = ..., default_language: _Optional[str] = ...) -> None: ...
 
 class Language(_message.Message):
-    __slots__ = ("name", "resources", "substitution_methods", "entailment_methods", "version")
+    __slots__ = ("name", "resources", "substitution_methods", "entailment_methods", "version", "missing")
     NAME_FIELD_NUMBER: _ClassVar[int]
     RESOURCES_FIELD_NUMBER: _ClassVar[int]
     SUBSTITUTION_METHODS_FIELD_NUMBER: _ClassVar[int]
     ENTAILMENT_METHODS_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
+    MISSING_FIELD_NUMBER: _ClassVar[int]
     name: str
     resources: _containers.RepeatedCompositeFieldContainer[Resource]
     substitution_methods: _containers.RepeatedScalarFieldContainer[str]
     entailment_methods: _containers.RepeatedScalarFieldContainer[str]
     version: str
-    def __init__(self, name: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., substitution_methods: _Optional[_Iterable[str]] = ..., entailment_methods: _Optional[_Iterable[str]] = ..., version: _Optional[str] = ...) -> None: ...
+    missing: _containers.RepeatedCompositeFieldContainer[MissingResource]
+    def __init__(self, name: _Optional[str] = ..., resources: _Optional[_Iterable[_Union[Resource, _Mapping]]] = ..., substitution_methods: _Optional[_Iterable[str]] = ..., entailment_methods: _Optional[_Iterable[str]] = ..., version: _Optional[str] = ..., missing: _Optional[_Iterable[_Union[MissingResource, _Mapping]]] = ...) -> None: ...
+
+class MissingResource(_message.Message):
+    __slots__ = ("name", "remedy")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    remedy: str
+    def __init__(self, name: _Optional[str] = ..., remedy: _Optional[str] = ...) -> None: ...
 
 class Resource(_message.Message):
     __slots__ = ("name", "plugin", "capabilities", "pulled", "on_request")
@@ -622,6 +706,14 @@ class SubstituteResult(_message.Message):
     response: SubstituteResponse
     error: Error
     def __init__(self, response: _Optional[_Union[SubstituteResponse, _Mapping]] = ..., error: _Optional[_Union[Error, _Mapping]] = ...) -> None: ...
+
+class SuggestResult(_message.Message):
+    __slots__ = ("response", "error")
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    response: SuggestResponse
+    error: Error
+    def __init__(self, response: _Optional[_Union[SuggestResponse, _Mapping]] = ..., error: _Optional[_Union[Error, _Mapping]] = ...) -> None: ...
 
 class ExpandResult(_message.Message):
     __slots__ = ("response", "error")

@@ -38,6 +38,11 @@ class LexentStub(object):
                 request_serializer=lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.SerializeToString,
                 response_deserializer=lexent_dot_v1_dot_lexent__pb2.SubstituteResponse.FromString,
                 )
+        self.Suggest = channel.unary_unary(
+                '/lexent.v1.Lexent/Suggest',
+                request_serializer=lexent_dot_v1_dot_lexent__pb2.SuggestRequest.SerializeToString,
+                response_deserializer=lexent_dot_v1_dot_lexent__pb2.SuggestResponse.FromString,
+                )
         self.Expand = channel.unary_unary(
                 '/lexent.v1.Lexent/Expand',
                 request_serializer=lexent_dot_v1_dot_lexent__pb2.ExpandRequest.SerializeToString,
@@ -77,6 +82,11 @@ class LexentStub(object):
                 '/lexent.v1.Lexent/SubstituteStream',
                 request_serializer=lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.SerializeToString,
                 response_deserializer=lexent_dot_v1_dot_lexent__pb2.SubstituteResult.FromString,
+                )
+        self.SuggestStream = channel.stream_stream(
+                '/lexent.v1.Lexent/SuggestStream',
+                request_serializer=lexent_dot_v1_dot_lexent__pb2.SuggestRequest.SerializeToString,
+                response_deserializer=lexent_dot_v1_dot_lexent__pb2.SuggestResult.FromString,
                 )
         self.ExpandStream = channel.stream_stream(
                 '/lexent.v1.Lexent/ExpandStream',
@@ -129,6 +139,13 @@ class LexentServicer(object):
 
     def Substitute(self, request, context):
         """Finds the words that can replace a word of a text, best first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Suggest(self, request, context):
+        """Finds substitutes for every word of a paragraph, in a fraction of the time of a `Substitute` for each.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -190,6 +207,13 @@ class LexentServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SuggestStream(self, request_iterator, context):
+        """`Suggest` in bulk.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExpandStream(self, request_iterator, context):
         """`Expand` in bulk.
         """
@@ -233,6 +257,11 @@ def add_LexentServicer_to_server(servicer, server):
                     request_deserializer=lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.FromString,
                     response_serializer=lexent_dot_v1_dot_lexent__pb2.SubstituteResponse.SerializeToString,
             ),
+            'Suggest': grpc.unary_unary_rpc_method_handler(
+                    servicer.Suggest,
+                    request_deserializer=lexent_dot_v1_dot_lexent__pb2.SuggestRequest.FromString,
+                    response_serializer=lexent_dot_v1_dot_lexent__pb2.SuggestResponse.SerializeToString,
+            ),
             'Expand': grpc.unary_unary_rpc_method_handler(
                     servicer.Expand,
                     request_deserializer=lexent_dot_v1_dot_lexent__pb2.ExpandRequest.FromString,
@@ -272,6 +301,11 @@ def add_LexentServicer_to_server(servicer, server):
                     servicer.SubstituteStream,
                     request_deserializer=lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.FromString,
                     response_serializer=lexent_dot_v1_dot_lexent__pb2.SubstituteResult.SerializeToString,
+            ),
+            'SuggestStream': grpc.stream_stream_rpc_method_handler(
+                    servicer.SuggestStream,
+                    request_deserializer=lexent_dot_v1_dot_lexent__pb2.SuggestRequest.FromString,
+                    response_serializer=lexent_dot_v1_dot_lexent__pb2.SuggestResult.SerializeToString,
             ),
             'ExpandStream': grpc.stream_stream_rpc_method_handler(
                     servicer.ExpandStream,
@@ -341,6 +375,23 @@ class Lexent(object):
         return grpc.experimental.unary_unary(request, target, '/lexent.v1.Lexent/Substitute',
             lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.SerializeToString,
             lexent_dot_v1_dot_lexent__pb2.SubstituteResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Suggest(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/lexent.v1.Lexent/Suggest',
+            lexent_dot_v1_dot_lexent__pb2.SuggestRequest.SerializeToString,
+            lexent_dot_v1_dot_lexent__pb2.SuggestResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
@@ -477,6 +528,23 @@ class Lexent(object):
         return grpc.experimental.stream_stream(request_iterator, target, '/lexent.v1.Lexent/SubstituteStream',
             lexent_dot_v1_dot_lexent__pb2.SubstituteRequest.SerializeToString,
             lexent_dot_v1_dot_lexent__pb2.SubstituteResult.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def SuggestStream(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(request_iterator, target, '/lexent.v1.Lexent/SuggestStream',
+            lexent_dot_v1_dot_lexent__pb2.SuggestRequest.SerializeToString,
+            lexent_dot_v1_dot_lexent__pb2.SuggestResult.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -46,6 +46,12 @@ pub struct SubstitutionArgs {
     /// For `fused`: do without the second pass
     #[arg(long)]
     one_pass: bool,
+    /// Ask for simpler words
+    #[arg(long)]
+    simpler: bool,
+    /// For `fused`: rank each target as `suggest` does
+    #[arg(long)]
+    as_suggest: bool,
     /// Rank the candidates in this file of `lemma.pos::a;b;c`, and print GAP
     #[arg(long, value_name = "FILE", conflicts_with_all = ["answers", "write_answers", "paper_repeats"])]
     candidates: Option<PathBuf>,
@@ -120,7 +126,13 @@ pub fn run(task: &Task) -> Result<()> {
 fn run_substitution(args: &SubstitutionArgs) -> Result<()> {
     let letters = if args.unicode { Letters::Unicode } else { Letters::Ascii };
     let dataset = Dataset::read(&args.items, args.gold.as_deref(), letters)?;
-    let options = substitution::Options { paper_repeats: args.paper_repeats, raw: args.raw, one_pass: args.one_pass };
+    let options = substitution::Options {
+        paper_repeats: args.paper_repeats,
+        raw: args.raw,
+        one_pass: args.one_pass,
+        simpler: args.simpler,
+        shares_passes: args.as_suggest,
+    };
     if let Some(candidates) = &args.candidates {
         let report = ranking::evaluate(&args.config.engine()?, args.route.route(), &dataset, candidates, options)?;
         let line = format!("GAP {:.2} ± {:.2} on {} items", report.gap, report.margin, report.items);

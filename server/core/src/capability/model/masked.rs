@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use super::{FillersRead, Input, Model, Place, Prediction, Reads, StatesRead, Variant};
+use super::{FillersRead, Input, Model, Output, Place, Prediction, Reads, StatesRead, Trunk, Variant};
 use crate::Result;
 
 /// The most words, and the most bytes of them, that one input tries in a gap. Other requests get their turn between
@@ -10,45 +10,65 @@ use crate::Result;
 const MAX_WORDS_PER_INPUT: usize = 128;
 const MAX_BYTES_PER_INPUT: usize = 2048;
 
+/// The most variants in the inputs that share a trunk, since those go to the model in one turn.
+const MAX_VARIANTS_PER_TRUNK: usize = 256;
+
 /// A masked language model.
 pub trait MaskedModel: Model {
     /// Proposes words for a gap and scores the given ones, in one pass.
     fn fill(&self, gap: &Gap, proposals: usize, fillers: &[&str]) -> Result<Filling> {
-        self.fill_with_states(gap, proposals, fillers, &[])
+        Ok(self.fill_all(vec![gap.filling(proposals, fillers, &[])])?.remove(0))
     }
 
-    /// Like [`fill`](Self::fill). The same pass also gives the states of the gap's own word at some layers.
-    fn fill_with_states(&self, gap: &Gap, proposals: usize, fillers: &[&str], layers: &[usize]) -> Result<Filling> {
-        let words = fillers.iter().map(|&word| word.to_owned()).collect();
-        let mut input = gap.masked_and_shown(layers);
-        input.reads.fillers = Some(FillersRead { proposals: vec![proposals, proposals / 2], words });
-        let output = self.run(&[input])?.remove(0);
-        Ok(Filling {
+    /// Answers some [`Gap::filling`] inputs. Neighbours that have one text as written share its pass.
+    fn fill_all(&self, inputs: Vec<Input>) -> Result<Vec<Filling>> {
+        let filling = |output: Output| Filling {
             states: output.joined_states().into_iter().collect(),
             proposals: output.proposals.into_iter().map(Filler::from).collect(),
             fillers: output.fillers.into_iter().map(Filler::from).collect(),
-        })
+        };
+        Ok(self.run(&sharing_trunks(inputs))?.into_iter().map(filling).collect())
     }
 
     /// Gives the cosine between the embedding of a word and that of each of the others. This needs no pass.
     fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>> {
-        let gap = Gap { before: String::new(), word: word.to_owned(), after: String::new() };
+        let gap = Gap { word: word.to_owned(), ..Gap::default() };
         Ok(self.run(&[gap.similarities(others, 0)])?.remove(0).similarities)
     }
 
-    /// Tries other words in a gap, and gives the cosine between the state of each and that of the gap's own word.
+    /// Tries other words in each gap, and gives the cosine between the state of each and that of the gap's own word.
     ///
     /// It reads the middle layer. Later layers keep less of a word's meaning, and would double the cost.
-    fn resemble(&self, gap: &Gap, others: &[&str]) -> Result<Vec<f64>> {
+    fn resemble(&self, trials: &[(Gap, Vec<&str>)]) -> Result<Vec<Vec<f64>>> {
         let layer = self.info()?.layers.div_ceil(2);
-        let (mut inputs, mut rest) = (Vec::new(), others);
-        while !rest.is_empty() {
-            let (now, later) = rest.split_at(words_that_fit(rest));
-            inputs.push(gap.similarities(now, layer));
-            rest = later;
+        let mut inputs = Vec::new();
+        for (gap, others) in trials {
+            let mut rest = &others[..];
+            while !rest.is_empty() {
+                let (now, later) = rest.split_at(words_that_fit(rest));
+                inputs.push(gap.similarities(now, layer));
+                rest = later;
+            }
         }
-        Ok(self.run(&inputs)?.into_iter().flat_map(|output| output.similarities).collect())
+        let mut cosines = self.run(&sharing_trunks(inputs))?.into_iter().flat_map(|output| output.similarities);
+        Ok(trials.iter().map(|(_, others)| cosines.by_ref().take(others.len()).collect()).collect())
     }
+}
+
+/// Lets each input that has its text as written share the trunk of the one before, if that has the same text.
+fn sharing_trunks(mut inputs: Vec<Input>) -> Vec<Input> {
+    let mut variants = 0;
+    for index in 1..inputs.len() {
+        let [previous, input] = &mut inputs[index - 1..=index] else { unreachable!("the range has two indices") };
+        variants += previous.variants.len();
+        let is_alike = previous.trunk != Trunk::FirstVariant && previous.text == input.text;
+        if input.trunk == Trunk::AsWritten && is_alike && variants + input.variants.len() <= MAX_VARIANTS_PER_TRUNK {
+            input.trunk = Trunk::Shared;
+        } else {
+            variants = 0;
+        }
+    }
+    inputs
 }
 
 /// How many of the first words go into one input. That is at least one.
@@ -62,7 +82,7 @@ fn words_that_fit(words: &[&str]) -> usize {
 }
 
 /// A word in its context, to be masked or replaced.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Gap {
     /// The text on its left.
     pub before: String,
@@ -70,13 +90,23 @@ pub struct Gap {
     pub word: String,
     /// The text on its right.
     pub after: String,
+    /// What the text on both sides sees in it.
+    pub trunk: Trunk,
 }
 
 impl Gap {
+    /// The input that proposes words for the gap, scores the given ones, and reads the states of its own word at some layers.
+    pub(crate) fn filling(&self, proposals: usize, fillers: &[&str], layers: &[usize]) -> Input {
+        let words = fillers.iter().map(|&word| word.to_owned()).collect();
+        let mut input = self.masked_and_shown(layers);
+        input.reads.fillers = Some(FillersRead { proposals: vec![proposals, proposals / 2], words });
+        input
+    }
+
     /// The input with the word masked and then shown. It reads the states of the shown word at some layers.
     pub(crate) fn masked_and_shown(&self, layers: &[usize]) -> Input {
         let states = layers.iter().map(|&layer| StatesRead { layer, places: vec![Place::Slot(1)] }).collect();
-        self.input(vec![Variant::Mask, Variant::Original], Reads { states, ..Reads::default() })
+        self.input(vec![Variant::MASK, Variant::Original], Reads { states, ..Reads::default() })
     }
 
     fn similarities(&self, others: &[&str], layer: usize) -> Input {
@@ -86,9 +116,9 @@ impl Gap {
     }
 
     fn input(&self, variants: Vec<Variant>, reads: Reads) -> Input {
-        let Self { before, word, after } = self;
+        let Self { before, word, after, trunk } = self;
         let slot = (before.len()..before.len() + word.len()).into();
-        Input { text: format!("{before}{word}{after}"), second: None, slot, variants, reads }
+        Input { text: format!("{before}{word}{after}"), slot, variants, reads, trunk: *trunk, second: None }
     }
 }
 

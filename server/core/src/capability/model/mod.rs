@@ -62,17 +62,41 @@ pub struct Input {
     pub variants: Vec<Variant>,
     /// What to read.
     pub reads: Reads,
+    /// What the text around the slot sees in it.
+    pub trunk: Trunk,
+}
+
+/// What the text around a slot is computed with, where variants are [branches](ModelInfo::branches).
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Trunk {
+    /// The first variant.
+    #[default]
+    FirstVariant,
+    /// The slot's own text, so that the states of the text can serve other slots too.
+    AsWritten,
+    /// The same, for a further slot of the previous input's text. It costs only its own variants.
+    Shared,
 }
 
 /// One way to fill the slot.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Variant {
-    /// One mask token.
-    Mask,
+    /// One mask token between two words or phrases, either of which may be empty.
+    Mask {
+        /// What stands before it.
+        before: String,
+        /// What stands after it.
+        after: String,
+    },
     /// The slot's own text.
     Original,
     /// Another word or phrase.
     Replacement(String),
+}
+
+impl Variant {
+    /// A mask token alone.
+    pub const MASK: Self = Self::Mask { before: String::new(), after: String::new() };
 }
 
 /// What to read from a model for one input.
@@ -98,7 +122,7 @@ impl Reads {
     }
 }
 
-/// Asks for a masked model's prediction at the slot, in each variant.
+/// Asks for a masked model's prediction in each variant: at its mask, or else at its first token.
 #[derive(Debug, Clone)]
 pub struct FillersRead {
     /// For each variant, about how many of its likeliest words to propose.

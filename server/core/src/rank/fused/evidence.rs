@@ -8,7 +8,7 @@ use unicode_script::ScriptExtension;
 
 use super::features::{FIRST, FeatureInputs, SECOND, Shortlist};
 use super::tagging::TargetReading;
-use crate::capability::{Filler, PartOfSpeech, Reading};
+use crate::capability::{Filler, Filling, PartOfSpeech, Reading};
 use crate::lexical::Target;
 use crate::lexical::candidates::{self, Candidate, NEAR, Pool};
 use crate::resources::{Attestation, Entry};
@@ -29,21 +29,36 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Makes the first pass, which also tags the target. A name or a function word has no candidates.
-    pub fn gather(resources: &Resources, target: &Target, tagger: Option<&HeadTagger>) -> Result<Self> {
-        // The pass that tells which reading is right also has to score that reading's candidates,
-        // so it is asked about those of every reading.
-        let mut pools = Vec::new();
-        for entry in target.readings.iter().filter(|entry| !entry.is(PartOfSpeech::Function)) {
-            pools.push((&entry.reading, candidates::gather(resources, target, &entry.reading, |_| true)?));
-        }
-        let gap = target.gap();
-        let spellings = pools.iter().flat_map(|(_, pool)| pool.values()).flat_map(|candidate| &candidate.spellings);
-        let words =
-            Vec::from_iter(IndexSet::<_>::from_iter([&gap.word].into_iter().chain(spellings).map(String::as_str)));
+    /// Makes the first pass, which also tags the targets. A name or a function word has no candidates.
+    pub fn gather(resources: &Resources, targets: &[&Target], tagger: Option<&HeadTagger>) -> Result<Vec<Self>> {
         let layers = tagger.map_or(&[][..], |tagger| &tagger.layers);
-        let filling = resources.masked_model()?.fill_with_states(&gap, PROPOSALS, &words, layers)?;
+        let (mut all_pools, mut inputs) = (Vec::new(), Vec::new());
+        for target in targets {
+            // The pass that tells which reading is right also has to score that reading's candidates,
+            // so it is asked about those of every reading.
+            let mut pools = Vec::new();
+            for entry in target.readings.iter().filter(|entry| !entry.is(PartOfSpeech::Function)) {
+                pools.push((&entry.reading, candidates::gather(resources, target, &entry.reading, |_| true)?));
+            }
+            let gap = target.gap();
+            let spellings = pools.iter().flat_map(|(_, pool)| pool.values()).flat_map(|own| &own.spellings);
+            let words = IndexSet::<_>::from_iter([&gap.word].into_iter().chain(spellings).map(String::as_str));
+            inputs.push(gap.filling(PROPOSALS, &Vec::from_iter(words), layers));
+            all_pools.push(pools);
+        }
+        itertools::izip!(targets, all_pools, resources.masked_model()?.fill_all(inputs)?)
+            .map(|(target, pools, filling)| Self::after_first_pass(resources, target, tagger, pools, filling))
+            .collect()
+    }
 
+    /// Picks the target's reading, and joins that reading's pool with the model's proposals.
+    fn after_first_pass(
+        resources: &Resources,
+        target: &Target,
+        tagger: Option<&HeadTagger>,
+        pools: Vec<(&Reading, Pool)>,
+        filling: Filling,
+    ) -> Result<Self> {
         let TargetReading { reading, is_replaceable } = match tagger {
             Some(tagger) => TargetReading::by_head(resources, target, tagger, &filling)?,
             None => TargetReading::by_rules(resources, target, &filling)?,
@@ -80,14 +95,18 @@ impl Evidence {
         Self { reading: self.reading.clone(), candidates, features: self.features.select(Axis(0), rows) }
     }
 
-    /// Makes the second pass, and adds its features.
-    pub(super) fn refined(self, resources: &Resources, target: &Target) -> Result<Self> {
-        let spellings: Vec<_> = self.words().map(|(_, spelling)| spelling).collect();
-        let cosines = resources.masked_model()?.resemble(&target.gap(), &spellings)?;
-        let shortlist = Shortlist::new(&self.candidates, cosines.into());
-        let more =
-            Array2::from_shape_fn((spellings.len(), SECOND.len()), |(row, column)| SECOND[column].1(&shortlist, row));
-        Ok(Self { features: concatenate![Axis(1), self.features, more], ..self })
+    /// Makes the second pass over the candidates of each target, and adds its features.
+    pub(super) fn refined(all: Vec<Self>, resources: &Resources, targets: &[&Target]) -> Result<Vec<Self>> {
+        let trials = all.iter().zip(targets);
+        let trials = trials.map(|(own, target)| (target.gap(), own.words().map(|(_, spelling)| spelling).collect()));
+        let cosines = resources.masked_model()?.resemble(&Vec::from_iter(trials))?;
+        let refine = |(own, cosines): (Self, Vec<f64>)| {
+            let shortlist = Shortlist::new(&own.candidates, cosines.into());
+            let shape = (own.candidates.len(), SECOND.len());
+            let more = Array2::from_shape_fn(shape, |(row, column)| SECOND[column].1(&shortlist, row));
+            Self { features: concatenate![Axis(1), own.features, more], ..own }
+        };
+        Ok(all.into_iter().zip(cosines).map(refine).collect())
     }
 
     /// Picks each candidate's spelling, and computes the features of the first pass.

@@ -24,6 +24,9 @@ use crate::{Feature, Profile, Resources, Result};
 /// How many candidates the second pass tries.
 const SHORTLIST: usize = 60;
 
+/// The same where passes are shared. The candidates are then most of the cost, and only the first few are shown.
+const SHARED_SHORTLIST: usize = 16;
+
 /// The `fused` method.
 #[derive(Debug, Clone)]
 pub struct Fused {
@@ -50,15 +53,48 @@ impl Fused {
         Ok(tagger.fits(resources.masked_model()?.info()?).then_some(tagger))
     }
 
-    /// Takes the best candidates by the first scorer out of `evidence`, and makes the second pass over them.
-    pub fn shortlist(&self, resources: &Resources, target: &Target, evidence: &mut Evidence) -> Result<Evidence> {
-        let shares = self.first.shares(&evidence.features);
-        let mut order = Vec::from_iter(0..shares.len());
-        order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
-        let rest = order.split_off(SHORTLIST.max(target.query.candidates.len()).min(order.len()));
-        let best = evidence.take(&order);
-        *evidence = evidence.take(&rest);
-        best.refined(resources, target)
+    /// Takes each target's best candidates by the first scorer out of its evidence, and makes the second pass over them.
+    pub fn shortlist(&self, resources: &Resources, targets: &[&Target], all: &mut [Evidence]) -> Result<Vec<Evidence>> {
+        let take_best = |(evidence, target): (&mut Evidence, &&Target)| {
+            let shares = self.first.shares(&evidence.features);
+            let mut order = Vec::from_iter(0..shares.len());
+            order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
+            let length = if target.query.shares_passes { SHARED_SHORTLIST } else { SHORTLIST };
+            let rest = order.split_off(length.max(target.query.candidates.len()).min(order.len()));
+            let best = evidence.take(&order);
+            *evidence = evidence.take(&rest);
+            best
+        };
+        Evidence::refined(all.iter_mut().zip(targets).map(take_best).collect(), resources, targets)
+    }
+
+    /// Ranks the candidates of several targets, whose queries agree on `one_pass`. Those that
+    /// [share passes](crate::lexical::Query::shares_passes) must come in the order of the text.
+    pub(crate) fn score_all(&self, resources: &Resources, targets: &[&Target]) -> Result<Vec<Ranking>> {
+        let mut all = Evidence::gather(resources, targets, self.tagger_for(resources)?)?;
+        if targets.iter().all(|target| target.query.one_pass) {
+            let ranking = |(evidence, target): (Evidence, &&Target)| Ranking {
+                reading: evidence.reading.clone(),
+                candidates: scored(evidence, &self.first, target, 1.0),
+            };
+            return Ok(all.into_iter().zip(targets).map(ranking).collect());
+        }
+        let shares = Vec::from_iter(all.iter().map(|evidence| self.first.shares(&evidence.features).to_vec()));
+        let shortlists = self.shortlist(resources, targets, &mut all)?;
+
+        // The second scorer divides the probability that the first gave to the shortlist. The other candidates keep
+        // their scores, scaled down if need be to stay below the shortlist.
+        let mut rankings = Vec::new();
+        for (target, mut shares, best, rest) in itertools::izip!(targets, shares, shortlists, all) {
+            shares.sort_by(|a, b| b.total_cmp(a));
+            let (reading, (of_best, of_rest)) = (best.reading.clone(), shares.split_at(best.candidates.len()));
+            let mut candidates = scored(best, &self.second, target, of_best.iter().sum::<f64>().min(1.0));
+            let lowest = candidates.iter().map(|candidate| candidate.score).fold(1.0, f64::min);
+            let damping = of_rest.first().map_or(1.0, |highest| (lowest / highest).min(1.0));
+            candidates.extend(scored(rest, &self.first, target, damping * of_rest.iter().sum::<f64>()));
+            rankings.push(Ranking { reading, candidates });
+        }
+        Ok(rankings)
     }
 }
 
@@ -68,23 +104,7 @@ impl Method for Fused {
     }
 
     fn score(&self, resources: &Resources, target: &Target) -> Result<Ranking> {
-        let mut evidence = Evidence::gather(resources, target, self.tagger_for(resources)?)?;
-        let reading = evidence.reading.clone();
-        if target.query.one_pass || evidence.candidates.is_empty() {
-            return Ok(Ranking { reading, candidates: scored(evidence, &self.first, target, 1.0) });
-        }
-
-        // The second scorer divides the probability that the first gave to the shortlist. The other candidates keep
-        // their scores, scaled down if need be to stay below the shortlist.
-        let mut shares = self.first.shares(&evidence.features).to_vec();
-        shares.sort_by(|a, b| b.total_cmp(a));
-        let best = self.shortlist(resources, target, &mut evidence)?;
-        let (of_best, of_rest) = shares.split_at(best.candidates.len());
-        let mut candidates = scored(best, &self.second, target, of_best.iter().sum::<f64>().min(1.0));
-        let lowest = candidates.iter().map(|candidate| candidate.score).fold(1.0, f64::min);
-        let damping = of_rest.first().map_or(1.0, |highest| (lowest / highest).min(1.0));
-        candidates.extend(scored(evidence, &self.first, target, damping * of_rest.iter().sum::<f64>()));
-        Ok(Ranking { reading, candidates })
+        Ok(self.score_all(resources, &[target])?.remove(0))
     }
 }
 

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file lexent/v1/lexent.proto.
  */
 export const file_lexent_v1_lexent: GenFile = /*@__PURE__*/
-  fileDesc("ChZsZXhlbnQvdjEvbGV4ZW50LnByb3RvEglsZXhlbnQudjEiIgoEU3BhbhINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0i6gIKEVN1YnN0aXR1dGVSZXF1ZXN0EgwKBHRleHQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSHwoGdGFyZ2V0GAMgASgLMg8ubGV4ZW50LnYxLlNwYW4SKgoLb2Zmc2V0X3VuaXQYBCABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIOCgZtZXRob2QYBSABKAkSDQoFbGltaXQYBiABKA0SDQoFbGVtbWEYByABKAkSEgoKY2FuZGlkYXRlcxgIIAMoCRIvCg5wYXJ0X29mX3NwZWVjaBgJIAEoDjIXLmxleGVudC52MS5QYXJ0T2ZTcGVlY2gSDwoHZXhwbGFpbhgKIAEoCBIRCgltaW5fc2NvcmUYCyABKAESEAoIb25lX3Bhc3MYDCABKAgSFwoPYWxsb3dfb2ZmZW5zaXZlGA0gASgIEhEKCXJlc291cmNlcxgOIAMoCRITCgt0YXJnZXRfd29yZBgPIAEoCSKBAgoSU3Vic3RpdHV0ZVJlc3BvbnNlEh8KBnRhcmdldBgBIAEoCzIPLmxleGVudC52MS5TcGFuEioKC3N1YnN0aXR1dGVzGAIgAygLMhUubGV4ZW50LnYxLlN1YnN0aXR1dGUSEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEiEKBnBocmFzZRgFIAEoCzIRLmxleGVudC52MS5QaHJhc2USGQoRcmVzb3VyY2VzX3ZlcnNpb24YBiABKAkSDQoFbGVtbWEYByABKAkSLwoOcGFydF9vZl9zcGVlY2gYCCABKA4yFy5sZXhlbnQudjEuUGFydE9mU3BlZWNoIjYKBlBocmFzZRIdCgRzcGFuGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SDQoFbGVtbWEYAiABKAkisAEKClN1YnN0aXR1dGUSDQoFbGVtbWEYASABKAkSDAoEdGV4dBgCIAEoCRINCgVzY29yZRgDIAEoARIdCgRlZGl0GAQgASgLMg8ubGV4ZW50LnYxLkVkaXQSJAoIZmVhdHVyZXMYBSADKAsyEi5sZXhlbnQudjEuRmVhdHVyZRINCgVnbG9zcxgGIAEoCRIiCgdzb3VyY2VzGAcgAygLMhEubGV4ZW50LnYxLlNvdXJjZSJBCgZTb3VyY2USEAoIcmVzb3VyY2UYASABKAkSJQoIcmVsYXRpb24YAiABKA4yEy5sZXhlbnQudjEuUmVsYXRpb24iUgoHRmVhdHVyZRIMCgRuYW1lGAEgASgJEg0KBXZhbHVlGAIgASgBEhkKDGNvbnRyaWJ1dGlvbhgDIAEoAUgAiAEBQg8KDV9jb250cmlidXRpb24iNwoERWRpdBINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0SEwoLcmVwbGFjZW1lbnQYAyABKAki3QEKDUV4cGFuZFJlcXVlc3QSDQoFcXVlcnkYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSKgoLb2Zmc2V0X3VuaXQYAyABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCgloeXBlcm55bXMYBCABKAgSEAoIaHlwb255bXMYBSABKAgSDQoFbGltaXQYBiABKA0SFwoKbWluX3dlaWdodBgHIAEoAUgAiAEBEhAKCG5vX21vZGVsGAggASgIEhEKCXJlc291cmNlcxgJIAMoCUINCgtfbWluX3dlaWdodCJdCg5FeHBhbmRSZXNwb25zZRIeCgV0ZXJtcxgBIAMoCzIPLmxleGVudC52MS5UZXJtEhAKCGxhbmd1YWdlGAIgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAMgASgJIl4KBFRlcm0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEg0KBWxlbW1hGAIgASgJEigKCmV4cGFuc2lvbnMYAyADKAsyFC5sZXhlbnQudjEuRXhwYW5zaW9uIl8KCUV4cGFuc2lvbhINCgVsZW1tYRgBIAEoCRIMCgR0ZXh0GAIgASgJEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEg4KBndlaWdodBgEIAEoASLrAQoRUGFyYXBocmFzZVJlcXVlc3QSDAoEdGV4dBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCRIqCgtvZmZzZXRfdW5pdBgDIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg0KBWNvdW50GAQgASgNEhEKCXN3YXBfcmF0ZRgFIAEoARIMCgRzZWVkGAYgASgEEh8KBWxldmVsGAcgASgOMhAubGV4ZW50LnYxLkxldmVsEiYKBXNwYW5zGAggAygLMhcubGV4ZW50LnYxLkxhYmVsbGVkU3BhbhIRCglyZXNvdXJjZXMYCSADKAkiSwoMTGFiZWxsZWRTcGFuEg0KBXN0YXJ0GAEgASgNEgsKA2VuZBgCIAEoDRINCgVsYWJlbBgDIAEoCRIQCghlZGl0YWJsZRgEIAEoCCJnChJQYXJhcGhyYXNlUmVzcG9uc2USJAoIdmFyaWFudHMYASADKAsyEi5sZXhlbnQudjEuVmFyaWFudBIQCghsYW5ndWFnZRgCIAEoCRIZChFyZXNvdXJjZXNfdmVyc2lvbhgDIAEoCSJfCgdWYXJpYW50EgwKBHRleHQYASABKAkSHgoFZWRpdHMYAiADKAsyDy5sZXhlbnQudjEuRWRpdBImCgVzcGFucxgDIAMoCzIXLmxleGVudC52MS5MYWJlbGxlZFNwYW4izwEKDUVudGFpbFJlcXVlc3QSDAoEdGV4dBgBIAEoCRISCgpoeXBvdGhlc2lzGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg4KBm1ldGhvZBgEIAEoCRIqCgtvZmZzZXRfdW5pdBgFIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg8KB2V4cGxhaW4YBiABKAgSKgoLZmVhdHVyZV9zZXQYByABKA4yFS5sZXhlbnQudjEuRmVhdHVyZVNldBIRCglyZXNvdXJjZXMYCCADKAkiSwoNUHJvYmFiaWxpdGllcxISCgplbnRhaWxtZW50GAEgASgBEg8KB25ldXRyYWwYAiABKAESFQoNY29udHJhZGljdGlvbhgDIAEoASLyAgoORW50YWlsUmVzcG9uc2USEAoIZW50YWlsZWQYASABKAgSEwoLcHJvYmFiaWxpdHkYAiABKAESIQoIZXZpZGVuY2UYAyABKAsyDy5sZXhlbnQudjEuU3BhbhIfCgVsYWJlbBgEIAEoDjIQLmxleGVudC52MS5MYWJlbBIvCg1wcm9iYWJpbGl0aWVzGAUgASgLMhgubGV4ZW50LnYxLlByb2JhYmlsaXRpZXMSEAoIbGFuZ3VhZ2UYBiABKAkSDgoGbWV0aG9kGAcgASgJEiQKCGZlYXR1cmVzGAggAygLMhIubGV4ZW50LnYxLkZlYXR1cmUSJwoOZXZpZGVuY2VfcGFydHMYCSADKAsyDy5sZXhlbnQudjEuU3BhbhIoCgphbGlnbm1lbnRzGAogAygLMhQubGV4ZW50LnYxLkFsaWdubWVudBIOCgZyZWFzb24YCyABKAkSGQoRcmVzb3VyY2VzX3ZlcnNpb24YDCABKAkinAEKCUFsaWdubWVudBIjCgpoeXBvdGhlc2lzGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEdGV4dBgCIAEoCzIPLmxleGVudC52MS5TcGFuEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEiQKC3JldmVyc2VkX2J5GAQgASgLMg8ubGV4ZW50LnYxLlNwYW4ixgEKEUVudGFpbFdvcmRSZXF1ZXN0EgwKBHRleHQYASABKAkSHwoGdGFyZ2V0GAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SDAoEd29yZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCRIOCgZtZXRob2QYBSABKAkSKgoLb2Zmc2V0X3VuaXQYBiABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCglyZXNvdXJjZXMYByADKAkSEwoLdGFyZ2V0X3dvcmQYCCABKAkilQIKEkVudGFpbFdvcmRSZXNwb25zZRIPCgdmb3J3YXJkGAEgASgIEhAKCGJhY2t3YXJkGAIgASgIEhsKE2ZvcndhcmRfcHJvYmFiaWxpdHkYAyABKAESHAoUYmFja3dhcmRfcHJvYmFiaWxpdHkYBCABKAESHwoGdGFyZ2V0GAUgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEZWRpdBgGIAEoCzIPLmxleGVudC52MS5FZGl0EiQKC3JldmVyc2VkX2J5GAcgASgLMg8ubGV4ZW50LnYxLlNwYW4SEAoIbGFuZ3VhZ2UYCCABKAkSDgoGbWV0aG9kGAkgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAogASgJIrcBCgxDaGVja1JlcXVlc3QSDgoGYW5zd2VyGAEgASgJEiQKCHBhc3NhZ2VzGAIgAygLMhIubGV4ZW50LnYxLlBhc3NhZ2USEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEioKC29mZnNldF91bml0GAUgASgOMhUubGV4ZW50LnYxLk9mZnNldFVuaXQSEQoJcmVzb3VyY2VzGAYgAygJEhAKCHF1ZXN0aW9uGAcgASgJIiMKB1Bhc3NhZ2USCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCSKQAQoNQ2hlY2tSZXNwb25zZRIgCgZjbGFpbXMYASADKAsyEC5sZXhlbnQudjEuQ2xhaW0SEAoIbGFuZ3VhZ2UYAiABKAkSDgoGbWV0aG9kGAMgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAQgASgJEhEKCXN1cHBvcnRlZBgFIAEoCBINCgVzY29yZRgGIAEoASKMAwoFQ2xhaW0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEgwKBHRleHQYAiABKAkSIwoHdmVyZGljdBgDIAEoDjISLmxleGVudC52MS5WZXJkaWN0EhMKC3Byb2JhYmlsaXR5GAQgASgBEi8KDXByb2JhYmlsaXRpZXMYBSABKAsyGC5sZXhlbnQudjEuUHJvYmFiaWxpdGllcxInCgpzdXBwb3J0aW5nGAYgAygLMhMubGV4ZW50LnYxLkNpdGF0aW9uEioKDWNvbnRyYWRpY3RpbmcYByADKAsyEy5sZXhlbnQudjEuQ2l0YXRpb24SEAoIZGlzcHV0ZWQYCCABKAgSHwoFZXJyb3IYCSABKAsyEC5sZXhlbnQudjEuRXJyb3ISDwoHcmVhZF9hcxgKIAEoCRIqChF1bnN1cHBvcnRlZF9zcGFucxgLIAMoCzIPLmxleGVudC52MS5TcGFuEiYKBWNpdGVkGAwgAygLMhcubGV4ZW50LnYxLkNpdGVkUGFzc2FnZSJTCgxDaXRlZFBhc3NhZ2USHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEhIKCnBhc3NhZ2VfaWQYAiABKAkSEAoIc3VwcG9ydHMYAyABKAgiUgoIQ2l0YXRpb24SEgoKcGFzc2FnZV9pZBgBIAEoCRIdCgRzcGFuGAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SEwoLcHJvYmFiaWxpdHkYAyABKAEiJgoFRXJyb3ISDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJInIKD0ZpbmRQYXRoUmVxdWVzdBIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg0KBXR5cGVzGAQgASgIEhEKCXJlbGF0aW9ucxgFIAMoCRIRCglyZXNvdXJjZXMYBiADKAki+gEKEEZpbmRQYXRoUmVzcG9uc2USHgoFc3RlcHMYASADKAsyDy5sZXhlbnQudjEuU3RlcBISCgpmcm9tX25vZGVzGAIgASgNEhAKCHRvX25vZGVzGAMgASgNEkAKC2dyYXBoX3NpemVzGAQgAygLMisubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2UuR3JhcGhTaXplc0VudHJ5EhAKCGxhbmd1YWdlGAUgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAYgASgJGjEKD0dyYXBoU2l6ZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKA06AjgBIjkKBFN0ZXASDQoFbGFiZWwYASABKAkSEAoIcmVsYXRpb24YAiABKAkSEAoIYmFja3dhcmQYAyABKAgiFgoUTGlzdExhbmd1YWdlc1JlcXVlc3QiWQoVTGlzdExhbmd1YWdlc1Jlc3BvbnNlEiYKCWxhbmd1YWdlcxgBIAMoCzITLmxleGVudC52MS5MYW5ndWFnZRIYChBkZWZhdWx0X2xhbmd1YWdlGAIgASgJIosBCghMYW5ndWFnZRIMCgRuYW1lGAEgASgJEiYKCXJlc291cmNlcxgCIAMoCzITLmxleGVudC52MS5SZXNvdXJjZRIcChRzdWJzdGl0dXRpb25fbWV0aG9kcxgDIAMoCRIaChJlbnRhaWxtZW50X21ldGhvZHMYBCADKAkSDwoHdmVyc2lvbhgFIAEoCSJiCghSZXNvdXJjZRIMCgRuYW1lGAEgASgJEg4KBnBsdWdpbhgCIAEoCRIUCgxjYXBhYmlsaXRpZXMYAyADKAkSDgoGcHVsbGVkGAQgASgIEhIKCm9uX3JlcXVlc3QYBSABKAgicwoQU3Vic3RpdHV0ZVJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmxleGVudC52MS5TdWJzdGl0dXRlUmVzcG9uc2VIABIhCgVlcnJvchgCIAEoCzIQLmxleGVudC52MS5FcnJvckgAQgkKB291dGNvbWUiawoMRXhwYW5kUmVzdWx0Ei0KCHJlc3BvbnNlGAEgASgLMhkubGV4ZW50LnYxLkV4cGFuZFJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lInMKEFBhcmFwaHJhc2VSZXN1bHQSMQoIcmVzcG9uc2UYASABKAsyHS5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lImsKDEVudGFpbFJlc3VsdBItCghyZXNwb25zZRgBIAEoCzIZLmxleGVudC52MS5FbnRhaWxSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJzChBFbnRhaWxXb3JkUmVzdWx0EjEKCHJlc3BvbnNlGAEgASgLMh0ubGV4ZW50LnYxLkVudGFpbFdvcmRSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJpCgtDaGVja1Jlc3VsdBIsCghyZXNwb25zZRgBIAEoCzIYLmxleGVudC52MS5DaGVja1Jlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lIg8KDVJlbG9hZFJlcXVlc3QifAoOUmVsb2FkUmVzcG9uc2USOQoIdmVyc2lvbnMYASADKAsyJy5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2UuVmVyc2lvbnNFbnRyeRovCg1WZXJzaW9uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqfwoKT2Zmc2V0VW5pdBIbChdPRkZTRVRfVU5JVF9VTlNQRUNJRklFRBAAEhsKF09GRlNFVF9VTklUX0NPREVfUE9JTlRTEAESGgoWT0ZGU0VUX1VOSVRfVVRGOF9CWVRFUxACEhsKF09GRlNFVF9VTklUX1VURjE2X1VOSVRTEAMqmQEKDFBhcnRPZlNwZWVjaBIeChpQQVJUX09GX1NQRUVDSF9VTlNQRUNJRklFRBAAEhcKE1BBUlRfT0ZfU1BFRUNIX05PVU4QARIXChNQQVJUX09GX1NQRUVDSF9WRVJCEAISHAoYUEFSVF9PRl9TUEVFQ0hfQURKRUNUSVZFEAMSGQoVUEFSVF9PRl9TUEVFQ0hfQURWRVJCEAQqrAEKCFJlbGF0aW9uEhgKFFJFTEFUSU9OX1VOU1BFQ0lGSUVEEAASFAoQUkVMQVRJT05fU1lOT05ZTRABEhUKEVJFTEFUSU9OX0hZUEVSTllNEAISFAoQUkVMQVRJT05fSFlQT05ZTRADEhQKEFJFTEFUSU9OX1NJTUlMQVIQBBIUChBSRUxBVElPTl9BTlRPTllNEAUSFwoTUkVMQVRJT05fQVNTT0NJQVRFRBAGKlkKBUxldmVsEhUKEUxFVkVMX1VOU1BFQ0lGSUVEEAASEgoOTEVWRUxfTk9fTU9ERUwQARISCg5MRVZFTF9PTkVfUEFTUxACEhEKDUxFVkVMX0NIRUNLRUQQAypXCgpGZWF0dXJlU2V0EhsKF0ZFQVRVUkVfU0VUX1VOU1BFQ0lGSUVEEAASFwoTRkVBVFVSRV9TRVRfTEVYSUNBTBABEhMKD0ZFQVRVUkVfU0VUX0FMTBACKmAKBUxhYmVsEhUKEUxBQkVMX1VOU1BFQ0lGSUVEEAASFAoQTEFCRUxfRU5UQUlMTUVOVBABEhEKDUxBQkVMX05FVVRSQUwQAhIXChNMQUJFTF9DT05UUkFESUNUSU9OEAMqggEKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhUKEVZFUkRJQ1RfU1VQUE9SVEVEEAESGAoUVkVSRElDVF9DT05UUkFESUNURUQQAhIXChNWRVJESUNUX1VOU1VQUE9SVEVEEAMSFAoQVkVSRElDVF9OT19DTEFJTRAEMocICgZMZXhlbnQSSQoKU3Vic3RpdHV0ZRIcLmxleGVudC52MS5TdWJzdGl0dXRlUmVxdWVzdBodLmxleGVudC52MS5TdWJzdGl0dXRlUmVzcG9uc2USPQoGRXhwYW5kEhgubGV4ZW50LnYxLkV4cGFuZFJlcXVlc3QaGS5sZXhlbnQudjEuRXhwYW5kUmVzcG9uc2USSQoKUGFyYXBocmFzZRIcLmxleGVudC52MS5QYXJhcGhyYXNlUmVxdWVzdBodLmxleGVudC52MS5QYXJhcGhyYXNlUmVzcG9uc2USPQoGRW50YWlsEhgubGV4ZW50LnYxLkVudGFpbFJlcXVlc3QaGS5sZXhlbnQudjEuRW50YWlsUmVzcG9uc2USSQoKRW50YWlsV29yZBIcLmxleGVudC52MS5FbnRhaWxXb3JkUmVxdWVzdBodLmxleGVudC52MS5FbnRhaWxXb3JkUmVzcG9uc2USOgoFQ2hlY2sSFy5sZXhlbnQudjEuQ2hlY2tSZXF1ZXN0GhgubGV4ZW50LnYxLkNoZWNrUmVzcG9uc2USQwoIRmluZFBhdGgSGi5sZXhlbnQudjEuRmluZFBhdGhSZXF1ZXN0GhsubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2USUgoNTGlzdExhbmd1YWdlcxIfLmxleGVudC52MS5MaXN0TGFuZ3VhZ2VzUmVxdWVzdBogLmxleGVudC52MS5MaXN0TGFuZ3VhZ2VzUmVzcG9uc2USUQoQU3Vic3RpdHV0ZVN0cmVhbRIcLmxleGVudC52MS5TdWJzdGl0dXRlUmVxdWVzdBobLmxleGVudC52MS5TdWJzdGl0dXRlUmVzdWx0KAEwARJFCgxFeHBhbmRTdHJlYW0SGC5sZXhlbnQudjEuRXhwYW5kUmVxdWVzdBoXLmxleGVudC52MS5FeHBhbmRSZXN1bHQoATABElEKEFBhcmFwaHJhc2VTdHJlYW0SHC5sZXhlbnQudjEuUGFyYXBocmFzZVJlcXVlc3QaGy5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3VsdCgBMAESRQoMRW50YWlsU3RyZWFtEhgubGV4ZW50LnYxLkVudGFpbFJlcXVlc3QaFy5sZXhlbnQudjEuRW50YWlsUmVzdWx0KAEwARJRChBFbnRhaWxXb3JkU3RyZWFtEhwubGV4ZW50LnYxLkVudGFpbFdvcmRSZXF1ZXN0GhsubGV4ZW50LnYxLkVudGFpbFdvcmRSZXN1bHQoATABEkIKC0NoZWNrU3RyZWFtEhcubGV4ZW50LnYxLkNoZWNrUmVxdWVzdBoWLmxleGVudC52MS5DaGVja1Jlc3VsdCgBMAEyRgoFQWRtaW4SPQoGUmVsb2FkEhgubGV4ZW50LnYxLlJlbG9hZFJlcXVlc3QaGS5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2VCIEILTGV4ZW50UHJvdG9QAVoPbGV4ZW50L2xleGVudHBiYgZwcm90bzM");
+  fileDesc("ChZsZXhlbnQvdjEvbGV4ZW50LnByb3RvEglsZXhlbnQudjEiIgoEU3BhbhINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0ipAMKEVN1YnN0aXR1dGVSZXF1ZXN0EgwKBHRleHQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSHwoGdGFyZ2V0GAMgASgLMg8ubGV4ZW50LnYxLlNwYW4SKgoLb2Zmc2V0X3VuaXQYBCABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIOCgZtZXRob2QYBSABKAkSDQoFbGltaXQYBiABKA0SDQoFbGVtbWEYByABKAkSEgoKY2FuZGlkYXRlcxgIIAMoCRIvCg5wYXJ0X29mX3NwZWVjaBgJIAEoDjIXLmxleGVudC52MS5QYXJ0T2ZTcGVlY2gSDwoHZXhwbGFpbhgKIAEoCBIRCgltaW5fc2NvcmUYCyABKAESEAoIb25lX3Bhc3MYDCABKAgSFwoPYWxsb3dfb2ZmZW5zaXZlGA0gASgIEhEKCXJlc291cmNlcxgOIAMoCRITCgt0YXJnZXRfd29yZBgPIAEoCRIPCgdzaW1wbGVyGBAgASgIEg8KB2V4Y2x1ZGUYESADKAkSFgoOZ3JvdXBfYnlfc2Vuc2UYEiABKAgiqAIKElN1YnN0aXR1dGVSZXNwb25zZRIfCgZ0YXJnZXQYASABKAsyDy5sZXhlbnQudjEuU3BhbhIqCgtzdWJzdGl0dXRlcxgCIAMoCzIVLmxleGVudC52MS5TdWJzdGl0dXRlEhAKCGxhbmd1YWdlGAMgASgJEg4KBm1ldGhvZBgEIAEoCRIhCgZwaHJhc2UYBSABKAsyES5sZXhlbnQudjEuUGhyYXNlEhkKEXJlc291cmNlc192ZXJzaW9uGAYgASgJEg0KBWxlbW1hGAcgASgJEi8KDnBhcnRfb2Zfc3BlZWNoGAggASgOMhcubGV4ZW50LnYxLlBhcnRPZlNwZWVjaBIlCgZzZW5zZXMYCSADKAsyFS5sZXhlbnQudjEuU2Vuc2VHcm91cCIwCgpTZW5zZUdyb3VwEg0KBWdsb3NzGAEgASgJEhMKC3N1YnN0aXR1dGVzGAIgAygNIuQBCg5TdWdnZXN0UmVxdWVzdBIMCgR0ZXh0GAEgASgJEhAKCGxhbmd1YWdlGAIgASgJEioKC29mZnNldF91bml0GAMgASgOMhUubGV4ZW50LnYxLk9mZnNldFVuaXQSDQoFbGltaXQYBCABKA0SEQoJbWluX3Njb3JlGAUgASgBEg8KB3NpbXBsZXIYBiABKAgSDwoHZXhjbHVkZRgHIAMoCRIWCg5ncm91cF9ieV9zZW5zZRgIIAEoCBIXCg9hbGxvd19vZmZlbnNpdmUYCSABKAgSEQoJcmVzb3VyY2VzGAogAygJImQKD1N1Z2dlc3RSZXNwb25zZRIkCgV3b3JkcxgBIAMoCzIVLmxleGVudC52MS5TdWdnZXN0aW9uEhAKCGxhbmd1YWdlGAIgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAMgASgJIsABCgpTdWdnZXN0aW9uEh8KBnRhcmdldBgBIAEoCzIPLmxleGVudC52MS5TcGFuEg0KBWxlbW1hGAIgASgJEi8KDnBhcnRfb2Zfc3BlZWNoGAMgASgOMhcubGV4ZW50LnYxLlBhcnRPZlNwZWVjaBIqCgtzdWJzdGl0dXRlcxgEIAMoCzIVLmxleGVudC52MS5TdWJzdGl0dXRlEiUKBnNlbnNlcxgFIAMoCzIVLmxleGVudC52MS5TZW5zZUdyb3VwIjYKBlBocmFzZRIdCgRzcGFuGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SDQoFbGVtbWEYAiABKAkisAEKClN1YnN0aXR1dGUSDQoFbGVtbWEYASABKAkSDAoEdGV4dBgCIAEoCRINCgVzY29yZRgDIAEoARIdCgRlZGl0GAQgASgLMg8ubGV4ZW50LnYxLkVkaXQSJAoIZmVhdHVyZXMYBSADKAsyEi5sZXhlbnQudjEuRmVhdHVyZRINCgVnbG9zcxgGIAEoCRIiCgdzb3VyY2VzGAcgAygLMhEubGV4ZW50LnYxLlNvdXJjZSJBCgZTb3VyY2USEAoIcmVzb3VyY2UYASABKAkSJQoIcmVsYXRpb24YAiABKA4yEy5sZXhlbnQudjEuUmVsYXRpb24iUgoHRmVhdHVyZRIMCgRuYW1lGAEgASgJEg0KBXZhbHVlGAIgASgBEhkKDGNvbnRyaWJ1dGlvbhgDIAEoAUgAiAEBQg8KDV9jb250cmlidXRpb24iNwoERWRpdBINCgVzdGFydBgBIAEoDRILCgNlbmQYAiABKA0SEwoLcmVwbGFjZW1lbnQYAyABKAki3QEKDUV4cGFuZFJlcXVlc3QSDQoFcXVlcnkYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSKgoLb2Zmc2V0X3VuaXQYAyABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCgloeXBlcm55bXMYBCABKAgSEAoIaHlwb255bXMYBSABKAgSDQoFbGltaXQYBiABKA0SFwoKbWluX3dlaWdodBgHIAEoAUgAiAEBEhAKCG5vX21vZGVsGAggASgIEhEKCXJlc291cmNlcxgJIAMoCUINCgtfbWluX3dlaWdodCKGAQoORXhwYW5kUmVzcG9uc2USHgoFdGVybXMYASADKAsyDy5sZXhlbnQudjEuVGVybRIQCghsYW5ndWFnZRgCIAEoCRIZChFyZXNvdXJjZXNfdmVyc2lvbhgDIAEoCRInCgdyZWxhdGVkGAQgAygLMhYubGV4ZW50LnYxLlJlbGF0ZWRXb3JkIisKC1JlbGF0ZWRXb3JkEgwKBHRleHQYASABKAkSDgoGd2VpZ2h0GAIgASgBIl4KBFRlcm0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEg0KBWxlbW1hGAIgASgJEigKCmV4cGFuc2lvbnMYAyADKAsyFC5sZXhlbnQudjEuRXhwYW5zaW9uIl8KCUV4cGFuc2lvbhINCgVsZW1tYRgBIAEoCRIMCgR0ZXh0GAIgASgJEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEg4KBndlaWdodBgEIAEoASLrAQoRUGFyYXBocmFzZVJlcXVlc3QSDAoEdGV4dBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCRIqCgtvZmZzZXRfdW5pdBgDIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg0KBWNvdW50GAQgASgNEhEKCXN3YXBfcmF0ZRgFIAEoARIMCgRzZWVkGAYgASgEEh8KBWxldmVsGAcgASgOMhAubGV4ZW50LnYxLkxldmVsEiYKBXNwYW5zGAggAygLMhcubGV4ZW50LnYxLkxhYmVsbGVkU3BhbhIRCglyZXNvdXJjZXMYCSADKAkiSwoMTGFiZWxsZWRTcGFuEg0KBXN0YXJ0GAEgASgNEgsKA2VuZBgCIAEoDRINCgVsYWJlbBgDIAEoCRIQCghlZGl0YWJsZRgEIAEoCCJnChJQYXJhcGhyYXNlUmVzcG9uc2USJAoIdmFyaWFudHMYASADKAsyEi5sZXhlbnQudjEuVmFyaWFudBIQCghsYW5ndWFnZRgCIAEoCRIZChFyZXNvdXJjZXNfdmVyc2lvbhgDIAEoCSJfCgdWYXJpYW50EgwKBHRleHQYASABKAkSHgoFZWRpdHMYAiADKAsyDy5sZXhlbnQudjEuRWRpdBImCgVzcGFucxgDIAMoCzIXLmxleGVudC52MS5MYWJlbGxlZFNwYW4izwEKDUVudGFpbFJlcXVlc3QSDAoEdGV4dBgBIAEoCRISCgpoeXBvdGhlc2lzGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg4KBm1ldGhvZBgEIAEoCRIqCgtvZmZzZXRfdW5pdBgFIAEoDjIVLmxleGVudC52MS5PZmZzZXRVbml0Eg8KB2V4cGxhaW4YBiABKAgSKgoLZmVhdHVyZV9zZXQYByABKA4yFS5sZXhlbnQudjEuRmVhdHVyZVNldBIRCglyZXNvdXJjZXMYCCADKAkiSwoNUHJvYmFiaWxpdGllcxISCgplbnRhaWxtZW50GAEgASgBEg8KB25ldXRyYWwYAiABKAESFQoNY29udHJhZGljdGlvbhgDIAEoASLyAgoORW50YWlsUmVzcG9uc2USEAoIZW50YWlsZWQYASABKAgSEwoLcHJvYmFiaWxpdHkYAiABKAESIQoIZXZpZGVuY2UYAyABKAsyDy5sZXhlbnQudjEuU3BhbhIfCgVsYWJlbBgEIAEoDjIQLmxleGVudC52MS5MYWJlbBIvCg1wcm9iYWJpbGl0aWVzGAUgASgLMhgubGV4ZW50LnYxLlByb2JhYmlsaXRpZXMSEAoIbGFuZ3VhZ2UYBiABKAkSDgoGbWV0aG9kGAcgASgJEiQKCGZlYXR1cmVzGAggAygLMhIubGV4ZW50LnYxLkZlYXR1cmUSJwoOZXZpZGVuY2VfcGFydHMYCSADKAsyDy5sZXhlbnQudjEuU3BhbhIoCgphbGlnbm1lbnRzGAogAygLMhQubGV4ZW50LnYxLkFsaWdubWVudBIOCgZyZWFzb24YCyABKAkSGQoRcmVzb3VyY2VzX3ZlcnNpb24YDCABKAkinAEKCUFsaWdubWVudBIjCgpoeXBvdGhlc2lzGAEgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEdGV4dBgCIAEoCzIPLmxleGVudC52MS5TcGFuEiUKCHJlbGF0aW9uGAMgASgOMhMubGV4ZW50LnYxLlJlbGF0aW9uEiQKC3JldmVyc2VkX2J5GAQgASgLMg8ubGV4ZW50LnYxLlNwYW4ixgEKEUVudGFpbFdvcmRSZXF1ZXN0EgwKBHRleHQYASABKAkSHwoGdGFyZ2V0GAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SDAoEd29yZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCRIOCgZtZXRob2QYBSABKAkSKgoLb2Zmc2V0X3VuaXQYBiABKA4yFS5sZXhlbnQudjEuT2Zmc2V0VW5pdBIRCglyZXNvdXJjZXMYByADKAkSEwoLdGFyZ2V0X3dvcmQYCCABKAkilQIKEkVudGFpbFdvcmRSZXNwb25zZRIPCgdmb3J3YXJkGAEgASgIEhAKCGJhY2t3YXJkGAIgASgIEhsKE2ZvcndhcmRfcHJvYmFiaWxpdHkYAyABKAESHAoUYmFja3dhcmRfcHJvYmFiaWxpdHkYBCABKAESHwoGdGFyZ2V0GAUgASgLMg8ubGV4ZW50LnYxLlNwYW4SHQoEZWRpdBgGIAEoCzIPLmxleGVudC52MS5FZGl0EiQKC3JldmVyc2VkX2J5GAcgASgLMg8ubGV4ZW50LnYxLlNwYW4SEAoIbGFuZ3VhZ2UYCCABKAkSDgoGbWV0aG9kGAkgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAogASgJIrcBCgxDaGVja1JlcXVlc3QSDgoGYW5zd2VyGAEgASgJEiQKCHBhc3NhZ2VzGAIgAygLMhIubGV4ZW50LnYxLlBhc3NhZ2USEAoIbGFuZ3VhZ2UYAyABKAkSDgoGbWV0aG9kGAQgASgJEioKC29mZnNldF91bml0GAUgASgOMhUubGV4ZW50LnYxLk9mZnNldFVuaXQSEQoJcmVzb3VyY2VzGAYgAygJEhAKCHF1ZXN0aW9uGAcgASgJIiMKB1Bhc3NhZ2USCgoCaWQYASABKAkSDAoEdGV4dBgCIAEoCSKQAQoNQ2hlY2tSZXNwb25zZRIgCgZjbGFpbXMYASADKAsyEC5sZXhlbnQudjEuQ2xhaW0SEAoIbGFuZ3VhZ2UYAiABKAkSDgoGbWV0aG9kGAMgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAQgASgJEhEKCXN1cHBvcnRlZBgFIAEoCBINCgVzY29yZRgGIAEoASKMAwoFQ2xhaW0SHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEgwKBHRleHQYAiABKAkSIwoHdmVyZGljdBgDIAEoDjISLmxleGVudC52MS5WZXJkaWN0EhMKC3Byb2JhYmlsaXR5GAQgASgBEi8KDXByb2JhYmlsaXRpZXMYBSABKAsyGC5sZXhlbnQudjEuUHJvYmFiaWxpdGllcxInCgpzdXBwb3J0aW5nGAYgAygLMhMubGV4ZW50LnYxLkNpdGF0aW9uEioKDWNvbnRyYWRpY3RpbmcYByADKAsyEy5sZXhlbnQudjEuQ2l0YXRpb24SEAoIZGlzcHV0ZWQYCCABKAgSHwoFZXJyb3IYCSABKAsyEC5sZXhlbnQudjEuRXJyb3ISDwoHcmVhZF9hcxgKIAEoCRIqChF1bnN1cHBvcnRlZF9zcGFucxgLIAMoCzIPLmxleGVudC52MS5TcGFuEiYKBWNpdGVkGAwgAygLMhcubGV4ZW50LnYxLkNpdGVkUGFzc2FnZSJTCgxDaXRlZFBhc3NhZ2USHQoEc3BhbhgBIAEoCzIPLmxleGVudC52MS5TcGFuEhIKCnBhc3NhZ2VfaWQYAiABKAkSEAoIc3VwcG9ydHMYAyABKAgiUgoIQ2l0YXRpb24SEgoKcGFzc2FnZV9pZBgBIAEoCRIdCgRzcGFuGAIgASgLMg8ubGV4ZW50LnYxLlNwYW4SEwoLcHJvYmFiaWxpdHkYAyABKAEiJgoFRXJyb3ISDAoEY29kZRgBIAEoCRIPCgdtZXNzYWdlGAIgASgJInIKD0ZpbmRQYXRoUmVxdWVzdBIMCgRmcm9tGAEgASgJEgoKAnRvGAIgASgJEhAKCGxhbmd1YWdlGAMgASgJEg0KBXR5cGVzGAQgASgIEhEKCXJlbGF0aW9ucxgFIAMoCRIRCglyZXNvdXJjZXMYBiADKAki+gEKEEZpbmRQYXRoUmVzcG9uc2USHgoFc3RlcHMYASADKAsyDy5sZXhlbnQudjEuU3RlcBISCgpmcm9tX25vZGVzGAIgASgNEhAKCHRvX25vZGVzGAMgASgNEkAKC2dyYXBoX3NpemVzGAQgAygLMisubGV4ZW50LnYxLkZpbmRQYXRoUmVzcG9uc2UuR3JhcGhTaXplc0VudHJ5EhAKCGxhbmd1YWdlGAUgASgJEhkKEXJlc291cmNlc192ZXJzaW9uGAYgASgJGjEKD0dyYXBoU2l6ZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKA06AjgBIjkKBFN0ZXASDQoFbGFiZWwYASABKAkSEAoIcmVsYXRpb24YAiABKAkSEAoIYmFja3dhcmQYAyABKAgiFgoUTGlzdExhbmd1YWdlc1JlcXVlc3QiWQoVTGlzdExhbmd1YWdlc1Jlc3BvbnNlEiYKCWxhbmd1YWdlcxgBIAMoCzITLmxleGVudC52MS5MYW5ndWFnZRIYChBkZWZhdWx0X2xhbmd1YWdlGAIgASgJIrgBCghMYW5ndWFnZRIMCgRuYW1lGAEgASgJEiYKCXJlc291cmNlcxgCIAMoCzITLmxleGVudC52MS5SZXNvdXJjZRIcChRzdWJzdGl0dXRpb25fbWV0aG9kcxgDIAMoCRIaChJlbnRhaWxtZW50X21ldGhvZHMYBCADKAkSDwoHdmVyc2lvbhgFIAEoCRIrCgdtaXNzaW5nGAYgAygLMhoubGV4ZW50LnYxLk1pc3NpbmdSZXNvdXJjZSIvCg9NaXNzaW5nUmVzb3VyY2USDAoEbmFtZRgBIAEoCRIOCgZyZW1lZHkYAiABKAkiYgoIUmVzb3VyY2USDAoEbmFtZRgBIAEoCRIOCgZwbHVnaW4YAiABKAkSFAoMY2FwYWJpbGl0aWVzGAMgAygJEg4KBnB1bGxlZBgEIAEoCBISCgpvbl9yZXF1ZXN0GAUgASgIInMKEFN1YnN0aXR1dGVSZXN1bHQSMQoIcmVzcG9uc2UYASABKAsyHS5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lIm0KDVN1Z2dlc3RSZXN1bHQSLgoIcmVzcG9uc2UYASABKAsyGi5sZXhlbnQudjEuU3VnZ2VzdFJlc3BvbnNlSAASIQoFZXJyb3IYAiABKAsyEC5sZXhlbnQudjEuRXJyb3JIAEIJCgdvdXRjb21lImsKDEV4cGFuZFJlc3VsdBItCghyZXNwb25zZRgBIAEoCzIZLmxleGVudC52MS5FeHBhbmRSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJzChBQYXJhcGhyYXNlUmVzdWx0EjEKCHJlc3BvbnNlGAEgASgLMh0ubGV4ZW50LnYxLlBhcmFwaHJhc2VSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSJrCgxFbnRhaWxSZXN1bHQSLQoIcmVzcG9uc2UYASABKAsyGS5sZXhlbnQudjEuRW50YWlsUmVzcG9uc2VIABIhCgVlcnJvchgCIAEoCzIQLmxleGVudC52MS5FcnJvckgAQgkKB291dGNvbWUicwoQRW50YWlsV29yZFJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmxleGVudC52MS5FbnRhaWxXb3JkUmVzcG9uc2VIABIhCgVlcnJvchgCIAEoCzIQLmxleGVudC52MS5FcnJvckgAQgkKB291dGNvbWUiaQoLQ2hlY2tSZXN1bHQSLAoIcmVzcG9uc2UYASABKAsyGC5sZXhlbnQudjEuQ2hlY2tSZXNwb25zZUgAEiEKBWVycm9yGAIgASgLMhAubGV4ZW50LnYxLkVycm9ySABCCQoHb3V0Y29tZSIPCg1SZWxvYWRSZXF1ZXN0InwKDlJlbG9hZFJlc3BvbnNlEjkKCHZlcnNpb25zGAEgAygLMicubGV4ZW50LnYxLlJlbG9hZFJlc3BvbnNlLlZlcnNpb25zRW50cnkaLwoNVmVyc2lvbnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBKn8KCk9mZnNldFVuaXQSGwoXT0ZGU0VUX1VOSVRfVU5TUEVDSUZJRUQQABIbChdPRkZTRVRfVU5JVF9DT0RFX1BPSU5UUxABEhoKFk9GRlNFVF9VTklUX1VURjhfQllURVMQAhIbChdPRkZTRVRfVU5JVF9VVEYxNl9VTklUUxADKpkBCgxQYXJ0T2ZTcGVlY2gSHgoaUEFSVF9PRl9TUEVFQ0hfVU5TUEVDSUZJRUQQABIXChNQQVJUX09GX1NQRUVDSF9OT1VOEAESFwoTUEFSVF9PRl9TUEVFQ0hfVkVSQhACEhwKGFBBUlRfT0ZfU1BFRUNIX0FESkVDVElWRRADEhkKFVBBUlRfT0ZfU1BFRUNIX0FEVkVSQhAEKqwBCghSZWxhdGlvbhIYChRSRUxBVElPTl9VTlNQRUNJRklFRBAAEhQKEFJFTEFUSU9OX1NZTk9OWU0QARIVChFSRUxBVElPTl9IWVBFUk5ZTRACEhQKEFJFTEFUSU9OX0hZUE9OWU0QAxIUChBSRUxBVElPTl9TSU1JTEFSEAQSFAoQUkVMQVRJT05fQU5UT05ZTRAFEhcKE1JFTEFUSU9OX0FTU09DSUFURUQQBipZCgVMZXZlbBIVChFMRVZFTF9VTlNQRUNJRklFRBAAEhIKDkxFVkVMX05PX01PREVMEAESEgoOTEVWRUxfT05FX1BBU1MQAhIRCg1MRVZFTF9DSEVDS0VEEAMqVwoKRmVhdHVyZVNldBIbChdGRUFUVVJFX1NFVF9VTlNQRUNJRklFRBAAEhcKE0ZFQVRVUkVfU0VUX0xFWElDQUwQARITCg9GRUFUVVJFX1NFVF9BTEwQAipgCgVMYWJlbBIVChFMQUJFTF9VTlNQRUNJRklFRBAAEhQKEExBQkVMX0VOVEFJTE1FTlQQARIRCg1MQUJFTF9ORVVUUkFMEAISFwoTTEFCRUxfQ09OVFJBRElDVElPThADKoIBCgdWZXJkaWN0EhcKE1ZFUkRJQ1RfVU5TUEVDSUZJRUQQABIVChFWRVJESUNUX1NVUFBPUlRFRBABEhgKFFZFUkRJQ1RfQ09OVFJBRElDVEVEEAISFwoTVkVSRElDVF9VTlNVUFBPUlRFRBADEhQKEFZFUkRJQ1RfTk9fQ0xBSU0QBDKTCQoGTGV4ZW50EkkKClN1YnN0aXR1dGUSHC5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlcXVlc3QaHS5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlc3BvbnNlEkAKB1N1Z2dlc3QSGS5sZXhlbnQudjEuU3VnZ2VzdFJlcXVlc3QaGi5sZXhlbnQudjEuU3VnZ2VzdFJlc3BvbnNlEj0KBkV4cGFuZBIYLmxleGVudC52MS5FeHBhbmRSZXF1ZXN0GhkubGV4ZW50LnYxLkV4cGFuZFJlc3BvbnNlEkkKClBhcmFwaHJhc2USHC5sZXhlbnQudjEuUGFyYXBocmFzZVJlcXVlc3QaHS5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3BvbnNlEj0KBkVudGFpbBIYLmxleGVudC52MS5FbnRhaWxSZXF1ZXN0GhkubGV4ZW50LnYxLkVudGFpbFJlc3BvbnNlEkkKCkVudGFpbFdvcmQSHC5sZXhlbnQudjEuRW50YWlsV29yZFJlcXVlc3QaHS5sZXhlbnQudjEuRW50YWlsV29yZFJlc3BvbnNlEjoKBUNoZWNrEhcubGV4ZW50LnYxLkNoZWNrUmVxdWVzdBoYLmxleGVudC52MS5DaGVja1Jlc3BvbnNlEkMKCEZpbmRQYXRoEhoubGV4ZW50LnYxLkZpbmRQYXRoUmVxdWVzdBobLmxleGVudC52MS5GaW5kUGF0aFJlc3BvbnNlElIKDUxpc3RMYW5ndWFnZXMSHy5sZXhlbnQudjEuTGlzdExhbmd1YWdlc1JlcXVlc3QaIC5sZXhlbnQudjEuTGlzdExhbmd1YWdlc1Jlc3BvbnNlElEKEFN1YnN0aXR1dGVTdHJlYW0SHC5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlcXVlc3QaGy5sZXhlbnQudjEuU3Vic3RpdHV0ZVJlc3VsdCgBMAESSAoNU3VnZ2VzdFN0cmVhbRIZLmxleGVudC52MS5TdWdnZXN0UmVxdWVzdBoYLmxleGVudC52MS5TdWdnZXN0UmVzdWx0KAEwARJFCgxFeHBhbmRTdHJlYW0SGC5sZXhlbnQudjEuRXhwYW5kUmVxdWVzdBoXLmxleGVudC52MS5FeHBhbmRSZXN1bHQoATABElEKEFBhcmFwaHJhc2VTdHJlYW0SHC5sZXhlbnQudjEuUGFyYXBocmFzZVJlcXVlc3QaGy5sZXhlbnQudjEuUGFyYXBocmFzZVJlc3VsdCgBMAESRQoMRW50YWlsU3RyZWFtEhgubGV4ZW50LnYxLkVudGFpbFJlcXVlc3QaFy5sZXhlbnQudjEuRW50YWlsUmVzdWx0KAEwARJRChBFbnRhaWxXb3JkU3RyZWFtEhwubGV4ZW50LnYxLkVudGFpbFdvcmRSZXF1ZXN0GhsubGV4ZW50LnYxLkVudGFpbFdvcmRSZXN1bHQoATABEkIKC0NoZWNrU3RyZWFtEhcubGV4ZW50LnYxLkNoZWNrUmVxdWVzdBoWLmxleGVudC52MS5DaGVja1Jlc3VsdCgBMAEyRgoFQWRtaW4SPQoGUmVsb2FkEhgubGV4ZW50LnYxLlJlbG9hZFJlcXVlc3QaGS5sZXhlbnQudjEuUmVsb2FkUmVzcG9uc2VCIEILTGV4ZW50UHJvdG9QAVoPbGV4ZW50L2xleGVudHBiYgZwcm90bzM");
 
 /**
  * A stretch of the request's text, in the request's `offset_unit`.
@@ -154,6 +154,27 @@ export type SubstituteRequest = Message<"lexent.v1.SubstituteRequest"> & {
    * @generated from field: string target_word = 15;
    */
   targetWord: string;
+
+  /**
+   * Whether to rank for a reader who finds the target hard, and offer no word that is rarer than it.
+   *
+   * @generated from field: bool simpler = 16;
+   */
+  simpler: boolean;
+
+  /**
+   * Words and phrases never to offer, in any of their forms: at most 10,000, of 200 bytes each.
+   *
+   * @generated from field: repeated string exclude = 17;
+   */
+  exclude: string[];
+
+  /**
+   * Whether the response should have `senses`.
+   *
+   * @generated from field: bool group_by_sense = 18;
+   */
+  groupBySense: boolean;
 };
 
 /**
@@ -225,6 +246,13 @@ export type SubstituteResponse = Message<"lexent.v1.SubstituteResponse"> & {
    * @generated from field: lexent.v1.PartOfSpeech part_of_speech = 8;
    */
   partOfSpeech: PartOfSpeech;
+
+  /**
+   * With `group_by_sense`: the substitutes by the sense that they share with the target, the likeliest sense first.
+   *
+   * @generated from field: repeated lexent.v1.SenseGroup senses = 9;
+   */
+  senses: SenseGroup[];
 };
 
 /**
@@ -233,6 +261,202 @@ export type SubstituteResponse = Message<"lexent.v1.SubstituteResponse"> & {
  */
 export const SubstituteResponseSchema: GenMessage<SubstituteResponse> = /*@__PURE__*/
   messageDesc(file_lexent_v1_lexent, 2);
+
+/**
+ * The substitutes that belong to one sense of a target. Each substitute is in one group.
+ *
+ * @generated from message lexent.v1.SenseGroup
+ */
+export type SenseGroup = Message<"lexent.v1.SenseGroup"> & {
+  /**
+   * The sense's definition. It is empty if the lexicon has none, and for a last group of substitutes of no known sense.
+   *
+   * @generated from field: string gloss = 1;
+   */
+  gloss: string;
+
+  /**
+   * Indices into `substitutes`, best first.
+   *
+   * @generated from field: repeated uint32 substitutes = 2;
+   */
+  substitutes: number[];
+};
+
+/**
+ * Describes the message lexent.v1.SenseGroup.
+ * Use `create(SenseGroupSchema)` to create a new message.
+ */
+export const SenseGroupSchema: GenMessage<SenseGroup> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 3);
+
+/**
+ * Asks for the substitutes of every word of a text.
+ *
+ * @generated from message lexent.v1.SuggestRequest
+ */
+export type SuggestRequest = Message<"lexent.v1.SuggestRequest"> & {
+  /**
+   * A paragraph or a few, of at most 16 KiB.
+   *
+   * @generated from field: string text = 1;
+   */
+  text: string;
+
+  /**
+   * A language of `ListLanguages` that has a masked model.
+   *
+   * @generated from field: string language = 2;
+   */
+  language: string;
+
+  /**
+   * What the offsets of the response count.
+   *
+   * @generated from field: lexent.v1.OffsetUnit offset_unit = 3;
+   */
+  offsetUnit: OffsetUnit;
+
+  /**
+   * The most substitutes for each word, up to 50. Zero means 5.
+   *
+   * @generated from field: uint32 limit = 4;
+   */
+  limit: number;
+
+  /**
+   * As in `SubstituteRequest`.
+   *
+   * @generated from field: double min_score = 5;
+   */
+  minScore: number;
+
+  /**
+   * As in `SubstituteRequest`.
+   *
+   * @generated from field: bool simpler = 6;
+   */
+  simpler: boolean;
+
+  /**
+   * As in `SubstituteRequest`.
+   *
+   * @generated from field: repeated string exclude = 7;
+   */
+  exclude: string[];
+
+  /**
+   * As in `SubstituteRequest`.
+   *
+   * @generated from field: bool group_by_sense = 8;
+   */
+  groupBySense: boolean;
+
+  /**
+   * As in `SubstituteRequest`.
+   *
+   * @generated from field: bool allow_offensive = 9;
+   */
+  allowOffensive: boolean;
+
+  /**
+   * Which of the language's resources to use. See `Resource.name`.
+   *
+   * @generated from field: repeated string resources = 10;
+   */
+  resources: string[];
+};
+
+/**
+ * Describes the message lexent.v1.SuggestRequest.
+ * Use `create(SuggestRequestSchema)` to create a new message.
+ */
+export const SuggestRequestSchema: GenMessage<SuggestRequest> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 4);
+
+/**
+ * The substitutes of a text's words.
+ *
+ * @generated from message lexent.v1.SuggestResponse
+ */
+export type SuggestResponse = Message<"lexent.v1.SuggestResponse"> & {
+  /**
+   * Every word or phrase that has substitutes, in the order of the text. Their targets do not overlap.
+   *
+   * @generated from field: repeated lexent.v1.Suggestion words = 1;
+   */
+  words: Suggestion[];
+
+  /**
+   * The language that was used.
+   *
+   * @generated from field: string language = 2;
+   */
+  language: string;
+
+  /**
+   * The `Language.version` of the resources that made this.
+   *
+   * @generated from field: string resources_version = 3;
+   */
+  resourcesVersion: string;
+};
+
+/**
+ * Describes the message lexent.v1.SuggestResponse.
+ * Use `create(SuggestResponseSchema)` to create a new message.
+ */
+export const SuggestResponseSchema: GenMessage<SuggestResponse> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 5);
+
+/**
+ * A word or phrase with its substitutes. Every edit is a change to the request's text, so apply one and ask again.
+ *
+ * @generated from message lexent.v1.Suggestion
+ */
+export type Suggestion = Message<"lexent.v1.Suggestion"> & {
+  /**
+   * Where it stands.
+   *
+   * @generated from field: lexent.v1.Span target = 1;
+   */
+  target?: Span | undefined;
+
+  /**
+   * Its dictionary form.
+   *
+   * @generated from field: string lemma = 2;
+   */
+  lemma: string;
+
+  /**
+   * Its class.
+   *
+   * @generated from field: lexent.v1.PartOfSpeech part_of_speech = 3;
+   */
+  partOfSpeech: PartOfSpeech;
+
+  /**
+   * Best first, with no repeats.
+   *
+   * @generated from field: repeated lexent.v1.Substitute substitutes = 4;
+   */
+  substitutes: Substitute[];
+
+  /**
+   * As in `SubstituteResponse`.
+   *
+   * @generated from field: repeated lexent.v1.SenseGroup senses = 5;
+   */
+  senses: SenseGroup[];
+};
+
+/**
+ * Describes the message lexent.v1.Suggestion.
+ * Use `create(SuggestionSchema)` to create a new message.
+ */
+export const SuggestionSchema: GenMessage<Suggestion> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 6);
 
 /**
  * Several words that are one lemma.
@@ -260,7 +484,7 @@ export type Phrase = Message<"lexent.v1.Phrase"> & {
  * Use `create(PhraseSchema)` to create a new message.
  */
 export const PhraseSchema: GenMessage<Phrase> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 3);
+  messageDesc(file_lexent_v1_lexent, 7);
 
 /**
  * A word or phrase that can replace the target.
@@ -323,7 +547,7 @@ export type Substitute = Message<"lexent.v1.Substitute"> & {
  * Use `create(SubstituteSchema)` to create a new message.
  */
 export const SubstituteSchema: GenMessage<Substitute> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 4);
+  messageDesc(file_lexent_v1_lexent, 8);
 
 /**
  * One way in which a substitute was found.
@@ -351,7 +575,7 @@ export type Source = Message<"lexent.v1.Source"> & {
  * Use `create(SourceSchema)` to create a new message.
  */
 export const SourceSchema: GenMessage<Source> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 5);
+  messageDesc(file_lexent_v1_lexent, 9);
 
 /**
  * One named measurement behind an answer.
@@ -386,7 +610,7 @@ export type Feature = Message<"lexent.v1.Feature"> & {
  * Use `create(FeatureSchema)` to create a new message.
  */
 export const FeatureSchema: GenMessage<Feature> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 6);
+  messageDesc(file_lexent_v1_lexent, 10);
 
 /**
  * A change to the request's text. It covers the target, and is wider where a neighbour has
@@ -422,7 +646,7 @@ export type Edit = Message<"lexent.v1.Edit"> & {
  * Use `create(EditSchema)` to create a new message.
  */
 export const EditSchema: GenMessage<Edit> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 7);
+  messageDesc(file_lexent_v1_lexent, 11);
 
 /**
  * Asks for the words to search for beside those of a query.
@@ -499,7 +723,7 @@ export type ExpandRequest = Message<"lexent.v1.ExpandRequest"> & {
  * Use `create(ExpandRequestSchema)` to create a new message.
  */
 export const ExpandRequestSchema: GenMessage<ExpandRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 8);
+  messageDesc(file_lexent_v1_lexent, 12);
 
 /**
  * The expansions of a query.
@@ -527,6 +751,13 @@ export type ExpandResponse = Message<"lexent.v1.ExpandResponse"> & {
    * @generated from field: string resources_version = 3;
    */
   resourcesVersion: string;
+
+  /**
+   * Words of the corpus that belong with the query as a whole, the heaviest first. Empty without a corpus.
+   *
+   * @generated from field: repeated lexent.v1.RelatedWord related = 4;
+   */
+  related: RelatedWord[];
 };
 
 /**
@@ -534,7 +765,35 @@ export type ExpandResponse = Message<"lexent.v1.ExpandResponse"> & {
  * Use `create(ExpandResponseSchema)` to create a new message.
  */
 export const ExpandResponseSchema: GenMessage<ExpandResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 9);
+  messageDesc(file_lexent_v1_lexent, 13);
+
+/**
+ * A word to search for beside a whole query.
+ *
+ * @generated from message lexent.v1.RelatedWord
+ */
+export type RelatedWord = Message<"lexent.v1.RelatedWord"> & {
+  /**
+   * The word.
+   *
+   * @generated from field: string text = 1;
+   */
+  text: string;
+
+  /**
+   * Its boost in a BM25 query in which each word of the query has 1.
+   *
+   * @generated from field: double weight = 2;
+   */
+  weight: number;
+};
+
+/**
+ * Describes the message lexent.v1.RelatedWord.
+ * Use `create(RelatedWordSchema)` to create a new message.
+ */
+export const RelatedWordSchema: GenMessage<RelatedWord> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 14);
 
 /**
  * A word or phrase of a query.
@@ -569,7 +828,7 @@ export type Term = Message<"lexent.v1.Term"> & {
  * Use `create(TermSchema)` to create a new message.
  */
 export const TermSchema: GenMessage<Term> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 10);
+  messageDesc(file_lexent_v1_lexent, 15);
 
 /**
  * A word to search for beside a term.
@@ -599,7 +858,7 @@ export type Expansion = Message<"lexent.v1.Expansion"> & {
   relation: Relation;
 
   /**
-   * From 0 to 1, where the term itself would have 1.
+   * Its boost in a BM25 query in which each word of the query has 1.
    *
    * @generated from field: double weight = 4;
    */
@@ -611,7 +870,7 @@ export type Expansion = Message<"lexent.v1.Expansion"> & {
  * Use `create(ExpansionSchema)` to create a new message.
  */
 export const ExpansionSchema: GenMessage<Expansion> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 11);
+  messageDesc(file_lexent_v1_lexent, 16);
 
 /**
  * Asks for variants of a text. Names, numbers and negations are never changed.
@@ -689,7 +948,7 @@ export type ParaphraseRequest = Message<"lexent.v1.ParaphraseRequest"> & {
  * Use `create(ParaphraseRequestSchema)` to create a new message.
  */
 export const ParaphraseRequestSchema: GenMessage<ParaphraseRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 12);
+  messageDesc(file_lexent_v1_lexent, 17);
 
 /**
  * A stretch of a text that the caller has marked.
@@ -731,7 +990,7 @@ export type LabelledSpan = Message<"lexent.v1.LabelledSpan"> & {
  * Use `create(LabelledSpanSchema)` to create a new message.
  */
 export const LabelledSpanSchema: GenMessage<LabelledSpan> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 13);
+  messageDesc(file_lexent_v1_lexent, 18);
 
 /**
  * The variants of a text.
@@ -766,7 +1025,7 @@ export type ParaphraseResponse = Message<"lexent.v1.ParaphraseResponse"> & {
  * Use `create(ParaphraseResponseSchema)` to create a new message.
  */
 export const ParaphraseResponseSchema: GenMessage<ParaphraseResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 14);
+  messageDesc(file_lexent_v1_lexent, 19);
 
 /**
  * A text with some words swapped.
@@ -801,7 +1060,7 @@ export type Variant = Message<"lexent.v1.Variant"> & {
  * Use `create(VariantSchema)` to create a new message.
  */
 export const VariantSchema: GenMessage<Variant> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 15);
+  messageDesc(file_lexent_v1_lexent, 20);
 
 /**
  * Asks whether someone who reads the text would take the hypothesis to be true.
@@ -872,7 +1131,7 @@ export type EntailRequest = Message<"lexent.v1.EntailRequest"> & {
  * Use `create(EntailRequestSchema)` to create a new message.
  */
 export const EntailRequestSchema: GenMessage<EntailRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 16);
+  messageDesc(file_lexent_v1_lexent, 21);
 
 /**
  * The probability of each label. They sum to 1.
@@ -907,7 +1166,7 @@ export type Probabilities = Message<"lexent.v1.Probabilities"> & {
  * Use `create(ProbabilitiesSchema)` to create a new message.
  */
 export const ProbabilitiesSchema: GenMessage<Probabilities> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 17);
+  messageDesc(file_lexent_v1_lexent, 22);
 
 /**
  * The verdict on a hypothesis.
@@ -1007,7 +1266,7 @@ export type EntailResponse = Message<"lexent.v1.EntailResponse"> & {
  * Use `create(EntailResponseSchema)` to create a new message.
  */
 export const EntailResponseSchema: GenMessage<EntailResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 18);
+  messageDesc(file_lexent_v1_lexent, 23);
 
 /**
  * A word of a hypothesis, and what it rests on.
@@ -1049,7 +1308,7 @@ export type Alignment = Message<"lexent.v1.Alignment"> & {
  * Use `create(AlignmentSchema)` to create a new message.
  */
 export const AlignmentSchema: GenMessage<Alignment> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 19);
+  messageDesc(file_lexent_v1_lexent, 24);
 
 /**
  * Asks how a word of a text and another word bear on each other there.
@@ -1119,7 +1378,7 @@ export type EntailWordRequest = Message<"lexent.v1.EntailWordRequest"> & {
  * Use `create(EntailWordRequestSchema)` to create a new message.
  */
 export const EntailWordRequestSchema: GenMessage<EntailWordRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 20);
+  messageDesc(file_lexent_v1_lexent, 25);
 
 /**
  * Whether each of the two sentences entails the other. Both do for a synonym.
@@ -1203,7 +1462,7 @@ export type EntailWordResponse = Message<"lexent.v1.EntailWordResponse"> & {
  * Use `create(EntailWordResponseSchema)` to create a new message.
  */
 export const EntailWordResponseSchema: GenMessage<EntailWordResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 21);
+  messageDesc(file_lexent_v1_lexent, 26);
 
 /**
  * Asks which sentences of an answer its sources bear out.
@@ -1268,7 +1527,7 @@ export type CheckRequest = Message<"lexent.v1.CheckRequest"> & {
  * Use `create(CheckRequestSchema)` to create a new message.
  */
 export const CheckRequestSchema: GenMessage<CheckRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 22);
+  messageDesc(file_lexent_v1_lexent, 27);
 
 /**
  * A source.
@@ -1297,7 +1556,7 @@ export type Passage = Message<"lexent.v1.Passage"> & {
  * Use `create(PassageSchema)` to create a new message.
  */
 export const PassageSchema: GenMessage<Passage> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 23);
+  messageDesc(file_lexent_v1_lexent, 28);
 
 /**
  * What the sources say of an answer.
@@ -1355,7 +1614,7 @@ export type CheckResponse = Message<"lexent.v1.CheckResponse"> & {
  * Use `create(CheckResponseSchema)` to create a new message.
  */
 export const CheckResponseSchema: GenMessage<CheckResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 24);
+  messageDesc(file_lexent_v1_lexent, 29);
 
 /**
  * One sentence of an answer.
@@ -1456,7 +1715,7 @@ export type Claim = Message<"lexent.v1.Claim"> & {
  * Use `create(ClaimSchema)` to create a new message.
  */
 export const ClaimSchema: GenMessage<Claim> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 25);
+  messageDesc(file_lexent_v1_lexent, 30);
 
 /**
  * A passage that the answer cites, with a marker such as "[2]".
@@ -1491,7 +1750,7 @@ export type CitedPassage = Message<"lexent.v1.CitedPassage"> & {
  * Use `create(CitedPassageSchema)` to create a new message.
  */
 export const CitedPassageSchema: GenMessage<CitedPassage> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 26);
+  messageDesc(file_lexent_v1_lexent, 31);
 
 /**
  * A stretch of a source.
@@ -1526,7 +1785,7 @@ export type Citation = Message<"lexent.v1.Citation"> & {
  * Use `create(CitationSchema)` to create a new message.
  */
 export const CitationSchema: GenMessage<Citation> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 27);
+  messageDesc(file_lexent_v1_lexent, 32);
 
 /**
  * Why one item has no answer, where the call goes on.
@@ -1554,7 +1813,7 @@ export type Error = Message<"lexent.v1.Error"> & {
  * Use `create(ErrorSchema)` to create a new message.
  */
 export const ErrorSchema: GenMessage<Error> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 28);
+  messageDesc(file_lexent_v1_lexent, 33);
 
 /**
  * Asks for a shortest path between any sense of one word and any of another. A path may follow an
@@ -1611,7 +1870,7 @@ export type FindPathRequest = Message<"lexent.v1.FindPathRequest"> & {
  * Use `create(FindPathRequestSchema)` to create a new message.
  */
 export const FindPathRequestSchema: GenMessage<FindPathRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 29);
+  messageDesc(file_lexent_v1_lexent, 34);
 
 /**
  * A shortest path.
@@ -1667,7 +1926,7 @@ export type FindPathResponse = Message<"lexent.v1.FindPathResponse"> & {
  * Use `create(FindPathResponseSchema)` to create a new message.
  */
 export const FindPathResponseSchema: GenMessage<FindPathResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 30);
+  messageDesc(file_lexent_v1_lexent, 35);
 
 /**
  * One node of a path.
@@ -1702,7 +1961,7 @@ export type Step = Message<"lexent.v1.Step"> & {
  * Use `create(StepSchema)` to create a new message.
  */
 export const StepSchema: GenMessage<Step> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 31);
+  messageDesc(file_lexent_v1_lexent, 36);
 
 /**
  * Asks what the server offers.
@@ -1717,7 +1976,7 @@ export type ListLanguagesRequest = Message<"lexent.v1.ListLanguagesRequest"> & {
  * Use `create(ListLanguagesRequestSchema)` to create a new message.
  */
 export const ListLanguagesRequestSchema: GenMessage<ListLanguagesRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 32);
+  messageDesc(file_lexent_v1_lexent, 37);
 
 /**
  * What the server offers.
@@ -1745,7 +2004,7 @@ export type ListLanguagesResponse = Message<"lexent.v1.ListLanguagesResponse"> &
  * Use `create(ListLanguagesResponseSchema)` to create a new message.
  */
 export const ListLanguagesResponseSchema: GenMessage<ListLanguagesResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 33);
+  messageDesc(file_lexent_v1_lexent, 38);
 
 /**
  * A named set of resources.
@@ -1787,6 +2046,13 @@ export type Language = Message<"lexent.v1.Language"> & {
    * @generated from field: string version = 5;
    */
   version: string;
+
+  /**
+   * Optional resources that would improve its answers, but are not installed.
+   *
+   * @generated from field: repeated lexent.v1.MissingResource missing = 6;
+   */
+  missing: MissingResource[];
 };
 
 /**
@@ -1794,7 +2060,35 @@ export type Language = Message<"lexent.v1.Language"> & {
  * Use `create(LanguageSchema)` to create a new message.
  */
 export const LanguageSchema: GenMessage<Language> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 34);
+  messageDesc(file_lexent_v1_lexent, 39);
+
+/**
+ * An optional resource whose data is absent.
+ *
+ * @generated from message lexent.v1.MissingResource
+ */
+export type MissingResource = Message<"lexent.v1.MissingResource"> & {
+  /**
+   * Its name in the configuration.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * How to get it.
+   *
+   * @generated from field: string remedy = 2;
+   */
+  remedy: string;
+};
+
+/**
+ * Describes the message lexent.v1.MissingResource.
+ * Use `create(MissingResourceSchema)` to create a new message.
+ */
+export const MissingResourceSchema: GenMessage<MissingResource> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 40);
 
 /**
  * A plugin together with its data.
@@ -1844,7 +2138,7 @@ export type Resource = Message<"lexent.v1.Resource"> & {
  * Use `create(ResourceSchema)` to create a new message.
  */
 export const ResourceSchema: GenMessage<Resource> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 35);
+  messageDesc(file_lexent_v1_lexent, 41);
 
 /**
  * The outcome of one request of `SubstituteStream`.
@@ -1881,7 +2175,44 @@ export type SubstituteResult = Message<"lexent.v1.SubstituteResult"> & {
  * Use `create(SubstituteResultSchema)` to create a new message.
  */
 export const SubstituteResultSchema: GenMessage<SubstituteResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 36);
+  messageDesc(file_lexent_v1_lexent, 42);
+
+/**
+ * The outcome of one request of `SuggestStream`.
+ *
+ * @generated from message lexent.v1.SuggestResult
+ */
+export type SuggestResult = Message<"lexent.v1.SuggestResult"> & {
+  /**
+   * An error does not end the stream.
+   *
+   * @generated from oneof lexent.v1.SuggestResult.outcome
+   */
+  outcome: {
+    /**
+     * What `Suggest` would give.
+     *
+     * @generated from field: lexent.v1.SuggestResponse response = 1;
+     */
+    value: SuggestResponse;
+    case: "response";
+  } | {
+    /**
+     * How it would fail.
+     *
+     * @generated from field: lexent.v1.Error error = 2;
+     */
+    value: Error;
+    case: "error";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message lexent.v1.SuggestResult.
+ * Use `create(SuggestResultSchema)` to create a new message.
+ */
+export const SuggestResultSchema: GenMessage<SuggestResult> = /*@__PURE__*/
+  messageDesc(file_lexent_v1_lexent, 43);
 
 /**
  * The outcome of one request of `ExpandStream`.
@@ -1918,7 +2249,7 @@ export type ExpandResult = Message<"lexent.v1.ExpandResult"> & {
  * Use `create(ExpandResultSchema)` to create a new message.
  */
 export const ExpandResultSchema: GenMessage<ExpandResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 37);
+  messageDesc(file_lexent_v1_lexent, 44);
 
 /**
  * The outcome of one request of `ParaphraseStream`.
@@ -1955,7 +2286,7 @@ export type ParaphraseResult = Message<"lexent.v1.ParaphraseResult"> & {
  * Use `create(ParaphraseResultSchema)` to create a new message.
  */
 export const ParaphraseResultSchema: GenMessage<ParaphraseResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 38);
+  messageDesc(file_lexent_v1_lexent, 45);
 
 /**
  * The outcome of one request of `EntailStream`.
@@ -1992,7 +2323,7 @@ export type EntailResult = Message<"lexent.v1.EntailResult"> & {
  * Use `create(EntailResultSchema)` to create a new message.
  */
 export const EntailResultSchema: GenMessage<EntailResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 39);
+  messageDesc(file_lexent_v1_lexent, 46);
 
 /**
  * The outcome of one request of `EntailWordStream`.
@@ -2029,7 +2360,7 @@ export type EntailWordResult = Message<"lexent.v1.EntailWordResult"> & {
  * Use `create(EntailWordResultSchema)` to create a new message.
  */
 export const EntailWordResultSchema: GenMessage<EntailWordResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 40);
+  messageDesc(file_lexent_v1_lexent, 47);
 
 /**
  * The outcome of one request of `CheckStream`.
@@ -2066,7 +2397,7 @@ export type CheckResult = Message<"lexent.v1.CheckResult"> & {
  * Use `create(CheckResultSchema)` to create a new message.
  */
 export const CheckResultSchema: GenMessage<CheckResult> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 41);
+  messageDesc(file_lexent_v1_lexent, 48);
 
 /**
  * Asks the server to read its configuration again.
@@ -2081,7 +2412,7 @@ export type ReloadRequest = Message<"lexent.v1.ReloadRequest"> & {
  * Use `create(ReloadRequestSchema)` to create a new message.
  */
 export const ReloadRequestSchema: GenMessage<ReloadRequest> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 42);
+  messageDesc(file_lexent_v1_lexent, 49);
 
 /**
  * The new configuration is serving.
@@ -2102,7 +2433,7 @@ export type ReloadResponse = Message<"lexent.v1.ReloadResponse"> & {
  * Use `create(ReloadResponseSchema)` to create a new message.
  */
 export const ReloadResponseSchema: GenMessage<ReloadResponse> = /*@__PURE__*/
-  messageDesc(file_lexent_v1_lexent, 43);
+  messageDesc(file_lexent_v1_lexent, 50);
 
 /**
  * What the offsets of a request and of its response count.
@@ -2456,6 +2787,16 @@ export const Lexent: GenService<{
     output: typeof SubstituteResponseSchema;
   },
   /**
+   * Finds substitutes for every word of a paragraph, in a fraction of the time of a `Substitute` for each.
+   *
+   * @generated from rpc lexent.v1.Lexent.Suggest
+   */
+  suggest: {
+    methodKind: "unary";
+    input: typeof SuggestRequestSchema;
+    output: typeof SuggestResponseSchema;
+  },
+  /**
    * Gives each word or phrase of a search query the synonyms of the sense that it has there.
    *
    * @generated from rpc lexent.v1.Lexent.Expand
@@ -2534,6 +2875,16 @@ export const Lexent: GenService<{
     methodKind: "bidi_streaming";
     input: typeof SubstituteRequestSchema;
     output: typeof SubstituteResultSchema;
+  },
+  /**
+   * `Suggest` in bulk.
+   *
+   * @generated from rpc lexent.v1.Lexent.SuggestStream
+   */
+  suggestStream: {
+    methodKind: "bidi_streaming";
+    input: typeof SuggestRequestSchema;
+    output: typeof SuggestResultSchema;
   },
   /**
    * `Expand` in bulk.

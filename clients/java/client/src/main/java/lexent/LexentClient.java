@@ -27,6 +27,9 @@ import lexent.v1.Span;
 import lexent.v1.SubstituteRequest;
 import lexent.v1.SubstituteResponse;
 import lexent.v1.SubstituteResult;
+import lexent.v1.SuggestRequest;
+import lexent.v1.SuggestResponse;
+import lexent.v1.SuggestResult;
 
 /**
  * A connection to a lexent server, which threads may share. Offsets count UTF-16 units, as Java's
@@ -68,6 +71,16 @@ public final class LexentClient implements AutoCloseable {
   public SubstituteResponse substitute(String text, int start, int end) {
     var target = Span.newBuilder().setStart(start).setEnd(end);
     return substitute(SubstituteRequest.newBuilder().setText(text).setTarget(target).build());
+  }
+
+  /** Finds substitutes for every word of a paragraph. */
+  public SuggestResponse suggest(SuggestRequest request) {
+    return connection.call(LexentGrpc.getSuggestMethod(), request);
+  }
+
+  /** The same, with the server's defaults. */
+  public SuggestResponse suggest(String text) {
+    return suggest(SuggestRequest.newBuilder().setText(text).build());
   }
 
   /** Gives each word or phrase of a search query the synonyms of its sense there. */
@@ -127,6 +140,12 @@ public final class LexentClient implements AutoCloseable {
   public Stream<Outcome<SubstituteResponse>> substituteAll(Iterable<SubstituteRequest> requests) {
     var method = LexentGrpc.getSubstituteStreamMethod();
     return new BulkCall<>(connection, method, requests, SubstituteResult::getResponse).stream();
+  }
+
+  /** Does {@link #suggest(SuggestRequest)} in bulk. */
+  public Stream<Outcome<SuggestResponse>> suggestAll(Iterable<SuggestRequest> requests) {
+    var method = LexentGrpc.getSuggestStreamMethod();
+    return new BulkCall<>(connection, method, requests, SuggestResult::getResponse).stream();
   }
 
   /** Does {@link #expand(ExpandRequest)} in bulk. */

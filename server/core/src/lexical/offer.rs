@@ -1,0 +1,38 @@
+//! What a caller is offered for a target: its ranking, less what the caller does not want, as edits.
+
+use super::exclusion::Exclusion;
+use super::grouping::{self, SenseGroup};
+use super::{Ranking, Substitute, Target, candidates, realize};
+use crate::capability::Reading;
+use crate::{ByteSpan, Resources, Result};
+
+/// A target with its substitutes.
+#[derive(Debug, Clone)]
+pub struct Offer {
+    /// Where the target stands in the caller's text.
+    pub target: ByteSpan,
+    /// How it was read, even if it has no substitutes.
+    pub reading: Reading,
+    /// The best first.
+    pub substitutes: Vec<Substitute>,
+    /// The substitutes by sense, if the query asked.
+    pub senses: Vec<SenseGroup>,
+}
+
+impl Offer {
+    pub(crate) fn new(
+        resources: &Resources,
+        target: &Target,
+        mut ranking: Ranking,
+        exclusion: &Exclusion,
+    ) -> Result<Self> {
+        ranking.candidates.retain(|candidate| !exclusion.covers(candidate));
+        let reading = ranking.reading.clone();
+        let substitutes = realize::best(resources, target, ranking)?;
+        let senses = match target.query.group_by_sense && !substitutes.is_empty() {
+            true => grouping::by_sense(&substitutes, &candidates::neighbors(resources, &reading, true)?),
+            false => Vec::new(),
+        };
+        Ok(Self { target: target.source_span(), reading, substitutes, senses })
+    }
+}
