@@ -56,7 +56,7 @@ fn a_wrong_configuration_is_refused() {
     refuses("lisen=x", &["--set lisen", "`lisen`", "`listen`"]);
     refuses("threads=0", &["threads"]);
     refuses("default_language=fr", &["`fr`", "one of: en"]);
-    refuses("languages.fr.preset=fr", &["preset `fr`", "en"]);
+    refuses("languages.fi.preset=fi", &["preset `fi`", "en"]);
     refuses("limits.queue_wrok=5", &["`queue_wrok`", "write `queue_work`"]);
     refuses("languages.en.resources.thesaurus.settings.fromat=csv", &["write `format`"]);
     refuses("languages.en.entailment_method=magic", &["`magic`", "neural"]);
@@ -65,7 +65,7 @@ fn a_wrong_configuration_is_refused() {
     refuses("languages.en.resources.pair_model.settings.haed=pair", &["`pair_model`", "`haed`", "head"]);
     refuses("languages.en.resources.pair_model.settings.head=masked", &["one masked model", "disabled"]);
     refuses("languages.en.resources.tesaurus.disabled=true", &["`tesaurus`", "no `plugin`", "write `thesaurus`"]);
-    refuses("languages.en.resources.morphology.settings.grammar=fr", &["`morphology`", "`fr`", "one of: en"]);
+    refuses("languages.en.resources.morphology.settings.grammar=fi", &["`morphology`", "`fi`", "one of: de, en"]);
     Sandbox::new().lexent(&["serve", "--config", "absent.toml"]).fails(&["absent.toml"]);
 }
 

@@ -62,8 +62,14 @@ fn every_method_answers_straight_after_set_up() {
     ];
     for (language, sentence, expected, methods) in sentences {
         for method in methods {
-            let request =
-                SubstituteRequest { language: language.into(), method: method.to_string(), ..marked(sentence) };
+            // `lexicon` reads no context, and would list the thesaurus's first sense of "acquistare" first.
+            let resources = Vec::from_iter((language == "it" && *method == "lexicon").then(|| "-thesaurus".into()));
+            let request = SubstituteRequest {
+                language: language.into(),
+                method: method.to_string(),
+                resources,
+                ..marked(sentence)
+            };
             assert!(
                 server.call(request).unwrap().substitutes.iter().any(|substitute| substitute.text == expected),
                 "{method}"

@@ -197,7 +197,7 @@ fn a_flawed_pack_is_refused_with_the_place_and_the_cause() {
     };
     let cases: [(&str, &[&str]); 10] = [
         ("extend = 'en'", &["pack.toml, line 1, column 1", "write `extends`"]),
-        ("extends = 'fr'", &["`fr`", "one of: en"]),
+        ("extends = 'fi'", &["`fi`", "one of: de, en"]),
         ("extends = '.'", &["extends itself"]),
         ("\ntrained.entailment = ['absent.json']", &["absent.json", "`trained`"]),
         ("trained.substitution = 'grammar.toml'", &["grammar.toml", "lexent train"]),

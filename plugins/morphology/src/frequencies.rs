@@ -1,6 +1,6 @@
 //! How common each word is, on the Zipf scale: the decimal logarithm of its occurrences in a billion words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use lexent_sdk::store::{Store, Table, Writer};
@@ -19,7 +19,7 @@ const BINS_PER_ZIPF: f64 = 100.0;
 
 /// The frequency lists of a build: for each word, its share of running text.
 #[derive(Default)]
-pub(crate) struct FrequencyLists(BTreeMap<String, f64>);
+pub(crate) struct FrequencyLists(HashMap<String, f64>);
 
 /// An item of a wordfreq file. The header comes first, and then the bins, from the commonest words to the rarest.
 #[derive(Deserialize)]
@@ -71,10 +71,18 @@ impl FrequencyLists {
         *known = known.max(share);
     }
 
-    pub fn write(self, writer: &mut Writer) -> Result<()> {
-        let zipf = |share: f64| (share.log10() + MAX_ZIPF).max(0.0) as f32;
-        Table::write(writer, TABLE, self.0.into_iter().map(|(word, share)| (word, zipf(share))))
+    /// The Zipf frequency of one word, or zero if it is not listed.
+    pub fn zipf(&self, word: &str) -> f32 {
+        self.0.get(&key(word)).map_or(0.0, |&share| zipf(share))
     }
+
+    pub fn write(self, writer: &mut Writer) -> Result<()> {
+        Table::write(writer, TABLE, BTreeMap::from_iter(self.0.into_iter().map(|(word, share)| (word, zipf(share)))))
+    }
+}
+
+fn zipf(share: f64) -> f32 {
+    (share.log10() + MAX_ZIPF).max(0.0) as f32
 }
 
 fn word_and_count(line: &str) -> Option<(&str, f64)> {

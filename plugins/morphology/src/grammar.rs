@@ -38,6 +38,7 @@ pub(crate) struct Grammar {
     rarity: BTreeMap<String, f32>,
     pub heads: BTreeMap<Class, Head>,
     pub clitics: Clitics,
+    pub compounds: crate::compounds::Compounds,
     pub forms: Vec<Form>,
     pub paradigms: Vec<Paradigm>,
     pub agreement: Agreement,
@@ -285,7 +286,7 @@ impl From<String> for Phrases {
 }
 
 /// A word class.
-#[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Class {
     Noun,

@@ -45,7 +45,7 @@ impl Morphology {
             return Ok(readings);
         }
         if readings.is_empty() {
-            readings = self.clitic_readings(lower)?;
+            readings = [self.clitic_readings(lower)?, self.compound_readings(word)?].concat();
         }
 
         let mut guesses = Vec::from(Class::OPEN.map(|class| guess(lower, class.into(), "")));
@@ -91,7 +91,10 @@ impl Morphology {
 
     /// The spellings of one form of a lemma, the usual one first.
     pub(crate) fn spellings(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
-        let listed = self.dictionary.spellings(lemma, part_of_speech, form)?;
+        let mut listed = self.dictionary.spellings(lemma, part_of_speech, form)?;
+        if listed.is_empty() {
+            listed = self.compound_spellings(lemma, part_of_speech, form)?;
+        }
         if !listed.is_empty() {
             return Ok(listed);
         }

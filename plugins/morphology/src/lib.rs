@@ -7,6 +7,7 @@
 mod agreement;
 mod classes;
 mod clitics;
+mod compounds;
 mod dictionary;
 mod features;
 mod frequencies;
@@ -35,7 +36,7 @@ use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source}
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
 /// The revision of the table readers. Raise it when their output changes, so that stored files are built again.
-const READERS_REVISION: u32 = 2;
+const READERS_REVISION: u32 = 3;
 
 /// An open analyzer.
 pub struct Morphology {
@@ -46,12 +47,12 @@ pub struct Morphology {
 
 impl Plugin for Morphology {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&["grammar"])?;
-        // A built file holds its grammar, so a change of grammar must change the format's name.
-        let grammar = settings.get("grammar").unwrap_or_default();
+        settings.allow(&["grammar", "tables"])?;
+        // A built file holds its grammar, so a change of either setting must change the format's name.
+        let texts = ["grammar", "tables"].map(|name| settings.get(name).unwrap_or_default()).concat();
         Ok(DescribeResponse {
             capabilities: vec![Capability::Analyzer.into()],
-            format: format!("{FORMAT}-r{READERS_REVISION}-{:08x}", crc32fast::hash(grammar.as_bytes())),
+            format: format!("{FORMAT}-r{READERS_REVISION}-{:08x}", crc32fast::hash(texts.as_bytes())),
             ..Default::default()
         })
     }
@@ -69,22 +70,34 @@ impl Plugin for Morphology {
         };
         let grammar = Grammar::parse(&text).map_err(|problem| Error::Invalid(format!("{origin}: {problem}")))?;
 
-        let (mut lexemes, mut stop_words) = (Lexemes::default(), String::new());
-        let mut frequencies = FrequencyLists::default();
+        let descriptions = tables::Descriptions::parse(build.settings.get("tables").unwrap_or_default())?;
+
+        // The frequencies come first, since they choose among the spellings in a table.
+        let (mut frequencies, mut stop_words, mut table_paths) = (FrequencyLists::default(), String::new(), Vec::new());
         for path in others {
             match source::extension(path).as_str() {
                 "stop" => stop_words += &source::read(path)?,
                 "msgpack" => frequencies.read_wordfreq(path)?,
                 "freq" => frequencies.read_counts(path)?,
-                _ => tables::read(path, &grammar, &mut lexemes)?,
+                // It is read with its Hunspell dictionary.
+                "aff" => {}
+                _ => table_paths.push(path),
             }
         }
+        let mut lexemes = Lexemes::default();
+        for path in table_paths {
+            match descriptions.of(path) {
+                Some(description) => description.read(path, &grammar, &frequencies, &mut lexemes)?,
+                None => tables::read(path, &grammar, &mut lexemes)?,
+            }
+        }
+        descriptions.complete(&grammar, &frequencies, &mut lexemes);
         lexemes.correct(&grammar);
 
         let mut writer = Writer::create(&build.output, FORMAT)?;
         writer.section("grammar", text.as_bytes())?;
         writer.section("stop_words", stop_words.as_bytes())?;
-        lexemes.write(&mut writer)?;
+        lexemes.write(&mut writer, |word, lemma| descriptions.rarity(word, lemma, &frequencies))?;
         frequencies.write(&mut writer)?;
         writer.finish()
     }
@@ -111,7 +124,7 @@ impl Analyzer for Morphology {
     fn analyze(&self, word: &str) -> Result<Vec<Reading>> {
         let mut readings = self.readings(word)?;
         for reading in &mut readings {
-            reading.rarity = self.grammar.rarity(&reading.form);
+            reading.rarity += self.grammar.rarity(&reading.form);
             reading.offensive = reading.lemma.split([' ', '-']).any(|part| self.grammar.offensive_words.contains(part));
         }
         Ok(readings)

@@ -76,7 +76,9 @@ impl Morphology {
     fn push_word(&self, text: &str, span: Range<usize>, words: &mut Vec<Range<usize>>) -> Result<()> {
         let word = &text[span.clone()];
         let mut splits = Vec::from_iter(enclitic_start(&self.grammar, word));
-        if self.grammar.elision && splits.is_empty() {
+        // A listed word such as "aujourd'hui" stays whole.
+        let is_elided = || word.contains(APOSTROPHES) && !self.grammar.is_stop_word(&spelling::lowercase(word));
+        if self.grammar.elision && splits.is_empty() && is_elided() {
             splits.extend(word.match_indices(APOSTROPHES).map(|(split, apostrophe)| split + apostrophe.len()));
         }
         let mut start = span.start;

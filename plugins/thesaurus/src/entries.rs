@@ -11,7 +11,7 @@ use string_interner::{DefaultSymbol, StringInterner, Symbol};
 use crate::records::{List, Sense, Senses};
 
 /// A word in a meaning's list.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Word<T> {
     pub text: T,
     /// What it is to the head word.
@@ -51,12 +51,14 @@ pub(crate) struct Entries {
     lists: Vec<Vec<Word<DefaultSymbol>>>,
     /// For each list, whether it is a group of synonyms.
     is_group: Vec<bool>,
+    /// The number of each list that [`Self::add_shared`] has added.
+    shared: HashMap<Vec<Word<DefaultSymbol>>, u32>,
 }
 
 impl Entries {
-    /// The number of meanings.
+    /// The number of head words, each counted once for each of its meanings.
     pub fn len(&self) -> usize {
-        self.lists.len()
+        self.heads.len()
     }
 
     /// Adds a meaning: a list of words that can stand for each of the head words.
@@ -76,24 +78,47 @@ impl Entries {
         self.is_group.push(false);
     }
 
+    /// Like [`Self::add`], but stores a list only once. Some files repeat a group of synonyms under each of its words.
+    pub fn add_shared<'a>(&mut self, heads: impl IntoIterator<Item = Head<&'a str>>, words: Vec<Word<&'a str>>) {
+        let first_head = self.heads.len();
+        self.add(heads, words);
+        let number = self.lists.len() - 1;
+        let earlier = *self.shared.entry(self.lists[number].clone()).or_insert(number as u32);
+        if earlier as usize != number {
+            self.heads[first_head..].iter_mut().for_each(|(_, list)| *list = earlier);
+            self.lists.pop();
+            self.is_group.pop();
+        }
+    }
+
     /// Adds a meaning whose synonyms can all stand for each other.
     pub fn add_group(&mut self, words: &[Word<&str>]) {
         let synonyms = words.iter().filter(|word| word.relation == Relation::Synonym);
         self.add(synonyms.map(|word| Head::new(word.text)), words.iter().copied());
-        let number = self.len() - 1;
+        let number = self.lists.len() - 1;
         self.is_group[number] = true;
+    }
+
+    /// Each head word, with the words of one of its meanings.
+    pub fn meanings(&self) -> impl Iterator<Item = (Head<&str>, impl Iterator<Item = Word<&str>> + Clone)> {
+        let text = |word| self.words.resolve(word).unwrap_or_default();
+        self.heads.iter().map(move |&(Head { text: head, class, offensive }, list)| {
+            let word = move |&Word { text: own, relation, offensive }| Word { text: text(own), relation, offensive };
+            (Head { text: text(head), class, offensive }, self.lists[list as usize].iter().map(word))
+        })
     }
 
     /// Adds the tables of head words and of lists to a file.
     pub fn write(mut self, writer: &mut Writer) -> Result<()> {
         let keys = Keys::of(&self.words);
-        self.heads.sort_by_key(|(head, list)| (keys.number(head.text), *list, head.text));
+        // The sort is stable, so a head word's meanings keep their order.
+        self.heads.sort_by_key(|(head, _)| keys.number(head.text));
         let same_key = self.heads.chunk_by(|(a, _), (b, _)| keys.number(a.text) == keys.number(b.text));
         let senses = same_key.map(|heads| (keys.text(heads[0].0.text), self.senses(heads)));
         Table::write(writer, "heads", senses)?;
 
         let associations = Associations::of(&self, &keys);
-        let lists = (0..self.len() as u32).map(|number| (number.to_be_bytes(), self.list(number, &associations)));
+        let lists = (0..self.lists.len() as u32).map(|number| (number.to_be_bytes(), self.list(number, &associations)));
         Table::write(writer, "lists", lists)
     }
 

@@ -1,18 +1,22 @@
 //! The `thesaurus` plugin: a lexicon of head words, each with lists of words that can stand for it.
 
+mod backlinks;
 mod entries;
 mod formats;
+mod graph;
 mod labels;
 mod records;
 
 use std::collections::BTreeSet;
 
+use backlinks::Backlinks;
 use entries::Entries;
 use formats::READERS;
 use labels::Labels;
+use lexent_graph::SemanticGraph;
 use lexent_sdk::proto::{Capability, DescribeResponse, Neighbor, RelateRequest, Relation, Usage};
 use lexent_sdk::store::{Format, Table, Writer};
-use lexent_sdk::{Build, Error, Lexicon, Open, Plugin, Result, Settings, spelling};
+use lexent_sdk::{Build, Error, Graph, Lexicon, Open, Plugin, Result, Settings, spelling};
 use records::{List, Sense, Senses};
 
 const FORMAT: Format = Format { name: "thesaurus", version: 1 };
@@ -26,18 +30,30 @@ pub struct Thesaurus {
     heads: Table<Senses>,
     /// By number, in big-endian order.
     lists: Table<List>,
+    backlinks: Option<Backlinks>,
+    graph: Option<SemanticGraph>,
+}
+
+/// Whether a setting that is `true` or `false` is on.
+fn is_on(settings: &Settings, name: &str) -> Result<bool> {
+    Ok(settings.choice(name, &[("true", true), ("false", false)])?.unwrap_or(false))
 }
 
 impl Plugin for Thesaurus {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&[&["format"], &labels::LISTS.map(|(name, _)| name)[..]].concat())?;
+        settings.allow(&[&["format", "backlinks", "graph"], &labels::LISTS.map(|(name, _)| name)[..]].concat())?;
         settings.choice("format", &READERS)?;
         let (reader, labels) = (settings.get("format").unwrap_or("auto").to_lowercase(), Labels::checksum(settings));
-        Ok(DescribeResponse {
-            capabilities: vec![Capability::Lexicon.into()],
-            format: format!("{FORMAT}-r{READER_REVISION}-{labels:08x}-{reader}"),
-            ..Default::default()
-        })
+        let mut capabilities = vec![Capability::Lexicon.into()];
+        let mut format = format!("{FORMAT}-r{READER_REVISION}-{labels:08x}-{reader}");
+        if is_on(settings, "backlinks")? {
+            format += "-backlinks";
+        }
+        if is_on(settings, "graph")? {
+            format += "-graph";
+            capabilities.push(Capability::Graph.into());
+        }
+        Ok(DescribeResponse { capabilities, format, ..Default::default() })
     }
 
     fn build(build: &Build) -> Result<()> {
@@ -54,17 +70,32 @@ impl Plugin for Thesaurus {
             }
         }
         let mut writer = Writer::create(&build.output, FORMAT)?;
+        if is_on(&build.settings, "backlinks")? {
+            Backlinks::write(&entries, &mut writer)?;
+        }
+        if is_on(&build.settings, "graph")? {
+            graph::of(&entries).write(&mut writer)?;
+        }
         entries.write(&mut writer)?;
         writer.finish()
     }
 
     fn open(open: &Open) -> Result<Self> {
         let store = open.store(FORMAT)?;
-        Ok(Self { heads: Table::open(&store, "heads")?, lists: Table::open(&store, "lists")? })
+        Ok(Self {
+            heads: Table::open(&store, "heads")?,
+            lists: Table::open(&store, "lists")?,
+            backlinks: Backlinks::open(&store)?,
+            graph: is_on(&open.settings, "graph")?.then(|| SemanticGraph::open(&store)).transpose()?,
+        })
     }
 
     fn lexicon(&self) -> Option<&dyn Lexicon> {
         Some(self)
+    }
+
+    fn graph(&self) -> Option<&dyn Graph> {
+        self.graph.as_ref().map(|graph| graph as _)
     }
 }
 
@@ -122,6 +153,9 @@ impl Lexicon for Thesaurus {
         let mut neighbors = Vec::new();
         for (rank, sense) in (1..).zip(&senses) {
             neighbors.extend(self.neighbors(sense, rank)?);
+        }
+        if let Some(backlinks) = &self.backlinks {
+            neighbors.extend(backlinks.neighbors(request, &neighbors)?);
         }
         Ok(neighbors)
     }

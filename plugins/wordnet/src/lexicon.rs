@@ -22,7 +22,7 @@ impl Wordnet {
         Ok(senses)
     }
 
-    fn synset(&self, number: u32) -> Result<Synset> {
+    pub(crate) fn synset(&self, number: u32) -> Result<Synset> {
         self.synsets.get(number.to_be_bytes())?.ok_or_else(|| Error::Damaged(format!("synset {number} is missing")))
     }
 
@@ -98,7 +98,9 @@ impl Lexicon for Wordnet {
 
     fn relate(&self, request: &RelateRequest) -> Result<Vec<Neighbor>> {
         let mut neighbors = Vec::new();
-        for sense in self.senses_of(&request.lemma, request.part_of_speech())? {
+        let senses = self.senses_of(&request.lemma, request.part_of_speech())?;
+        let translations = self.back_translations(&senses)?;
+        for sense in senses {
             let synset = self.synset(sense.synset)?;
             let related = [
                 (Relation::Synonym, vec![synset.clone()]),
@@ -113,6 +115,7 @@ impl Lexicon for Wordnet {
                 }
             }
         }
+        neighbors.extend(translations);
         Ok(neighbors)
     }
 

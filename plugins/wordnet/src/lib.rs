@@ -6,6 +6,7 @@ mod graph;
 mod lexicon;
 mod network;
 mod offensive;
+mod pivot;
 mod records;
 
 use lexent_graph::SemanticGraph;
@@ -19,7 +20,7 @@ use records::{Senses, Synset};
 const FORMAT: Format = Format { name: "wordnet", version: 1 };
 
 /// Raised when the readers make something else of the same sources, so that those are built again.
-const READER_REVISION: u32 = 2;
+const READER_REVISION: u32 = 3;
 
 /// An open wordnet.
 pub struct Wordnet {
@@ -29,6 +30,8 @@ pub struct Wordnet {
     synsets: Table<Synset>,
     /// By the number of a synset. They are kept apart from the synsets, since few requests read them.
     glosses: Table<String>,
+    /// By the number of a synset.
+    pivots: Option<Table<pivot::Pivots>>,
     graph: SemanticGraph,
 }
 
@@ -46,11 +49,12 @@ impl Plugin for Wordnet {
 
     fn build(build: &Build) -> Result<()> {
         let mut network = Network::new(Marks::new(&build.settings)?);
-        formats::read(build, &mut network)?;
+        let english = formats::read(build, &mut network)?;
         network.complete();
         let numbers = || (0u32..).map(u32::to_be_bytes);
         let mut writer = Writer::create(&build.output, FORMAT)?;
         graph::of(&network).write(&mut writer)?;
+        english.write(&network, &mut writer)?;
         Table::write(&mut writer, "senses", network.senses())?;
         let (synsets, glosses): (Vec<_>, Vec<_>) =
             network.nodes.into_iter().map(|node| (node.synset, node.gloss)).unzip();
@@ -65,6 +69,7 @@ impl Plugin for Wordnet {
             senses: Table::open(&store, "senses")?,
             synsets: Table::open(&store, "synsets")?,
             glosses: Table::open(&store, "glosses")?,
+            pivots: pivot::open(&store)?,
             graph: SemanticGraph::open(&store)?,
         })
     }

@@ -16,7 +16,7 @@ use crate::endpoint::Endpoint;
 use crate::proto::*;
 
 /// The request of an RPC of `lexent.v1.Lexent`.
-pub trait Rpc: Name + Default + Clone + 'static {
+pub trait Rpc: crate::api::detection::Sampled + Name + Default + Clone + 'static {
     /// The RPC's response.
     type Response: Name + Default + 'static;
 

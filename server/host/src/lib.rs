@@ -15,9 +15,9 @@ mod store;
 mod trained;
 
 pub use config::Config;
-pub use engine::{Answer, CheckerTraining, Engine, Route, limits};
+pub use engine::{AUTO, Answer, CheckerTraining, Engine, Route, limits};
 pub use error::{Error, Result};
-pub use language::Language;
+pub use language::{Language, Missing};
 pub use plugin::{Linked, host_plugin};
 pub use resource::{Resource, conformance};
 pub use schedule::bulk;

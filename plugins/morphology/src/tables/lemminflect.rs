@@ -4,10 +4,11 @@ use std::path::Path;
 
 use lexent_sdk::{Result, source};
 
-use crate::dictionary::Lexemes;
+use crate::dictionary::{Lexeme, Lexemes};
 use crate::grammar::{Class, Grammar};
 
 const PLURAL: &str = "Number=Plur";
+const MASS_NOUN: &str = "Number=Coll";
 const PAST: &str = "Tense=Past";
 const PARTICIPLE: &str = "Tense=Past|VerbForm=Part";
 
@@ -25,9 +26,12 @@ pub(super) fn read(path: &Path, grammar: &Grammar, lexemes: &mut Lexemes) -> Res
             );
         }
 
-        let forms = &mut lexemes.of(lemma, class).forms;
+        let Lexeme { forms, traits, .. } = lexemes.of(lemma, class);
         for (&name, cell) in names.iter().zip(cells) {
             let mut spellings: Vec<String> = cell.split('/').filter(|form| !form.is_empty()).map(Into::into).collect();
+            if name == PLURAL && spellings.iter().any(|form| form == lemma) {
+                MASS_NOUN.clone_into(traits);
+            }
             match name {
                 // "acids/acid" says that the noun is also a mass noun, not that "acid" is a plural.
                 PLURAL if spellings.len() > 1 && spellings[0] != *lemma => spellings.retain(|form| form != lemma),

@@ -1,6 +1,7 @@
 //! Readers of inflection tables, one for each format.
 
 mod conllu;
+mod described;
 mod lemminflect;
 mod morph_it;
 mod unimorph;
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use lexent_sdk::{Error, Result, source};
 
+pub(crate) use self::described::Descriptions;
 use crate::dictionary::Lexemes;
 use crate::grammar::Grammar;
 

@@ -5,6 +5,7 @@ mod lmf;
 mod multiwordnet;
 mod omw;
 mod princeton;
+mod realigned;
 mod sources;
 
 use std::path::PathBuf;
@@ -16,32 +17,34 @@ use lexent_source::RESTORE;
 use self::archive::Archives;
 use self::sources::Sources;
 use crate::network::Network;
+use crate::pivot::EnglishSenses;
 
-/// Reads all sources of a build into a network.
-pub(crate) fn read(build: &Build, network: &mut Network) -> Result<()> {
+/// Reads all sources of a build into a network. Where that is aligned with an English wordnet, it gives that one's words.
+pub(crate) fn read(build: &Build, network: &mut Network) -> Result<EnglishSenses> {
     let mut archives = Archives::beside(&build.output);
     let paths = build.sources.iter().map(|source| archives.unpack(source)).collect::<Result<Vec<PathBuf>, _>>()?;
     let sources = Sources::find(&paths).map_err(|error| archives.locate(error))?;
 
     let language = build.settings.get("language");
     let outcome = match (&sources.princeton[..], &sources.multiwordnet[..], &sources.lmf[..], &sources.tabs[..]) {
-        ([folder], [], [], []) => princeton::read(folder, network),
+        ([folder], [], [], []) => princeton::read(folder, network).map(|()| EnglishSenses::default()),
         ([], [folder], [], []) => multiwordnet::read(folder, language, network),
-        ([], [], files @ [_, ..], []) => lmf::read(files, language, network),
+        ([princeton], [folder], [], []) => realigned::read(folder, language, princeton, network),
+        ([], [], files @ [_, ..], []) => lmf::read(files, language, network).map(|()| EnglishSenses::default()),
         (princeton @ ([] | [_]), [], [], files @ [_, ..]) => omw::read(files, princeton.first(), network),
         _ => {
             return Err(Error::Invalid(
-                "a wordnet's `source` is one folder in Princeton's or MultiWordNet's format, or .xml files in WN-LMF, \
-                 or .tab files with perhaps Princeton's folder, or archives of those"
+                "a wordnet's `source` is one folder in Princeton's format, or .xml files in WN-LMF, or MultiWordNet's \
+                 folder or .tab files with perhaps Princeton's folder, or archives of those"
                     .into(),
             ));
         }
     };
-    outcome.map_err(|error| archives.locate(error))?;
+    let english = outcome.map_err(|error| archives.locate(error))?;
     if network.nodes.iter().all(|node| node.synset.members.is_empty()) {
         return Err(Error::in_file(&build.sources[0], format_args!("has no word; {RESTORE}")));
     }
-    Ok(())
+    Ok(english)
 }
 
 /// Reads a part of speech: a letter as in data files, or a digit as in Princeton's sense keys.

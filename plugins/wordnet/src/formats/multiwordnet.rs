@@ -6,16 +6,13 @@ use lexent_source::{Error, Result, for_each_entry};
 
 use super::part_of_speech;
 use crate::network::Network;
+use crate::pivot::EnglishSenses;
 
 /// Princeton's symbol for antonymy.
 const ANTONYM: &str = "!";
 
-pub(super) fn read(folder: &Path, language: Option<&str>, network: &mut Network) -> Result<()> {
-    let language = language.map(str::to_lowercase).filter(|language| table(folder, language, "index").exists());
-    let language = language.ok_or_else(|| {
-        Error::in_file(folder, "holds several languages; set `language` to the name of one's folder, such as `italian`")
-    })?;
-
+pub(super) fn read(folder: &Path, language: Option<&str>, network: &mut Network) -> Result<EnglishSenses> {
+    let language = language_folder(folder, language)?;
     for_each_row(&table(folder, &language, "index"), |[lemma, ids_by_class @ ..]: [_; 5]| {
         for id in ids_by_class.iter().flat_map(|ids| ids.split_whitespace()) {
             let number = find_or_add(network, id)?;
@@ -33,18 +30,27 @@ pub(super) fn read(folder: &Path, language: Option<&str>, network: &mut Network)
     read_english(folder, network)
 }
 
+/// The name of the folder that the setting `language` stands for.
+pub(super) fn language_folder(folder: &Path, language: Option<&str>) -> Result<String> {
+    let language = language.map(str::to_lowercase).filter(|language| table(folder, language, "index").exists());
+    language.ok_or_else(|| {
+        Error::in_file(folder, "holds several languages; set `language` to the name of one's folder, such as `italian`")
+    })
+}
+
 /// Whether a folder has this format.
 pub(super) fn is_in(folder: &Path) -> bool {
     table(folder, "common", "relation").exists()
 }
 
-fn table(folder: &Path, language: &str, name: &str) -> PathBuf {
+pub(super) fn table(folder: &Path, language: &str, name: &str) -> PathBuf {
     folder.join(language).join(format!("{language}_{name}.sql"))
 }
 
 /// All languages share their synsets, but only the English tables say which are opposites and which are offensive.
 /// They also name the synsets that the language has no word for.
-fn read_english(folder: &Path, network: &mut Network) -> Result<()> {
+fn read_english(folder: &Path, network: &mut Network) -> Result<EnglishSenses> {
+    let mut english = EnglishSenses::default();
     let [relations, index, synsets] = ["relation", "index", "synset"].map(|name| table(folder, "english", name));
     if relations.exists() {
         for_each_row(
@@ -54,9 +60,11 @@ fn read_english(folder: &Path, network: &mut Network) -> Result<()> {
             },
         )?;
         for_each_row(&index, |[lemma, ids_by_class @ ..]: [_; 5]| {
-            for id in ids_by_class.iter().flat_map(|ids| ids.split_whitespace()) {
+            for (rank, id) in ids_by_class.iter().flat_map(|ids| (1..).zip(ids.split_whitespace())) {
                 if let Some(number) = network.find(id) {
-                    network.node(number).fallback_label = lemma.replace('_', " ");
+                    let node = network.node(number);
+                    node.fallback_label = lemma.replace('_', " ");
+                    english.add(&lemma, node.synset.part_of_speech(), number, rank);
                 }
             }
             Ok(())
@@ -70,7 +78,7 @@ fn read_english(folder: &Path, network: &mut Network) -> Result<()> {
             Ok(())
         })?;
     }
-    Ok(())
+    Ok(english)
 }
 
 /// Spells a synset's members as its row does. The index is in lower case, which would turn names into common words.
@@ -98,7 +106,10 @@ fn add_edge(network: &mut Network, symbol: &str, from: &str, to: &str) -> Result
 }
 
 /// Passes the `N` values of each `INSERT` statement to `read`.
-fn for_each_row<const N: usize>(path: &Path, mut read: impl FnMut([String; N]) -> Result<(), String>) -> Result<()> {
+pub(super) fn for_each_row<const N: usize>(
+    path: &Path,
+    mut read: impl FnMut([String; N]) -> Result<(), String>,
+) -> Result<()> {
     for_each_entry(path, |line| {
         let Some((_, row)) = line.strip_prefix("INSERT").and_then(|insert| insert.split_once('(')) else {
             return Ok(());

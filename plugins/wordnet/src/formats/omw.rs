@@ -6,16 +6,20 @@ use lexent_source::{Result, for_each_entry};
 
 use super::{part_of_speech, princeton, princeton_id};
 use crate::network::Network;
+use crate::pivot::EnglishSenses;
 
 const LAYOUT: &str = "is not `offset-pos`, a kind such as `ita:lemma`, and a value, with tabs between them";
 
 /// Reads tab files. They have no relations or usage domains, so those come from Princeton's folder if it is given.
-pub(super) fn read(files: &[PathBuf], princeton: Option<&PathBuf>, network: &mut Network) -> Result<()> {
+pub(super) fn read(files: &[PathBuf], princeton: Option<&PathBuf>, network: &mut Network) -> Result<EnglishSenses> {
+    let mut english = EnglishSenses::default();
     if let Some(folder) = princeton {
         princeton::read(folder, network)?;
+        english = EnglishSenses::of(network);
         network.remove_words();
     }
-    files.iter().try_for_each(|path| read_file(path, network))
+    files.iter().try_for_each(|path| read_file(path, network))?;
+    Ok(english)
 }
 
 fn read_file(path: &Path, network: &mut Network) -> Result<()> {

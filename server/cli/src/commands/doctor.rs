@@ -22,6 +22,10 @@ pub fn run(options: &ConfigOptions) -> Result<()> {
     for (position, language) in engine.languages().iter().enumerate() {
         // With no configuration file, only the default language has to be pulled.
         let is_optional = position > 0 && options.config.is_none();
+        if is_optional && !language.is_pulled() {
+            print(format_args!("absent  {0}: `lexent pull --lang {0}` gets it", language.name()))?;
+            continue;
+        }
         for resource in language.resources() {
             let name = format!("{}: {} (plugin {})", language.name(), resource.name(), resource.plugin());
             match engine.examine(language.name(), resource, &[]) {
@@ -29,6 +33,12 @@ pub fn run(options: &ConfigOptions) -> Result<()> {
                 Err(error) => problems += report(&name, Some(error.to_string()))?,
                 Ok(findings) => problems += report(&name, first_problem(findings))?,
             }
+        }
+        for missing in language.missing() {
+            print(format_args!("missing {}: {}: {}", language.name(), missing.name, missing.remedy))?;
+        }
+        for (part, gain) in language.gaps() {
+            print(format_args!("lacks   {}: {part}, for {gain}", language.name()))?;
         }
     }
     ensure!(problems == 0, "{problems} checks failed; the output says why");

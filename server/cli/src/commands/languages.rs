@@ -30,6 +30,9 @@ pub fn run(args: &Args) -> Result<()> {
         for resource in &language.resources {
             print_resource(resource)?;
         }
+        for missing in &language.missing {
+            print(format_args!("  {}: missing. {}", missing.name, missing.remedy))?;
+        }
     }
     Ok(())
 }

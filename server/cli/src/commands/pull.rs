@@ -27,6 +27,9 @@ pub fn run(args: &Args) -> Result<()> {
     for language in languages {
         engine.pull(language.name(), args.from.as_deref())?;
         eprintln!("Language `{}` is ready in {}", language.name(), engine.config().home.display());
+        for missing in language.missing() {
+            eprintln!("It works without its `{}`: {}", missing.name, missing.remedy);
+        }
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-use lexent_host::Language;
+use lexent_host::{Language, Missing};
 use tonic::Status;
 
 use super::Api;
@@ -25,11 +25,13 @@ fn describe(language: &Language) -> proto::Language {
         pulled: resource.is_pulled(),
         on_request: resource.is_on_request(),
     });
+    let missing =
+        language.missing().iter().cloned().map(|Missing { name, remedy }| proto::MissingResource { name, remedy });
     proto::Language {
         name: language.name().to_owned(),
         resources: resources.collect(),
         version: language.version(),
-        missing: Vec::new(),
+        missing: missing.collect(),
         substitution_methods: language.substitution_methods().into_iter().map(str::to_owned).collect(),
         entailment_methods: language.entailment_methods().into_iter().map(str::to_owned).collect(),
     }

@@ -1,6 +1,7 @@
 //! Answers wire requests with the engine. Each module has the RPCs of one task.
 
 mod check;
+pub(crate) mod detection;
 mod entail;
 mod expand;
 mod graph;
@@ -29,19 +30,22 @@ pub struct Api {
     pub engine: Arc<Engine>,
     /// Cancelling this stops the calls that are made through this API. Each call gets a limit of its own.
     pub budget: Budget,
+    /// The language that was found for the request being answered, if it asked for that.
+    detected: Option<String>,
 }
 
 impl Api {
     /// The API of an engine.
     pub fn new(engine: impl Into<Arc<Engine>>) -> Self {
-        Self { engine: engine.into(), budget: Budget::default() }
+        Self { engine: engine.into(), budget: Budget::default(), detected: None }
     }
 
     /// Answers any request.
     pub fn call<Q: Rpc>(&self, request: &Q) -> Result<Q::Response, Status> {
         self.check_work(request)?;
         let budget = self.budget.limited_to(self.work_limit());
-        let response = request.answer(&Self { engine: Arc::clone(&self.engine), budget })?;
+        let api = Self { engine: Arc::clone(&self.engine), budget, detected: self.detect(request)? };
+        let response = request.answer(&api)?;
         limits::check("the size of the reply", response.encoded_len(), MAX_REPLY_BYTES, "ask for less")
             .map_err(status)?;
         Ok(response)
@@ -57,6 +61,7 @@ impl Api {
     }
 
     fn route<'a>(&'a self, language: &'a str, method: &'a str, resources: &'a [String]) -> Route<'a> {
+        let language = self.detected.as_deref().unwrap_or(language);
         Route { language, method, resources, features: None, budget: Some(&self.budget) }
     }
 }

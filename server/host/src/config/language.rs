@@ -19,6 +19,8 @@ pub struct LanguageConfig {
     pub preset: Option<String>,
     /// The folder of the user's own pack that this language starts from.
     pub pack: Option<PathBuf>,
+    /// Its code in ISO 639-3, such as `deu`, by which a text is recognised as being in it.
+    pub iso_code: Option<String>,
     /// The resources, by name.
     #[serde(default)]
     pub resources: IndexMap<String, ResourceConfig>,
@@ -58,6 +60,8 @@ pub struct ResourceConfig {
     pub without: Vec<String>,
     /// Whether to leave it out, although the pack has it.
     pub disabled: bool,
+    /// How to get its files. With this, it is left out while one of them is absent.
+    pub if_missing: Option<String>,
     /// Whether it serves only those requests that name it.
     pub on_request: bool,
     /// Whether the plugin runs in a process of its own.
@@ -126,6 +130,17 @@ impl ResourceConfig {
     /// Whether it is built from running text, which the language's analyzer and lexicons must analyse first.
     pub(crate) fn reads_text(&self) -> bool {
         self.sources.iter().any(Source::is_text)
+    }
+
+    /// How to get its data, if it is optional and a file of it is absent.
+    pub(crate) fn remedy_if_missing(&self) -> Option<String> {
+        let remedy = self.if_missing.as_ref()?;
+        self.sources.iter().find_map(|source| match source {
+            Source::Path(path) | Source::Corpus(path) if !path.exists() => {
+                Some(format!("{} is absent. {remedy}", path.display()))
+            }
+            _ => None,
+        })
     }
 
     /// The settings as the plugin gets them: a value `pack:FILE` is replaced by the text of that file.

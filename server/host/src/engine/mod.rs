@@ -1,6 +1,7 @@
 //! The engine, which is the entry point for every request. It picks the language and method, and checks the limits.
 
 mod check;
+mod detection;
 pub mod limits;
 mod output_cache;
 mod suggest;
@@ -24,6 +25,7 @@ use lexent_core::tasks::substitute::{self, Query, Substitution};
 use lexent_core::{Budget, Profile, Resources};
 
 pub use self::check::CheckerTraining;
+pub use self::detection::AUTO;
 use crate::config::ResourceConfig;
 use crate::error::At;
 use crate::language::selection::Selection;

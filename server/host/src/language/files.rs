@@ -12,6 +12,8 @@ use crate::{Resource, Result};
 pub(crate) struct Files {
     /// The weights of `fused` substitution.
     pub substitution_weights: DataFile,
+    /// Whether those weights are the language's own, and not borrowed.
+    pub has_own_weights: bool,
     /// The user's entailment models. Each must suit the language's resources.
     pub own_entailment_models: Vec<DataFile>,
     /// The packs' entailment models, nearest pack first. They serve only where they suit the resources.
@@ -39,6 +41,8 @@ impl Files {
                 Some(path) => DataFile::Disk(path.clone()),
                 None => best_weights(&packs, masked_model(resources))?,
             },
+            has_own_weights: config.substitution_weights.is_some()
+                || packs.iter().any(|pack| matches!(pack.substitution_weights(), Ok(Some(_)))),
             own_entailment_models: config.entailment_models.iter().cloned().map(DataFile::Disk).collect(),
             pack_entailment_models,
             tagger: config.tagger.clone().map(DataFile::Disk).or_else(|| packs.files("tagger.safetensors").next()),

@@ -2,6 +2,7 @@
 
 mod checking;
 mod files;
+mod gaps;
 pub(crate) mod methods;
 pub(crate) mod selection;
 mod sensitive;
@@ -30,10 +31,23 @@ use crate::{Error, Resource, Result};
 /// Requests mostly use the usual resources, or one of very few other lists.
 const ANALYSIS_CACHES: usize = 4;
 
+/// An optional resource that is left out, since its data is absent.
+#[derive(Debug, Clone)]
+pub struct Missing {
+    /// Its name in the configuration.
+    pub name: String,
+    /// What is absent, and how to get it.
+    pub remedy: String,
+}
+
 /// A configured language.
 pub struct Language {
     name: String,
+    iso_code: Option<String>,
+    /// Whether it starts from a built-in pack.
+    is_preset: bool,
     resources: Vec<Resource>,
+    missing: Vec<Missing>,
     packs: Packs,
     files: Files,
     /// A digest of the contents of `files`.
@@ -55,9 +69,12 @@ impl Language {
     pub(crate) const ANALYSIS: &[Capability] = &[Capability::Analyzer, Capability::Lexicon];
 
     pub(crate) fn new(name: &str, config: &LanguageConfig, shared: &Arc<Shared>) -> Result<Self> {
-        let mut resources = Vec::new();
+        let (mut resources, mut missing) = (Vec::new(), Vec::new());
         for (resource, resource_config) in config.resources.iter().filter(|(_, resource)| !resource.disabled) {
-            resources.push(Resource::describe(name, resource, resource_config, &config.packs, shared)?);
+            match resource_config.remedy_if_missing() {
+                Some(remedy) => missing.push(Missing { name: resource.clone(), remedy }),
+                None => resources.push(Resource::describe(name, resource, resource_config, &config.packs, shared)?),
+            }
         }
         check_resources(name, &resources)?;
         Resource::link_to_analyzer(&mut resources);
@@ -69,7 +86,10 @@ impl Language {
             default_entailment: Judge::Fused,
             methods,
             checking: Checking::read(&files)?,
+            iso_code: config.iso_code.clone(),
+            is_preset: config.preset.is_some(),
             resources,
+            missing,
             packs: config.packs.clone(),
             files_digest: files.digest()?,
             sensitive_words: Arc::new(sensitive::read(&files.sensitive_words)?),
@@ -105,6 +125,20 @@ impl Language {
     /// Its resources, in the order of the configuration.
     pub fn resources(&self) -> &[Resource] {
         &self.resources
+    }
+
+    /// Its optional resources that are left out.
+    pub fn missing(&self) -> &[Missing] {
+        &self.missing
+    }
+
+    /// Whether it can answer with nothing downloaded.
+    pub fn is_pulled(&self) -> bool {
+        self.resources.iter().filter(|resource| !resource.is_on_request()).all(Resource::is_supplied)
+    }
+
+    pub(crate) fn iso_code(&self) -> Option<&str> {
+        self.iso_code.as_deref()
     }
 
     /// The file of its trained tagger: the configured one, or else its pack's, if there is one.

@@ -34,7 +34,11 @@ impl<'a> Selection<'a> {
         for name in names.iter().map(|name| name.trim()) {
             let bare = name.strip_prefix(['+', '-']).unwrap_or(name);
             let Some(resource) = all.clone().find(|resource| resource.name().eq_ignore_ascii_case(bare)) else {
-                return Err(Error::unknown("resource", bare, all.map(Resource::name)));
+                match language.missing().iter().find(|missing| missing.name.eq_ignore_ascii_case(bare)) {
+                    Some(_) if name.starts_with('-') => continue,
+                    Some(missing) => return Err(Error::Request(format!("`{bare}` is missing: {}", missing.remedy))),
+                    None => return Err(Error::unknown("resource", bare, all.map(Resource::name))),
+                }
             };
             if name.starts_with('-') {
                 removed.push(resource.name());

@@ -135,6 +135,11 @@ impl Resource {
         self.instance().is_some() || self.paths().is_ok_and(|paths| paths.is_some())
     }
 
+    /// Whether it can be opened with nothing downloaded, though it may have to be built.
+    pub(crate) fn is_supplied(&self) -> bool {
+        self.is_pulled() || self.shared.store.has_sources(self.recipe())
+    }
+
     /// Whether it could answer now. If its process has failed and a restart is due, this restarts it.
     pub fn is_healthy(&self) -> bool {
         let Some(instance) = self.instance() else { return self.is_pulled() };

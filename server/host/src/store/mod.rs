@@ -111,7 +111,7 @@ impl Store {
     }
 
     /// Refuses the recipes of a language if they need a download that is not allowed. It is quick, as it reads
-    /// no model.
+    /// no download.
     pub fn check_supply(&self, language: &str, recipes: &[Recipe], policy: Policy) -> Result<()> {
         allow(language, &self.downloads(recipes, policy.archives, false)?, policy)
     }
@@ -166,24 +166,27 @@ impl Store {
         Ok(paths)
     }
 
-    /// What recipes need that is neither in the store nor in the user's folder of `archives`.
+    /// What recipes need that is neither in the store nor in the user's folder of `archives`. Unless it is to `verify`
+    /// them, it takes the files that are there for sound.
     fn downloads<'a>(
         &'a self,
         recipes: &[Recipe<'a>],
         archives: Option<&Path>,
-        verify_models: bool,
+        verify: bool,
     ) -> Result<Vec<Download<'a>>> {
         let mut downloads = Vec::new();
         for &recipe in recipes {
             for artifact in artifacts(recipe)? {
                 let is_supplied = archives.is_some_and(|folder| folder.join(artifact.file_name()).exists());
-                if !is_supplied && !artifact.matches(&self.kept_path(&artifact)) {
+                let kept = self.kept_path(&artifact);
+                let is_kept = if verify { artifact.matches(&kept) } else { kept.exists() };
+                if !is_supplied && !is_kept {
                     downloads.push(Download::Artifact(artifact));
                 }
             }
             for repository in self.repositories(recipe) {
                 let wanted = recipe.files.iter().map(String::as_str);
-                let files: Vec<_> = wanted.filter(|file| !repository.has(file, verify_models)).collect();
+                let files: Vec<_> = wanted.filter(|file| !repository.has(file, verify)).collect();
                 if !files.is_empty() {
                     downloads.push(Download::Model { repository, files, inspector: recipe.inspector });
                 }

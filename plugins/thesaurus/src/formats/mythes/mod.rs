@@ -79,6 +79,6 @@ fn add_meaning(head: &str, line: &str, labels: &Labels, entries: &mut Entries) -
     let is_marked_in_list = words.iter().any(|word| word.offensive && word.text.to_lowercase() == head.to_lowercase());
     let offensive = head_notes.is_offensive || meaning.is_offensive || is_marked_in_list;
     let classes = if meaning.classes.is_empty() { vec![PartOfSpeech::Unspecified] } else { meaning.classes };
-    entries.add(classes.into_iter().map(|class| Head { text: head.as_str(), class, offensive }), words);
+    entries.add_shared(classes.into_iter().map(|class| Head { text: head.as_str(), class, offensive }), words);
     Ok(())
 }

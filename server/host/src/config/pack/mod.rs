@@ -36,6 +36,7 @@ pub(crate) struct Pack {
 struct PackSpec {
     /// The name of a built-in pack, or the path of another folder.
     extends: Option<String>,
+    iso_code: Option<String>,
     substitution_method: Option<String>,
     entailment_method: Option<String>,
     resources: IndexMap<String, ResourceConfig>,
@@ -75,11 +76,13 @@ impl Pack {
             anchor_sources(resource, &spec.resources[name].sources, &folder);
         }
         let mut language_keys = IndexMap::from([("resources".to_owned(), resources.into())]);
-        for (key, method) in
-            [("substitution_method", &spec.substitution_method), ("entailment_method", &spec.entailment_method)]
-        {
-            if let Some(method) = method {
-                language_keys.insert(key.to_owned(), method.as_str().into());
+        for (key, value) in [
+            ("iso_code", &spec.iso_code),
+            ("substitution_method", &spec.substitution_method),
+            ("entailment_method", &spec.entailment_method),
+        ] {
+            if let Some(value) = value {
+                language_keys.insert(key.to_owned(), value.as_str().into());
             }
         }
         Ok(Self { folder, spec, language_keys })
