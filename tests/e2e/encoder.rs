@@ -10,8 +10,13 @@ use crate::support::model::{self, Head};
 use crate::support::{Run, Sandbox, assert_mentions, builtin_home};
 
 fn open_builtin(head: &str) -> Encoder {
+    open_with(head, &[])
+}
+
+fn open_with(head: &str, changes: &[(&str, &str)]) -> Encoder {
     let config = lexent_host::Config::load(None, &[]).unwrap();
-    let settings = Settings(config.languages["en"].resources[&format!("{head}_model")].settings.clone());
+    let mut settings = Settings(config.languages["en"].resources[&format!("{head}_model")].settings.clone());
+    settings.0.extend(changes.iter().map(|&(key, value)| (key.into(), value.into())));
     let prefix = Encoder::describe(&settings).unwrap().format;
     let files = fs::read_dir(builtin_home().join("resources")).unwrap().map(|entry| entry.unwrap().path());
     let packed = files.filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with(&prefix));
@@ -19,6 +24,11 @@ fn open_builtin(head: &str) -> Encoder {
     let path = packed.min_by_key(|path| path.metadata().unwrap().len()).unwrap();
     Encoder::open(&Open { settings, paths: vec![path], threads: 2, ..Open::default() }).unwrap()
 }
+
+const EXACT: &[(&str, &str)] = &[("exact", "true")];
+
+/// Some settings, and how far they may take a probability from that of f32.
+const TOLERANCES: [(&[(&str, &str)], f32); 2] = [(EXACT, 0.002), (&[], 0.1)];
 
 fn probability(sandbox: &Sandbox, settings: &[&str]) -> f64 {
     let mut command = sandbox.lexent(&["entail", "It is the lamp.", "A lamp.", "--json"]);
@@ -31,15 +41,18 @@ fn probability(sandbox: &Sandbox, settings: &[&str]) -> f64 {
 /// The expected values are those of transformers in f32.
 #[test]
 fn the_masked_model_agrees_with_transformers() {
-    let encoder = open_builtin("masked");
     let cases = [
         ("The cat sat on the ", " all day.", [(16433, 0.2536), (1929, 0.1555), (3267, 0.0519)]),
         ("Zoë paid €40 for the ", ", and left.", [(4076, 0.0370), (2106, 0.0315), (4437, 0.0309)]),
     ];
-    for (before, after, expected) in cases {
-        let scores = encoder.predict(before, after).unwrap();
-        for (token, probability) in expected {
-            assert!((scores[token].exp() - probability).abs() < 0.002, "token {token} has {}", scores[token].exp());
+    for (settings, tolerance) in TOLERANCES {
+        let encoder = open_with("masked", settings);
+        for (before, after, expected) in cases {
+            let scores = encoder.predict(before, after).unwrap();
+            for (token, probability) in expected {
+                let actual = scores[token].exp();
+                assert!((actual - probability).abs() < tolerance, "token {token} has {actual} with {settings:?}");
+            }
         }
     }
 }
@@ -53,7 +66,6 @@ fn the_pair_model_agrees_with_transformers_alone_and_in_a_batch() {
         ("Zoë paid €40 for the naïve painting.", "Zoë likes art.", [0.1743, 0.8250]),
         (&crates.join(" "), "Some crate holds more than 300 pears.", [0.9975, 0.0015]),
     ];
-    let encoder = open_builtin("pair");
     let reads = Some(Reads { labels: true, ..Reads::default() });
     let pairs = cases.map(|(text, hypothesis, _)| Input {
         text: text.into(),
@@ -61,12 +73,60 @@ fn the_pair_model_agrees_with_transformers_alone_and_in_a_batch() {
         reads: reads.clone(),
         ..Input::default()
     });
-    for ((pair, output), (.., expected)) in pairs.iter().zip(encoder.run(&pairs).unwrap()).zip(cases) {
-        let together = output.labels.unwrap();
-        assert_eq!(encoder.run(std::slice::from_ref(pair)).unwrap(), [output]);
-        let errors = [together.entailment - expected[0], together.neutral - expected[1]];
-        assert!(errors.iter().all(|error| error.abs() < 0.002), "{together:?} is not {expected:?}");
+    for (settings, tolerance) in TOLERANCES {
+        let encoder = open_with("pair", settings);
+        for ((pair, output), (.., expected)) in pairs.iter().zip(encoder.run(&pairs).unwrap()).zip(cases) {
+            let together = output.labels.unwrap();
+            assert_eq!(encoder.run(std::slice::from_ref(pair)).unwrap(), [output]);
+            let errors = [together.entailment - expected[0], together.neutral - expected[1]];
+            assert!(errors.iter().all(|error| error.abs() < tolerance), "{together:?} is not {expected:?}");
+        }
     }
+}
+
+#[test]
+fn a_pair_whose_labels_are_close_gets_the_exact_ones() {
+    let hours = ["after sunset", "before sunrise", "by day"];
+    let pairs = Vec::from_iter(["after supper", "at six", "soon after lunch"].into_iter().flat_map(|hour| {
+        hours.map(|other| Input {
+            text: format!("The ferry left {hour}."),
+            second: Some(format!("The ferry left {other}.")),
+            reads: Some(Reads { labels: true, ..Reads::default() }),
+            ..Input::default()
+        })
+    }));
+    let [usual, exact] = [&[], EXACT].map(|settings| open_with("pair", settings).run(&pairs).unwrap());
+    let mut close = usual.iter().zip(&exact).filter(|(usual, _)| {
+        usual.labels.is_some_and(|labels| labels.entailment.max(labels.neutral).max(labels.contradiction) < 0.6)
+    });
+    assert!(close.clone().count() > 0 && close.all(|(usual, exact)| usual == exact));
+}
+
+/// An image is built on one machine, and may run on any other.
+#[test]
+fn one_built_file_serves_every_integer_kernel_with_the_same_answer_for_each_precision() {
+    let text = "The ferry left before dawn.";
+    let input = Input {
+        text: text.into(),
+        reads: reading(12, &[place::Kind::Text(span_of("ferry", text))]),
+        ..Input::default()
+    };
+    let exact = states(&open_with("masked", EXACT), input.clone());
+    let mut int8 = Vec::new();
+    for (kernel, has_int8) in
+        [("avx512-vnni", true), ("avx-vnni", true), ("avx2", false), ("neon-dot", true), ("neon", false)]
+    {
+        let settings = Settings([("head".into(), "masked".into()), ("kernel".into(), kernel.into())].into());
+        if let Err(error) = Encoder::describe(&settings) {
+            assert_mentions(&error.to_string(), &["this CPU lacks", "`auto`"]);
+            continue;
+        }
+        assert_eq!(states(&open_with("masked", &[("kernel", kernel), EXACT[0]]), input.clone()), exact);
+        let own = states(&open_with("masked", &[("kernel", kernel)]), input.clone());
+        assert_eq!(own != exact, has_int8, "{kernel}");
+        int8.extend(has_int8.then_some(own));
+    }
+    assert!(int8.iter().all(|states| states == &int8[0]));
 }
 
 fn reading(layer: u32, places: &[place::Kind]) -> Option<Reads> {
@@ -95,7 +155,7 @@ fn assert_close(a: &[f32], b: &[f32]) {
 
 #[test]
 fn the_first_variant_has_the_states_of_a_whole_pass() {
-    let (encoder, text) = (open_builtin("masked"), "Zoë’s naïve 😀 marmot slept soundly.");
+    let (encoder, text) = (open_with("masked", EXACT), "Zoë’s naïve 😀 marmot slept soundly.");
     let [before, slot, after] = ["naïve", "marmot", "soundly"].map(|word| span_of(word, text));
     for layer in [0, 3, 12] {
         let input = |word| Input {
@@ -138,7 +198,7 @@ fn outputs_depend_neither_on_the_batch_nor_on_other_variants() {
     for (input, output) in inputs.iter().zip(&together) {
         assert_eq!(&encoder.run(std::slice::from_ref(input)).unwrap()[0], output);
     }
-    assert_close(&together[0].states[0].values, &together[2].states[0].values);
+    assert_eq!(together[0], together[2]);
 }
 
 #[test]

@@ -70,14 +70,14 @@ impl Role {
 
 impl Plugin for Encoder {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        settings.allow(&["head", "kernel", "labels"])?;
+        settings.allow(&["exact", "head", "kernel", "labels"])?;
         let (capability, head) = match Role::from_settings(settings)? {
             Role::Masked => (Capability::MaskedModel, "masked"),
             Role::Pair => (Capability::PairModel, "pair"),
         };
         Ok(DescribeResponse {
             capabilities: vec![capability.into()],
-            format: format!("{FORMAT}-{head}-{}", Kernel::from_settings(settings)?.precision()),
+            format: format!("{FORMAT}-{head}-{}", Kernel::from_settings(settings)?.family()),
             files: checkpoint::FILES.map(String::from).into(),
             ..Default::default()
         })

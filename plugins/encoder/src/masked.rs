@@ -4,11 +4,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use lexent_sdk::proto::{Filler, FillersRead};
 use lexent_sdk::{Result, spelling};
-use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::kernels::buffer::Buffer;
 use crate::kernels::rows;
 use crate::model::{Linear, Norm, Shape, Weights};
+use crate::pool;
 use crate::tokenizer::Tokenizer;
 use crate::vocabulary::{Vocabulary, WordTokens};
 
@@ -45,11 +46,15 @@ impl MaskedHead {
         })
     }
 
-    /// Gives the log-probability of every token, for each row of last-layer states.
-    pub fn predict(&self, states: &Array2<f32>) -> Array2<f32> {
+    /// The number of tokens in the vocabulary.
+    pub fn tokens(&self) -> usize {
+        self.output.outputs
+    }
+
+    /// Gives a row with the log-probability of every token, for each row of last-layer states.
+    pub fn predict(&self, states: &[f32]) -> Buffer<f32> {
         let mut scores = self.output.apply(&self.norm.apply(self.transform.activate(states, rows::gelu), None));
-        let width = scores.ncols();
-        scores.as_slice_mut().expect("a product is contiguous").par_chunks_mut(width).for_each(rows::log_softmax);
+        pool::for_each(scores.chunks_mut(self.tokens()), rows::log_softmax);
         scores
     }
 

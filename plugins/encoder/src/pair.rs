@@ -2,7 +2,6 @@
 
 use lexent_sdk::proto::Probabilities;
 use lexent_sdk::{Error, Result};
-use ndarray::Array2;
 
 use crate::kernels::rows;
 use crate::model::{Activation, Linear, Shape, Weights};
@@ -63,12 +62,12 @@ impl PairHead {
     }
 
     /// Labels some pairs. `states` has a row for each: the last state of its first token.
-    pub fn classify(&self, states: &Array2<f32>) -> Vec<Probabilities> {
+    pub fn classify(&self, states: &[f32]) -> Vec<Probabilities> {
         let pooling = match self.pooling {
             Activation::Gelu => rows::gelu,
             Activation::Tanh => rows::tanh,
         };
-        let (mut logits, _) = self.output.apply(&self.transform.activate(states, pooling)).into_raw_vec_and_offset();
+        let mut logits = self.output.apply(&self.transform.activate(states, pooling));
         logits.chunks_mut(self.labels.len()).map(|logits| self.probabilities(logits)).collect()
     }
 

@@ -2,12 +2,12 @@
 
 use lexent_sdk::proto::{FillersRead, Input, Output, Reads, Span, States, Variant, variant};
 use lexent_sdk::{Error, Result};
-use ndarray::{Array2, ArrayView1, Axis, stack};
+use ndarray::{Array2, ArrayView1};
 use rayon::prelude::*;
 
 use crate::layout::{Batch, Rows};
 use crate::masked::MaskedHead;
-use crate::model::{Tap, Transformer, Weights};
+use crate::model::{Sequence, Tap, Transformer, Weights};
 use crate::pair::{Label, PairHead};
 use crate::tokenizer::Tokenizer;
 use crate::{Role, pool};
@@ -15,6 +15,9 @@ use crate::{Role, pool};
 /// The most variants in which one input may read fillers, and the most that are predicted together.
 /// A prediction has a score for every token of the vocabulary, which takes up to a megabyte.
 const MAX_PREDICTED_VARIANTS: usize = 64;
+
+/// If no label of a pair is this likely, int8's error could decide which comes first. That is about one pair in 25.
+const DECIDED_PROBABILITY: f32 = 0.6;
 
 /// A model that is loaded and ready to run.
 pub(crate) struct Runner {
@@ -53,15 +56,20 @@ impl Tapped {
         self.0[sequence].row(tap)
     }
 
-    /// A matrix with a row for each tap. There must be at least one.
-    fn matrix(&self, taps: impl Iterator<Item = TapId>) -> Array2<f32> {
-        stack(Axis(0), &Vec::from_iter(taps.map(|tap| self.state(tap)))).expect("all states have one size")
+    /// The states of some taps, one after another.
+    fn matrix(&self, taps: impl Iterator<Item = TapId>) -> Vec<f32> {
+        Vec::from_iter(taps.map(|tap| self.state(tap).to_slice().expect("a row is contiguous"))).concat()
     }
 }
 
 impl Runner {
     pub fn open(weights: &Weights, role: Role, labels: &[Label]) -> Result<Self> {
-        let tokenizer = Tokenizer::open(weights)?;
+        // Each of the two takes a good part of the time of a start.
+        let (tokenizer, transformer) = std::thread::scope(|scope| {
+            let transformer = scope.spawn(|| Transformer::open(weights));
+            (Tokenizer::open(weights), transformer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let tokenizer = tokenizer?;
         let head = match role {
             Role::Masked => Head::Masked(Box::new(MaskedHead::open(weights, &tokenizer)?)),
             Role::Pair => Head::Pair(Box::new(PairHead::open(weights, labels)?)),
@@ -70,7 +78,7 @@ impl Runner {
         Ok(Self {
             window: weights.shape.window - special_tokens,
             layers: weights.shape.layers,
-            transformer: Transformer::open(weights)?,
+            transformer: transformer?,
             tokenizer,
             head,
         })
@@ -80,7 +88,10 @@ impl Runner {
         let mut batch = Batch::new(&self.tokenizer, self.window);
         let plans = inputs.iter().map(|input| self.plan(input, &mut batch)).collect::<Result<Vec<_>>>()?;
         let sequences = batch.sequences;
-        let answer = || self.answer(&plans, &Tapped(self.transformer.read(&sequences)?));
+        let answer = || {
+            let mut outputs = self.answer(&plans, &Tapped(self.transformer.read(&sequences)?))?;
+            self.settle_close_labels(&plans, &sequences, &mut outputs).map(|()| outputs)
+        };
         // Embeddings are only looked up, and need not wait for the pool.
         if sequences.iter().all(|sequence| sequence.depth() == 0) { answer() } else { pool::run(answer) }
     }
@@ -97,7 +108,7 @@ impl Runner {
         let mut batch = Batch::new(&self.tokenizer, self.window);
         let (slots, mut sequences) = (batch.add_branched(head, &input)?.slots, batch.sequences);
         sequences[0].taps.push(Tap { layer: self.layers, rows: slots[0].range.clone() });
-        pool::run(|| Ok(head.predict(&self.transformer.read(&sequences)?[0]).into_raw_vec_and_offset().0))
+        pool::run(|| Ok(head.predict(&self.transformer.read(&sequences)?[0].row(0).to_vec()).to_vec()))
     }
 
     fn masked_head(&self) -> Result<&MaskedHead> {
@@ -178,6 +189,26 @@ impl Runner {
         Ok(outputs)
     }
 
+    /// Labels the pairs again in int16 that int8 has left in doubt. An input that reads states is left as it is, since
+    /// a trained head decides on those.
+    fn settle_close_labels(&self, plans: &[Plan], sequences: &[Sequence], outputs: &mut [Output]) -> Result<()> {
+        let Head::Pair(head) = &self.head else { return Ok(()) };
+        let close =
+            plans.iter().zip(outputs).filter(|(plan, _)| plan.states.is_empty()).filter_map(|(plan, output)| {
+                let ((sequence, _), labels) = (plan.labels?, output.labels.as_mut()?);
+                let likeliest = labels.entailment.max(labels.neutral).max(labels.contradiction);
+                (likeliest < DECIDED_PROBABILITY).then(|| (sequences[sequence].clone(), labels))
+            });
+        let (sequences, labels): (Vec<_>, Vec<_>) = close.unzip();
+        if !sequences.is_empty()
+            && let Some(tapped) = self.transformer.read_exactly(&sequences)?
+        {
+            let exact = head.classify(&Vec::from_iter(tapped.into_iter().flatten()));
+            labels.into_iter().zip(exact).for_each(|(labels, exact)| *labels = exact);
+        }
+        Ok(())
+    }
+
     /// Answers some reads of fillers with one product, since the output layer is the model's largest.
     fn fill(
         &self,
@@ -186,7 +217,7 @@ impl Runner {
         tapped: &Tapped,
     ) -> Result<()> {
         let scores = head.predict(&tapped.matrix(reads.iter().flat_map(|((_, taps), _)| taps.iter().copied())));
-        let mut rows = scores.as_slice().expect("a product is contiguous").chunks(scores.ncols());
+        let mut rows = scores.chunks(head.tokens());
         let predictions =
             Vec::from_iter(reads.iter().map(|((_, taps), _)| Vec::from_iter(rows.by_ref().take(taps.len()))));
         reads.par_iter_mut().zip(predictions).try_for_each(|(((read, _), output), predictions)| {

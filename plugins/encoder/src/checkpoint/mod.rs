@@ -1,18 +1,26 @@
 //! Reads a checkpoint as transformers saves it, and packs it under the names that `model` uses.
+//!
+//! A file for the integer kernels has the large matrices in both int16 and int8, so that it serves any CPU and either
+//! value of `exact`. The two lie apart, and only the one in use becomes resident.
 
+mod calibration;
 mod config;
 mod tensors;
 
 use std::path::Path;
 
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 use lexent_sdk::store::Writer;
 use lexent_sdk::{Error, Result, source};
-use ndarray::{Array1, Array2, Axis, concatenate, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
 
 use self::config::{Config, Family};
 use self::tensors::Tensors;
-use crate::kernels::{Kernel, attention, float, int16, rows};
-use crate::model::Shape;
+use crate::kernels::quantize::Precision;
+use crate::kernels::rotation::{self, Rotation};
+use crate::kernels::{Kernel, linear, rows};
+use crate::model::{Relative, Shape, Weights};
 use crate::tokenizer::Tokenizer;
 use crate::{FORMAT, Role};
 
@@ -35,18 +43,32 @@ pub(crate) fn pack(folder: &Path, role: Role, kernel: Kernel, output: &Path) -> 
     packer.writer.section("shape", &serde_json::to_vec(&shape).map_err(Error::fault)?)?;
     packer.embeddings(&config)?;
     for layer in 0..shape.layers {
-        packer.layer(config.family, layer)?;
+        for (name, affine) in packer.layer_matrices(config.family, layer)? {
+            packer.write_linear(&name, &affine)?;
+        }
+        packer.layer_norms_and_positions(config.family, layer)?;
     }
-    match role {
-        Role::Masked => packer.masked_head(config.family)?,
-        Role::Pair => packer.pair_head(config.family)?,
-    }
+    let decoder = match role {
+        Role::Masked => Some(packer.masked_head(config.family)?),
+        Role::Pair => packer.pair_head(config.family).map(|()| None)?,
+    };
 
     let json = source::read(&tokenizer)?;
     let parsed = Tokenizer::parse(json.as_bytes(), &shape).map_err(|problem| Error::in_file(&tokenizer, problem))?;
     packer.writer.section("tokenizer", json.as_bytes())?;
     if role == Role::Masked {
         crate::vocabulary::pack(&parsed, &mut packer.writer)?;
+    }
+
+    // The rows of a narrower model would be padded to more bytes than int16 takes.
+    if kernel.precision() != Precision::Float && shape.hidden >= rotation::BLOCK {
+        let samples = calibration::sample(Weights::new(packer.writer.written()?, kernel)?, &parsed, role)?;
+        for layer in 0..shape.layers {
+            for (name, affine) in packer.layer_matrices(config.family, layer)? {
+                packer.write_int8(&name, &affine, &samples[&name])?;
+            }
+        }
+        decoder.map_or(Ok(()), |decoder| packer.write_int8("head.output", &decoder, &samples["head.output"]))?;
     }
     packer.writer.finish()
 }
@@ -64,11 +86,11 @@ struct Packer<'a> {
 impl Packer<'_> {
     fn embeddings(&mut self, config: &Config) -> Result<()> {
         let Shape { hidden, vocabulary, window, .. } = *self.shape;
-        // Half-precision checkpoints stay so: that loses nothing, and halves the largest table.
-        let name = "embeddings.word_embeddings.weight";
-        match self.tensors.halves(name, &[vocabulary, hidden])? {
-            Some(bytes) => self.writer.section("words.f16", bytes)?,
-            None => self.floats("words.f32", &self.tensors.matrix(name, vocabulary, hidden)?)?,
+        let words = self.tensors.matrix("embeddings.word_embeddings.weight", vocabulary, hidden)?;
+        // Many checkpoints were trained in half precision. Then that loses nothing, and halves the largest table.
+        match lossless_halves(words.as_slice().expect("a tensor is contiguous")) {
+            Some(halves) => self.writer.section("words.f16", &halves)?,
+            None => self.floats("words.f32", &words)?,
         }
         if config.position_biased_input {
             let rows = config.max_position_embeddings;
@@ -82,50 +104,61 @@ impl Packer<'_> {
         self.norm("embeddings.norm", "embeddings.LayerNorm")
     }
 
-    fn layer(&mut self, family: Family, layer: usize) -> Result<()> {
-        let Shape { hidden, heads, intermediate, .. } = *self.shape;
-        let from = |name: &str| format!("encoder.layer.{layer}.{name}");
-        let to = |name: &str| format!("{layer}.{name}");
-
-        let suffix = if family == Family::Deberta { "_proj" } else { "" };
-        let read = |name: &str| self.affine(&from(&format!("attention.self.{name}{suffix}")), hidden, hidden);
-        let (query, key, value) = (read("query")?, read("key")?, read("value")?);
-        // Attention's divisor goes into the queries. DeBERTa adds up three kinds of score.
-        let terms = if family == Family::Deberta { 3 } else { 1 };
-        let divisor = ((terms * hidden / heads) as f32).sqrt();
-        let query = (query.0 / divisor, query.1 / divisor);
-        if let Some(relative) = self.shape.relative {
-            let positions = self.relative_positions(2 * relative.buckets)?;
-            self.project(&to("position_queries"), &positions, &query)?;
-            self.project(&to("position_keys"), &positions, &key)?;
-        }
-        self.write_linear(&to("query"), &query)?;
-        self.write_linear(
-            &to("key_value"),
-            &(concatenate![Axis(0), key.0, value.0], concatenate![Axis(0), key.1, value.1]),
-        )?;
-
-        self.linear(&to("mix"), &from("attention.output.dense"), hidden, hidden)?;
-        self.norm(&to("mix_norm"), &from("attention.output.LayerNorm"))?;
-        self.linear(&to("expand"), &from("intermediate.dense"), intermediate, hidden)?;
-        self.linear(&to("contract"), &from("output.dense"), hidden, intermediate)?;
-        self.norm(&to("norm"), &from("output.LayerNorm"))
+    /// The projections of a layer's queries, keys and values.
+    fn projection(&self, family: Family, layer: usize, kind: &str) -> Result<Affine> {
+        let Shape { hidden, heads, .. } = *self.shape;
+        // DeBERTa adds up three kinds of score.
+        let (suffix, terms) = if family == Family::Deberta { ("_proj", 3) } else { ("", 1) };
+        let (weights, bias) =
+            self.affine(&format!("encoder.layer.{layer}.attention.self.{kind}{suffix}"), hidden, hidden)?;
+        // Attention's divisor goes into the queries.
+        let divisor = if kind == "query" { ((terms * hidden / heads) as f32).sqrt() } else { 1.0 };
+        Ok((weights / divisor, bias / divisor))
     }
 
-    fn relative_positions(&self, count: usize) -> Result<Array2<f32>> {
-        let mut positions = self.tensors.matrix("encoder.rel_embeddings.weight", count, self.shape.hidden)?;
+    /// The linear layers of a layer, with their names in the packed file.
+    fn layer_matrices(&self, family: Family, layer: usize) -> Result<[(String, Affine); 5]> {
+        let Shape { hidden, intermediate, .. } = *self.shape;
+        let dense =
+            |name: &str, outputs, inputs| self.affine(&format!("encoder.layer.{layer}.{name}.dense"), outputs, inputs);
+        let query = self.projection(family, layer, "query")?;
+        let (key, value) = (self.projection(family, layer, "key")?, self.projection(family, layer, "value")?);
+        let matrices = [
+            ("query", query),
+            ("key_value", (concatenate![Axis(0), key.0, value.0], concatenate![Axis(0), key.1, value.1])),
+            ("mix", dense("attention.output", hidden, hidden)?),
+            ("expand", dense("intermediate", intermediate, hidden)?),
+            ("contract", dense("output", hidden, intermediate)?),
+        ];
+        Ok(matrices.map(|(name, affine)| (format!("{layer}.{name}"), affine)))
+    }
+
+    fn layer_norms_and_positions(&mut self, family: Family, layer: usize) -> Result<()> {
+        // Relative positions do not depend on the input, so they are projected here, once.
+        if let Some(relative) = self.shape.relative {
+            let positions = self.relative_positions(relative)?;
+            for (name, kind) in [("queries", "query"), ("keys", "key")] {
+                let (weights, bias) = self.projection(family, layer, kind)?;
+                let mut table = Array2::zeros((self.shape.hidden, relative.stored_columns()));
+                table.slice_mut(s![.., ..positions.nrows()]).assign(&(positions.dot(&weights.t()) + bias).t());
+                self.floats(&format!("{layer}.position_{name}"), &table)?;
+            }
+        }
+        self.norm(&format!("{layer}.mix_norm"), &format!("encoder.layer.{layer}.attention.output.LayerNorm"))?;
+        self.norm(&format!("{layer}.norm"), &format!("encoder.layer.{layer}.output.LayerNorm"))
+    }
+
+    fn relative_positions(&self, relative: Relative) -> Result<Array2<f32>> {
+        let mut positions =
+            self.tensors.matrix("encoder.rel_embeddings.weight", 2 * relative.buckets, self.shape.hidden)?;
         let (scale, bias) = self.norm_vectors("encoder.LayerNorm")?;
-        rows::layer_norm(&mut positions, None, &scale, &bias, self.shape.epsilon);
+        let values = positions.as_slice_mut().expect("a tensor is contiguous");
+        rows::layer_norm(values, None, &scale, &bias, self.shape.epsilon);
         Ok(positions)
     }
 
-    /// Relative positions do not depend on the input, so they are projected here, once.
-    fn project(&mut self, name: &str, positions: &Array2<f32>, (weights, bias): &Affine) -> Result<()> {
-        let projected = float::product(positions.view(), weights.t()) + bias;
-        self.floats(name, &attention::padded(projected.t()))
-    }
-
-    fn masked_head(&mut self, family: Family) -> Result<()> {
+    /// Gives the output layer, which is large enough to be worth int8.
+    fn masked_head(&mut self, family: Family) -> Result<Affine> {
         let Shape { hidden, vocabulary, .. } = *self.shape;
         let (head, transform, norm) = match family {
             Family::Roberta => ("lm_head", "lm_head.dense", "lm_head.layer_norm"),
@@ -141,14 +174,17 @@ impl Packer<'_> {
         self.tensors.require_head(transform, "a masked language model")?;
         self.linear("head.transform", transform, hidden, hidden)?;
         self.norm("head.norm", norm)?;
-        // Tied weights are saved once, as the word embeddings.
-        let decoder = format!("{head}.decoder.weight");
-        let decoder = if self.tensors.has(&decoder) { &decoder } else { "embeddings.word_embeddings.weight" };
-        let weights = self.tensors.matrix(decoder, vocabulary, hidden)?;
+        let mut weights = self.tensors.matrix("embeddings.word_embeddings.weight", vocabulary, hidden)?;
         // All embeddings share a large part, which would make any two words look close.
-        let words = self.tensors.matrix("embeddings.word_embeddings.weight", vocabulary, hidden)?;
-        self.writer.section("words.mean", &(words.sum_axis(Axis(0)) / vocabulary as f32).to_vec())?;
-        self.write_linear("head.output", &(weights, self.tensors.vector(&format!("{head}.bias"), vocabulary)?.into()))
+        self.writer.section("words.mean", &(weights.sum_axis(Axis(0)) / vocabulary as f32).to_vec())?;
+        // Tied weights are saved once, as the word embeddings.
+        let untied = format!("{head}.decoder.weight");
+        if self.tensors.has(&untied) {
+            weights = self.tensors.matrix(&untied, vocabulary, hidden)?;
+        }
+        let decoder = (weights, self.tensors.vector(&format!("{head}.bias"), vocabulary)?.into());
+        self.write_linear("head.output", &decoder)?;
+        Ok(decoder)
     }
 
     fn pair_head(&mut self, family: Family) -> Result<()> {
@@ -171,15 +207,29 @@ impl Packer<'_> {
     }
 
     fn write_linear(&mut self, name: &str, (weights, bias): &Affine) -> Result<()> {
-        match self.kernel {
-            Kernel::Int16(_) => {
-                let (values, scales) = int16::pack(weights.view());
-                self.writer.section(&format!("{name}.int16"), &values)?;
-                self.writer.section(&format!("{name}.scales"), &scales)?;
-            }
-            Kernel::Float => self.floats(&format!("{name}.f32"), weights)?,
+        if self.kernel.precision() == Precision::Float {
+            self.floats(&format!("{name}.f32"), weights)?;
+        } else {
+            let packed = linear::pack(Precision::Int16, weights.view(), None);
+            self.writer.section(&format!("{name}.int16"), &packed.words)?;
+            self.writer.section(&format!("{name}.scales"), &packed.scales[..bias.len()])?;
         }
         self.writer.section(&format!("{name}.bias"), &bias.to_vec())
+    }
+
+    /// Adds the int8 form of a linear layer. `sample` has some of its inputs, one after another.
+    fn write_int8(&mut self, name: &str, (weights, bias): &Affine, sample: &[f32]) -> Result<()> {
+        let sample = ArrayView2::from_shape((sample.len() / weights.ncols(), weights.ncols()), sample);
+        let rotation = Rotation::fit(sample.map_err(Error::fault)?, weights.view());
+        let packed = linear::pack(Precision::Int8, weights.view(), Some(&rotation));
+        self.writer.section(&format!("{name}.int8"), &packed.words)?;
+        let vectors = [
+            ("scales", &packed.scales),
+            ("bias", &(rotation.centre_outputs(weights.view()) + bias).to_vec()),
+            ("centres", &rotation.centres),
+            ("factors", &rotation.factors),
+        ];
+        vectors.iter().try_for_each(|(part, values)| self.writer.section(&format!("{name}.int8.{part}"), values))
     }
 
     fn norm_vectors(&self, name: &str) -> Result<(Vec<f32>, Vec<f32>)> {
@@ -198,4 +248,16 @@ impl Packer<'_> {
     fn floats(&mut self, name: &str, matrix: &Array2<f32>) -> Result<()> {
         self.writer.section(name, matrix.as_standard_layout().as_slice().expect("the layout is standard"))
     }
+}
+
+/// Some values in half precision, if they all have no more than that.
+fn lossless_halves(values: &[f32]) -> Option<Vec<f16>> {
+    const VALUES_AT_ONCE: usize = 4096;
+    let mut halves = vec![f16::ZERO; values.len()];
+    let mut chunks = halves.chunks_mut(VALUES_AT_ONCE).zip(values.chunks(VALUES_AT_ONCE));
+    let is_lossless = chunks.all(|(halves, values)| {
+        halves.convert_from_f32_slice(values);
+        halves.to_f32_vec() == values
+    });
+    is_lossless.then_some(halves)
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 use lexent_sdk::{Error, Result};
 use memmap2::Mmap;
@@ -56,16 +57,12 @@ impl Tensors {
         Array2::from_shape_vec((rows, columns), self.floats(name, &[rows, columns])?).map_err(Error::fault)
     }
 
-    /// The bytes of a tensor, if it is in half precision.
-    pub fn halves(&self, name: &str, shape: &[usize]) -> Result<Option<&[u8]>> {
-        let (dtype, bytes) = self.raw(name, shape)?;
-        Ok((dtype == Dtype::F16).then_some(bytes))
-    }
-
     fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
         let values: Vec<f32> = match self.raw(name, shape)? {
             (Dtype::F32, bytes) => bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect(),
-            (Dtype::F16, bytes) => bytes.as_chunks().0.iter().map(|&value| f16::from_le_bytes(value).into()).collect(),
+            (Dtype::F16, bytes) => {
+                Vec::from_iter(bytes.as_chunks().0.iter().map(|&value| f16::from_le_bytes(value))).to_f32_vec()
+            }
             (Dtype::BF16, bytes) => {
                 bytes.as_chunks().0.iter().map(|&value| bf16::from_le_bytes(value).into()).collect()
             }

@@ -1,146 +1,257 @@
-//! The f32 arithmetic of one attention head. Its matrices are so small that a general routine would spend
-//! as long packing them as multiplying.
+//! The arithmetic of one attention head in one sequence.
+//!
+//! A query's result depends only on the keys that it sees and on their order, to the bit. So the branches of a sequence
+//! do not affect one another, even through rounding.
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2};
-use rten_simd::ops::{BitOps, NumOps};
-use rten_simd::{Isa, SimdOp, SimdUnaryOp};
+use bytemuck::{cast_slice, cast_slice_mut};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis};
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
+use rten_simd::{Isa, Simd, SimdOp, SimdUnaryOp};
 use rten_vecmath::Exp;
 
-/// The rows of one tile. With two vectors of columns, its sums fit the sixteen registers of AVX2.
-const TILE_ROWS: usize = 6;
+use super::buffer::Buffer;
+use super::pack::{PANEL, Packed, STRIP};
+use super::relative::Positions;
+use super::tile::{TILE_ROWS, Tile};
+use super::{Kernel, quantize};
 
-/// Two of the widest vectors. The right operand of a product has a multiple of this many columns.
-pub(crate) const LANES: usize = 32;
+/// Which keys each token of a sequence sees.
+pub(crate) struct Mask {
+    /// For each token, a bit for each key, by strips.
+    bits: Vec<u16>,
+    strips: usize,
+}
 
-/// Copies a matrix, with zeros up to a multiple of [`LANES`] columns.
-pub(crate) fn padded(matrix: ArrayView2<f32>) -> Array2<f32> {
-    let width = matrix.ncols().next_multiple_of(LANES);
-    let mut values = vec![0.0; matrix.nrows() * width];
-    for (row, own) in values.chunks_exact_mut(width).zip(matrix.rows()) {
-        match own.as_slice() {
-            Some(own) => row[..own.len()].copy_from_slice(own),
-            None => (0..own.len()).zip(row).for_each(|(column, value)| *value = own[column]),
+impl Mask {
+    pub fn new<T: Copy>(tokens: &[T], sees: impl Fn(T, T) -> bool) -> Self {
+        let strip = |query, keys: &[T]| keys.iter().rfold(0, |bits, &key| bits << 1 | u16::from(sees(query, key)));
+        let bits = tokens.iter().flat_map(|&query| tokens.chunks(STRIP).map(move |keys| strip(query, keys)));
+        Self { bits: bits.collect(), strips: tokens.len().div_ceil(STRIP) }
+    }
+
+    /// The mask of tokens that all see one another.
+    pub fn full(tokens: usize) -> Self {
+        let row = (0..tokens).step_by(STRIP).map(|first| u16::MAX >> (first + STRIP).saturating_sub(tokens));
+        Self { bits: Vec::from_iter(row).repeat(tokens), strips: tokens.div_ceil(STRIP) }
+    }
+
+    fn row(&self, query: usize) -> &[u16] {
+        &self.bits[query * self.strips..][..self.strips]
+    }
+
+    /// Lists the stretches of keys, in whole strips, that any of some queries sees.
+    fn seen(&self, queries: Range<usize>, runs: &mut Vec<Range<usize>>) {
+        runs.clear();
+        for strip in (0..self.strips).filter(|&strip| queries.clone().any(|query| self.row(query)[strip] != 0)) {
+            match runs.last_mut() {
+                Some(run) if run.end == strip * STRIP => run.end += STRIP,
+                _ => runs.push(strip * STRIP..(strip + 1) * STRIP),
+            }
         }
     }
-    Array2::from_shape_vec((matrix.nrows(), width), values).expect("the values have that shape")
 }
 
-/// Computes `a · b`. For each range of rows, `wanted` names the columns that are needed; others may be skipped.
-/// Rows are contiguous in both operands.
-pub(crate) fn product(
-    a: ArrayView2<f32>,
-    b: ArrayView2<f32>,
-    wanted: impl Fn(Range<usize>) -> Range<usize>,
-) -> Array2<f32> {
-    let mut output = Array2::zeros((a.nrows(), b.ncols()));
-    Product { a, b, wanted, output: output.as_slice_mut().expect("a new array is contiguous") }.dispatch();
-    output
+/// The operands of a head. Each matrix has a contiguous row for each token.
+pub(crate) struct Head<'a> {
+    pub queries: ArrayView2<'a, f32>,
+    /// The place in the sequence of the first query.
+    pub first_query: usize,
+    pub keys: ArrayView2<'a, f32>,
+    pub values: ArrayView2<'a, f32>,
+    pub mask: &'a Mask,
+    pub positions: Option<&'a Positions>,
 }
 
-struct Product<'a, 'b, 'c, F> {
-    a: ArrayView2<'a, f32>,
-    b: ArrayView2<'b, f32>,
-    wanted: F,
-    output: &'c mut [f32],
-}
+impl Head<'_> {
+    /// Writes each query's weighted mean of the values. `kernel` computes the scores, and must be an exact one.
+    pub fn attend(&self, kernel: Kernel, mut output: ArrayViewMut2<f32>) {
+        let (precision, (count, depth)) = (kernel.precision(), self.keys.dim());
+        let (steps, width) = (precision.steps(depth), count.next_multiple_of(STRIP));
+        // A panel may start at the last strip.
+        let padded = width + PANEL - STRIP;
+        let keys = Packed::new(precision, (padded, depth), self.keys.outer_iter().map(contiguous), Buffer::temporary);
+        let values = pack_values(self.values, width);
+        let places = self.first_query..self.first_query + self.queries.nrows();
+        let relative = self.positions.map(|positions| (positions, positions.score_keys(&keys, count, places)));
 
-impl<F: Fn(Range<usize>) -> Range<usize>> SimdOp for Product<'_, '_, '_, F> {
-    type Output = ();
-
-    #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) {
-        let (ops, (rows, depth), width) = (isa.f32(), self.a.dim(), self.b.ncols());
-        let b = Vec::from_iter(self.b.rows().into_iter().map(|row| row.to_slice().expect("a row is contiguous")));
-        for first in (0..rows).step_by(TILE_ROWS) {
-            let height = TILE_ROWS.min(rows - first);
-            // A tile that is too short repeats its last row, and does not store the repeats.
-            let a: [&[f32]; TILE_ROWS] = std::array::from_fn(|row| {
-                &self.a.row(first + row.min(height - 1)).to_slice().expect("a row is contiguous")[..depth]
-            });
-            let (columns, step) = ((self.wanted)(first..first + height), 2 * ops.len());
-            for column in (columns.start / step * step..columns.end).step_by(step) {
-                let mut sums = [[ops.zero(); 2]; TILE_ROWS];
-                for (k, b) in b[..depth].iter().enumerate() {
-                    let b = ops.load_many::<2>(&b[column..]);
-                    for (sums, a) in sums.iter_mut().zip(a) {
-                        let a = ops.splat(a[k]);
-                        *sums = [ops.mul_add(a, b[0], sums[0]), ops.mul_add(a, b[1], sums[1])];
-                    }
+        let (query_stride, weight_stride) = (quantize::stride(steps), quantize::stride(width));
+        let mut queries = Buffer::<u32>::temporary(TILE_ROWS * query_stride);
+        let mut scores = Buffer::<f32>::temporary(TILE_ROWS * padded);
+        let mut weights = Buffer::<u32>::temporary(TILE_ROWS * weight_stride);
+        let (mut mixed, mut runs) = (Buffer::<f32>::temporary(TILE_ROWS * PANEL), Vec::new());
+        let tiles =
+            self.queries.axis_chunks_iter(Axis(0), TILE_ROWS).zip(output.axis_chunks_iter_mut(Axis(0), TILE_ROWS));
+        for ((tile, mut output), index) in tiles.zip((0..).step_by(TILE_ROWS)) {
+            let (place, height) = (self.first_query + index, tile.nrows());
+            for (query, row) in tile.outer_iter().zip(queries.chunks_mut(query_stride)) {
+                precision.quantize(contiguous(query), row);
+            }
+            let queries = &queries[..height * query_stride];
+            self.mask.seen(place..place + height, &mut runs);
+            for run in &runs {
+                for first in run.clone().step_by(PANEL) {
+                    kernel.multiply(Tile::new(queries, keys.panel(first), &mut scores[first..], padded));
                 }
-                for (row, sums) in sums.into_iter().enumerate().take(height) {
-                    let output = &mut self.output[(first + row) * width + column..];
-                    ops.store(sums[0], output);
-                    ops.store(sums[1], &mut output[ops.len()..]);
+                if let Some((positions, of_keys)) = &relative {
+                    positions.add_scores((queries, index, place), (of_keys, run.clone()), &mut scores, padded);
+                }
+            }
+
+            let weights = &mut weights[..height * weight_stride];
+            for ((scores, row), query) in scores.chunks_mut(padded).zip(weights.chunks_mut(weight_stride)).zip(place..)
+            {
+                let seen = self.mask.row(query);
+                let sum = Softmax { scores, seen, runs: &runs, weights: cast_slice_mut(row) }.dispatch();
+                quantize::set_scale(row, width, sum.recip());
+            }
+            for first in (0..depth).step_by(PANEL) {
+                let tile = Tile::new(weights, values.panel(first), &mut mixed, PANEL);
+                Kernel::Float.multiply(Tile { only: Some(&runs), ..tile });
+                for (row, mixed) in output.outer_iter_mut().zip(mixed.chunks(PANEL)) {
+                    let row = &mut row.into_slice().expect("a row is contiguous")[first..depth.min(first + PANEL)];
+                    row.copy_from_slice(&mixed[..row.len()]);
                 }
             }
         }
     }
 }
 
-/// Replaces the first `length` scores of each padded row by their softmax.
-pub(crate) fn softmax(scores: &mut Array2<f32>, length: usize) {
-    let width = scores.ncols();
-    Softmax { scores: scores.as_slice_mut().expect("the scores are contiguous"), width, length }.dispatch();
+fn contiguous(row: ArrayView1<'_, f32>) -> &[f32] {
+    row.to_slice().expect("a row is contiguous")
 }
 
+/// Packs the values in f32, with a step for each key, and zeros up to `steps`.
+fn pack_values(values: ArrayView2<f32>, steps: usize) -> Packed<Buffer<u32>> {
+    let columns = values.ncols().next_multiple_of(PANEL);
+    let mut words = Buffer::temporary(columns * steps);
+    words.fill(0);
+    let lines = words.as_chunks_mut::<STRIP>().0;
+    for (step, row) in values.outer_iter().enumerate() {
+        let (strips, rest) = cast_slice(contiguous(row)).as_chunks();
+        strips.iter().enumerate().for_each(|(strip, &words)| lines[strip * steps + step] = words);
+        if !rest.is_empty() {
+            lines[strips.len() * steps + step][..rest.len()].copy_from_slice(rest);
+        }
+    }
+    Packed { words, scales: vec![1.0; columns], steps, groups: 1 }
+}
+
+/// Turns a query's scores into weights, and gives the sum by which those are still to be divided.
 struct Softmax<'a> {
     scores: &'a mut [f32],
-    width: usize,
-    length: usize,
+    /// The query's row of the mask.
+    seen: &'a [u16],
+    runs: &'a [Range<usize>],
+    weights: &'a mut [f32],
 }
 
 /// A score this far under the highest has no weight, and its exponential is not yet a slow subnormal number.
 const NEGLIGIBLE: f32 = -60.0;
 
+/// Weights are summed as multiples of its inverse, since a sum of integers does not depend on which lane each key has.
+/// A lane then has room for 4,096 keys.
+const WEIGHT_LEVELS: f32 = (1 << 20) as f32;
+
 impl SimdOp for Softmax<'_> {
-    type Output = ();
+    type Output = f32;
 
     #[inline(always)]
-    fn eval<I: Isa>(self, isa: I) {
-        let ops = isa.f32();
-        for row in self.scores.chunks_exact_mut(self.width) {
-            row[self.length..].fill(f32::MIN);
-            let mut highest = ops.splat(f32::MIN);
-            for scores in row.chunks_exact(ops.len()) {
-                highest = ops.max(highest, ops.load(scores));
-            }
-            let (highest, mut sum) = (ops.fold_splat(highest, f32::MIN, f32::max), ops.zero());
-            for scores in row.chunks_exact_mut(ops.len()) {
-                let gap = ops.sub(ops.load(scores), highest);
-                let weights = Exp::apply(isa, ops.max(gap, ops.splat(NEGLIGIBLE)));
-                let weights = ops.select(ops.zero(), weights, ops.lt(gap, ops.splat(NEGLIGIBLE)));
-                sum = ops.add(sum, weights);
-                ops.store(weights, scores);
-            }
-            let scale = ops.splat(ops.sum(sum).recip());
-            for scores in row.chunks_exact_mut(ops.len()) {
-                ops.store(ops.mul(ops.load(scores), scale), scores);
+    fn eval<I: Isa>(self, isa: I) -> f32 {
+        let (ops, integers) = (isa.f32(), isa.i32());
+        let bits: [i32; STRIP] = std::array::from_fn(|key| 1 << key);
+        let mut highest = ops.splat(f32::MIN);
+        for run in self.runs {
+            let strips = self.scores[run.clone()].as_chunks_mut::<STRIP>().0;
+            for (strip, &seen) in strips.iter_mut().zip(&self.seen[run.start / STRIP..]) {
+                for (scores, bits) in strip.chunks_exact_mut(ops.len()).zip(bits.chunks_exact(ops.len())) {
+                    let bits = integers.and(integers.load(bits), integers.splat(seen.into()));
+                    let masked = ops.select(ops.splat(f32::MIN), ops.load(scores), integers.eq(bits, integers.zero()));
+                    highest = ops.max(highest, masked);
+                    ops.store(masked, scores);
+                }
             }
         }
+        let (highest, mut sums) = (ops.splat(largest(highest.to_array().as_ref())), integers.zero());
+        for run in self.runs {
+            let weights = self.weights[run.clone()].chunks_exact_mut(ops.len());
+            for (scores, weights) in self.scores[run.clone()].chunks_exact(ops.len()).zip(weights) {
+                let gap = ops.sub(ops.load(scores), highest);
+                let weight = Exp::apply(isa, ops.max(gap, ops.splat(NEGLIGIBLE)));
+                let weight = ops.select(ops.zero(), weight, ops.lt(gap, ops.splat(NEGLIGIBLE)));
+                sums = integers.add(sums, ops.to_int_round(ops.mul(weight, ops.splat(WEIGHT_LEVELS))));
+                ops.store(weight, weights);
+            }
+        }
+        sums.to_array().into_iter().map(|sum| u64::from(sum as u32)).sum::<u64>() as f32 / WEIGHT_LEVELS
     }
+}
+
+/// The largest of some values. They are compared as integers in the same order, which the compiler vectorises.
+#[inline(always)]
+fn largest(values: &[f32]) -> f32 {
+    let flip_negative = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let largest = values.iter().fold(i32::MIN, |largest, value| largest.max(flip_negative(value.to_bits() as i32)));
+    f32::from_bits(flip_negative(largest) as u32)
 }
 
 #[cfg(test)]
 mod tests {
-    use ndarray::s;
+    use ndarray::{Array1, Array2, s};
 
+    use super::super::relative::MARGIN;
     use super::*;
 
-    #[test]
-    fn products_and_softmax_match_plain_loops_at_odd_sizes() {
-        for (rows, depth, columns) in [(1, 1, 1), (7, 33, 17), (13, 4, 67)] {
-            let a = Array2::from_shape_fn((rows, depth), |(i, k)| ((i * 7 + k * 3) % 11) as f32 - 5.0);
-            let b = Array2::from_shape_fn((columns, depth), |(j, k)| ((j * 5 + k) % 7) as f32 - 3.0);
-            let mut scores = product(a.view(), padded(b.t()).view(), |_| 0..columns);
-            let expected = a.dot(&b.t());
-            assert_eq!(scores.slice(s![.., ..columns]), expected);
+    /// A trunk of 20 tokens, and then branches of three.
+    fn sees(query: usize, key: usize) -> bool {
+        key < 20 || query >= 20 && (query - 20) / 3 == (key - 20) / 3
+    }
 
-            softmax(&mut scores, columns);
-            for (actual, expected) in scores.rows().into_iter().zip(expected.rows()) {
-                let weights = expected.mapv(|score| f64::from(score).exp());
-                assert!(actual.iter().zip(&weights / weights.sum()).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-5));
+    #[test]
+    fn a_head_matches_a_plain_loop_at_odd_sizes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let cases = [(1, 1, 0..1), (7, 33, 0..7), (67, 64, 0..67), (150, 70, 40..141), (129, 4, 128..129)];
+        for ((count, depth, places), variant) in
+            cases.into_iter().flat_map(|case| [0, 1, 2, 3].map(|n| (case.clone(), n)))
+        {
+            let (has_branches, has_positions) = (variant & 1 != 0, variant & 2 != 0);
+            let [queries, keys, values, position_queries, position_keys] = [count, count, count, 81, 81]
+                .map(|rows| Array2::from_shape_fn((rows, depth), |_| random.f32() * 2.0 - 1.0));
+            // Far distances share buckets. The window is as short as it may be.
+            let bucket = |distance: isize| (distance.clamp(-20, 20) + (distance / 5).clamp(-20, 20) + 40) as usize;
+            let reach = (count - 1 + MARGIN) as isize;
+            let buckets = Vec::from_iter((-reach..=reach).map(|distance| bucket(distance) as u16));
+
+            let expected = Vec::from_iter(places.clone().map(|query| {
+                let weights = Array1::from_shape_fn(count, |key| {
+                    let bucket = bucket(query as isize - key as isize);
+                    let mut score = queries.row(query).dot(&keys.row(key));
+                    if has_positions {
+                        score += queries.row(query).dot(&position_keys.row(bucket));
+                        score += keys.row(key).dot(&position_queries.row(bucket));
+                    }
+                    if has_branches && !sees(query, key) { 0.0 } else { score.exp() }
+                });
+                weights.dot(&values) / weights.sum()
+            }));
+
+            let mask = if has_branches { Mask::new(&Vec::from_iter(0..count), sees) } else { Mask::full(count) };
+            for kernel in Kernel::available().map(|(_, kernel)| kernel.exact()) {
+                let positions = Positions::new(kernel, position_queries.view(), position_keys.view(), buckets.clone());
+                let head = Head {
+                    queries: queries.slice(s![places.clone(), ..]),
+                    first_query: places.start,
+                    keys: keys.view(),
+                    values: values.view(),
+                    mask: &mask,
+                    positions: has_positions.then_some(&positions),
+                };
+                let mut output = Array2::zeros((places.len(), depth));
+                head.attend(kernel, output.view_mut());
+                for (actual, expected) in output.outer_iter().zip(&expected) {
+                    assert!((&actual - expected).iter().all(|error| error.abs() < 2e-3), "{actual} is not {expected}");
+                }
             }
         }
     }

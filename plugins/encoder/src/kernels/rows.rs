@@ -1,13 +1,14 @@
 //! The vectorised steps that treat each row of a matrix alone.
 
-use ndarray::Array2;
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_vecmath::{Gelu, LogSoftmax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, LogSoftmax, Softmax};
 
+use super::quantize::sum_of;
+use super::vectorized;
 use crate::pool;
 
 /// Fewer rows than this are not worth handing to another thread.
-pub(super) const ROWS_PER_UNIT: usize = 16;
+pub(super) const ROWS_PER_UNIT: usize = 8;
 
 pub(crate) fn gelu(values: &mut [f32]) {
     Gelu {}.map_mut(values);
@@ -18,31 +19,24 @@ pub(crate) fn tanh(values: &mut [f32]) {
 }
 
 /// Applies layer normalisation to each row, after adding `residual` if there is one.
-pub(crate) fn layer_norm(
-    matrix: &mut Array2<f32>,
-    residual: Option<&Array2<f32>>,
-    scale: &[f32],
-    bias: &[f32],
-    epsilon: f32,
-) {
-    let width = matrix.ncols();
-    let blocks = matrix.as_slice_mut().expect("activations are contiguous").chunks_mut(ROWS_PER_UNIT * width);
-    let residual = residual.map_or(&[][..], |residual| residual.as_slice().expect("activations are contiguous"));
-    pool::for_each(blocks.enumerate(), |(index, block)| {
-        let residual = residual.get(index * ROWS_PER_UNIT * width..).unwrap_or_default();
-        block.iter_mut().zip(residual).for_each(|(value, residual)| *value += residual);
-        for row in block.chunks_mut(width) {
-            let mean = Sum::new(row).dispatch() / row.len() as f32;
-            let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
-            let options = NormalizeOptions {
-                pre_scale_bias: mean,
-                scale: (variance + epsilon).sqrt().recip(),
-                element_scale: Some(scale),
-                bias: 0.0,
-                element_bias: Some(bias),
-            };
-            Normalize::new_mut(row, options).dispatch();
-        }
+pub(crate) fn layer_norm(matrix: &mut [f32], residual: Option<&[f32]>, scale: &[f32], bias: &[f32], epsilon: f32) {
+    let width = scale.len();
+    pool::for_each(matrix.chunks_mut(ROWS_PER_UNIT * width).enumerate(), |(index, block)| {
+        let mut residuals = residual.map_or(&[][..], |rows| &rows[index * ROWS_PER_UNIT * width..]).chunks(width);
+        vectorized(
+            #[inline(always)]
+            || {
+                for row in block.chunks_mut(width) {
+                    row.iter_mut().zip(residuals.next().unwrap_or_default()).for_each(|(value, other)| *value += other);
+                    let mean = sum_of(row, |value| value) / width as f32;
+                    let variance = sum_of(row, |value| (value - mean) * (value - mean)) / width as f32;
+                    let factor = (variance + epsilon).sqrt().recip();
+                    for ((value, scale), bias) in row.iter_mut().zip(scale).zip(bias) {
+                        *value = (*value - mean) * factor * scale + bias;
+                    }
+                }
+            },
+        );
     });
 }
 

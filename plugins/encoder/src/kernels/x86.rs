@@ -1,134 +1,117 @@
-//! The int16 kernels for x86-64: `vpdpwssd` on AVX-512 VNNI, and `vpmaddwd` on AVX2.
+//! The integer instructions of x86-64: `vpdpbusd` and `vpdpwssd` with VNNI, and `vpmaddwd` on AVX2.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::mem::transmute;
 
-use super::int16::{PANEL, STRIP, Tile};
+use rten_simd::Isa as FloatIsa;
+use rten_simd::isa::{Avx2Isa, Avx512Isa};
+use rten_simd::ops::ToFloat;
 
-/// The values of one strip at two steps of depth: one cache line.
-const LINE: usize = 2 * STRIP;
+use super::quantize::Precision;
+use super::tile::{Dot, Tile, Words};
 
 /// An instruction set. A value exists only once the CPU is known to have it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub(crate) struct Isa(Level);
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 enum Level {
-    Avx2,
-    Vnni,
+    Avx512Vnni(Avx512Isa),
+    AvxVnni(Avx2Isa),
+    Avx2(Avx2Isa),
 }
 
 impl Isa {
-    pub fn vnni() -> Option<Self> {
-        (is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni")).then_some(Self(Level::Vnni))
+    pub(super) fn named(name: &str) -> Option<Self> {
+        let level = match name {
+            "avx512-vnni" if is_x86_feature_detected!("avx512vnni") => Level::Avx512Vnni(Avx512Isa::new()?),
+            "avx-vnni" if is_x86_feature_detected!("avxvnni") => Level::AvxVnni(Avx2Isa::new()?),
+            "avx2" => Level::Avx2(Avx2Isa::new()?),
+            _ => return None,
+        };
+        Some(Self(level))
     }
 
-    pub fn avx2() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then_some(Self(Level::Avx2))
+    /// AVX2 needs as many instructions for int8 as for int16, if no sum is to saturate.
+    pub(super) fn has_int8(self) -> bool {
+        !matches!(self.0, Level::Avx2(_))
     }
 
-    /// Writes the dot products of one to six rows with the columns of a panel. Meanwhile it fetches
-    /// `ahead` into the cache.
-    pub(super) fn multiply(self, rows: &[i16], panel: &[i16], ahead: &[i16], tile: &mut Tile) {
-        match rows.len() / (panel.len() / PANEL) {
-            1 => self.multiply_rows::<1>(rows, panel, ahead, tile),
-            2 => self.multiply_rows::<2>(rows, panel, ahead, tile),
-            3 => self.multiply_rows::<3>(rows, panel, ahead, tile),
-            4 => self.multiply_rows::<4>(rows, panel, ahead, tile),
-            5 => self.multiply_rows::<5>(rows, panel, ahead, tile),
-            _ => self.multiply_rows::<6>(rows, panel, ahead, tile),
-        }
-    }
-
-    fn multiply_rows<const ROWS: usize>(self, rows: &[i16], panel: &[i16], ahead: &[i16], tile: &mut Tile) {
-        let depth = panel.len() / PANEL;
-        assert!(depth.is_multiple_of(2) && rows.len() == ROWS * depth);
-        // SAFETY: `self` proves that the CPU has the instructions, and the sizes are checked above.
-        unsafe {
-            match self.0 {
-                Level::Avx2 => multiply_avx2::<ROWS>(rows, panel, ahead, depth, tile),
-                Level::Vnni => multiply_vnni::<ROWS>(rows, panel, ahead, depth, tile),
-            }
-        }
-    }
-
-    /// Runs plain code, compiled for this instruction set's wide registers.
-    #[inline(always)]
-    pub(super) fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
-        #[target_feature(enable = "avx2")]
-        fn avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        #[target_feature(enable = "avx512bw")]
-        fn avx512<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
+    pub(super) fn multiply_int8(self, tile: Tile) {
         // SAFETY: `self` proves that the CPU has the instructions.
         unsafe {
             match self.0 {
-                Level::Avx2 => avx2(work),
-                Level::Vnni => avx512(work),
+                Level::Avx512Vnni(isa) => int8_avx512(isa, tile),
+                Level::AvxVnni(isa) => int8_avx(isa, tile),
+                Level::Avx2(_) => unreachable!("AVX2 has no int8 kernel"),
+            }
+        }
+    }
+
+    pub(super) fn multiply_int16(self, tile: Tile) {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            match self.0 {
+                Level::Avx512Vnni(isa) => int16_avx512(isa, tile),
+                Level::AvxVnni(isa) => int16_avx(isa, tile),
+                Level::Avx2(isa) => int16_avx2(isa, tile),
             }
         }
     }
 }
 
-/// # Safety
-///
-/// `depth` is even, `rows` has `ROWS * depth` values and `panel` has `PANEL * depth`.
-#[target_feature(enable = "avx512bw,avx512vnni")]
-unsafe fn multiply_vnni<const ROWS: usize>(rows: &[i16], panel: &[i16], ahead: &[i16], depth: usize, tile: &mut Tile) {
-    let mut sums = [[_mm512_setzero_si512(); PANEL / STRIP]; ROWS];
-    let stride = ahead.len().div_ceil(depth / 2);
-    for step in 0..depth / 2 {
-        for line in (0..stride).step_by(LINE) {
-            _mm_prefetch::<_MM_HINT_T1>(ahead.as_ptr().wrapping_add(step * stride + line).cast());
-        }
-        let mut weights = [_mm512_setzero_si512(); PANEL / STRIP];
-        for (strip, weights) in weights.iter_mut().enumerate() {
-            let line = panel.as_ptr().wrapping_add(strip * STRIP * depth + step * LINE);
-            // SAFETY: A strip has `depth / 2` lines.
-            *weights = unsafe { _mm512_loadu_si512(line.cast()) };
-        }
-        for (row, sums) in sums.iter_mut().enumerate() {
-            // SAFETY: A row has `depth / 2` pairs.
-            let pair = unsafe { rows.as_ptr().add(row * depth + 2 * step).cast::<i32>().read_unaligned() };
-            let pair = _mm512_set1_epi32(pair);
-            for (sum, weights) in sums.iter_mut().zip(weights) {
-                *sum = _mm512_dpwssd_epi32(*sum, pair, weights);
-            }
-        }
-    }
-    for (tile, sums) in tile.iter_mut().zip(sums) {
-        *tile = bytemuck::cast(sums);
-    }
-}
+/// Defines a function that computes a tile, `$vectors` registers of columns at a time, with `$add` as its [`Dot::add`].
+macro_rules! kernel {
+    ($name:ident, $precision:ident, $features:literal, $isa:ty, $vectors:literal * $register:ty, $add:expr) => {
+        #[target_feature(enable = $features)]
+        fn $name(isa: $isa, tile: Tile) {
+            #[derive(Clone, Copy)]
+            struct Instructions($isa);
 
-/// # Safety
-///
-/// As for [`multiply_vnni`].
-#[target_feature(enable = "avx2")]
-unsafe fn multiply_avx2<const ROWS: usize>(rows: &[i16], panel: &[i16], ahead: &[i16], depth: usize, tile: &mut Tile) {
-    let stride = ahead.len().div_ceil(PANEL / STRIP * depth / 2);
-    // Sixteen registers hold the sums of one strip only.
-    for strip in 0..PANEL / STRIP {
-        let mut sums = [[_mm256_setzero_si256(); 2]; ROWS];
-        for step in 0..depth / 2 {
-            let line = panel.as_ptr().wrapping_add(strip * STRIP * depth + step * LINE);
-            _mm_prefetch::<_MM_HINT_T1>(ahead.as_ptr().wrapping_add((strip * depth / 2 + step) * stride).cast());
-            // SAFETY: A strip has `depth / 2` lines.
-            let weights = unsafe { line.cast::<[__m256i; 2]>().read_unaligned() };
-            for (row, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: A row has `depth / 2` pairs.
-                let pair = unsafe { rows.as_ptr().add(row * depth + 2 * step).cast::<i32>().read_unaligned() };
-                let pair = _mm256_set1_epi32(pair);
-                for (sum, weights) in sums.iter_mut().zip(weights) {
-                    *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(pair, weights));
+            impl Dot for Instructions {
+                const PRECISION: Precision = Precision::$precision;
+                type Isa = $isa;
+                type Sums = Words<Self>;
+
+                #[inline(always)]
+                fn isa(self) -> $isa {
+                    self.0
+                }
+
+                #[inline(always)]
+                fn start(self, offset: i32) -> Self::Sums {
+                    self.splat(offset as u32)
+                }
+
+                #[inline(always)]
+                fn add(self, sums: Self::Sums, row: Words<Self>, columns: Words<Self>) -> Self::Sums {
+                    // SAFETY: The type is private to a function that has the features. Its vectors wrap such registers.
+                    unsafe {
+                        let [sums, row, columns] = transmute::<[Words<Self>; 3], [$register; 3]>([sums, row, columns]);
+                        transmute::<$register, Words<Self>>($add(sums, columns, row))
+                    }
+                }
+
+                #[inline(always)]
+                fn to_floats(self, sums: Self::Sums) -> <$isa as FloatIsa>::F32 {
+                    self.0.i32().to_float(sums)
                 }
             }
+
+            tile.multiply::<_, $vectors>(Instructions(isa));
         }
-        for (tile, sums) in tile.iter_mut().zip(sums) {
-            tile[strip * STRIP..][..STRIP].copy_from_slice(bytemuck::cast_slice(&sums));
-        }
-    }
+    };
+}
+
+kernel!(int8_avx512, Int8, "avx512vnni,avx512vl,avx512bw,avx512dq", Avx512Isa, 4 * __m512i, _mm512_dpbusd_epi32);
+kernel!(int16_avx512, Int16, "avx512vnni,avx512vl,avx512bw,avx512dq", Avx512Isa, 4 * __m512i, _mm512_dpwssd_epi32);
+kernel!(int8_avx, Int8, "avxvnni,fma", Avx2Isa, 2 * __m256i, _mm256_dpbusd_avx_epi32);
+kernel!(int16_avx, Int16, "avxvnni,fma", Avx2Isa, 2 * __m256i, _mm256_dpwssd_avx_epi32);
+kernel!(int16_avx2, Int16, "avx2,fma", Avx2Isa, 2 * __m256i, add_pairs);
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn add_pairs(sums: __m256i, a: __m256i, b: __m256i) -> __m256i {
+    _mm256_add_epi32(sums, _mm256_madd_epi16(a, b))
 }

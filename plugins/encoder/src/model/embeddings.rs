@@ -4,15 +4,16 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use lexent_sdk::Result;
 use lexent_sdk::store::Section;
-use ndarray::{Array1, Array2, aview1};
+use ndarray::{Array1, aview_mut1, aview1};
 
 use super::{Norm, Sequence, Shape, Token, Weights};
+use crate::kernels::buffer::Buffer;
 
 pub(crate) struct Embeddings {
     hidden: usize,
     words: Words,
     /// The mean of the token embeddings, which only a masked model stores.
-    mean: Option<Section<f32>>,
+    mean: Option<Vec<f32>>,
     positions: Option<Section<f32>>,
     segments: Option<Section<f32>>,
     norm: Norm,
@@ -33,7 +34,7 @@ impl Embeddings {
         Ok(Self {
             hidden: *hidden,
             words,
-            mean: store.has("words.mean").then(|| weights.values("words.mean", *hidden)).transpose()?,
+            mean: store.has("words.mean").then(|| weights.vector("words.mean", *hidden)).transpose()?,
             positions: store.has("positions").then(|| weights.values("positions", window * hidden)).transpose()?,
             segments: store.has("segments").then(|| store.section("segments")).transpose()?,
             norm: weights.norm("embeddings.norm")?,
@@ -57,10 +58,12 @@ impl Embeddings {
         }
     }
 
-    pub(super) fn embed(&self, sequences: &[&Sequence]) -> Result<Array2<f32>> {
+    pub(super) fn embed(&self, sequences: &[&Sequence]) -> Result<Buffer<f32>> {
         let tokens = sequences.iter().flat_map(|sequence| &sequence.tokens);
-        let mut states = Array2::zeros((tokens.clone().count(), self.hidden));
-        for (mut state, &Token { id, segment, position, .. }) in states.rows_mut().into_iter().zip(tokens) {
+        let mut states = Buffer::temporary(tokens.clone().count() * self.hidden);
+        for (mut state, &Token { id, segment, position, .. }) in
+            states.chunks_mut(self.hidden).map(aview_mut1).zip(tokens)
+        {
             state.assign(&self.word(id)?);
             for (table, row) in [(&self.segments, segment as usize), (&self.positions, position)] {
                 // A model with one segment embedding gives it to both texts of a pair.

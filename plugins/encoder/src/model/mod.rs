@@ -2,21 +2,23 @@
 
 mod attention;
 mod embeddings;
+mod layer;
 mod weights;
 
 use std::ops::Range;
 
 use lexent_sdk::Result;
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, aview1};
 use serde::{Deserialize, Serialize};
 
-use self::attention::Attention;
 use self::embeddings::Embeddings;
-pub(crate) use self::weights::{Linear, Norm, Weights};
-use crate::kernels::rows;
+use self::layer::Layer;
+pub(crate) use self::weights::{Linear, Norm, Samples, Weights};
+use crate::kernels::attention::Mask;
 
-/// The most tokens that go through the layers together. It bounds the memory of a pass at about 100 MB.
-const MAX_ROWS_PER_PASS: usize = 2048;
+/// The most tokens that go through the layers together, unless one sequence has more. Their states then stay in the
+/// processor's cache.
+const MAX_ROWS_PER_PASS: usize = 512;
 
 /// The sizes of a packed model.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,6 +47,13 @@ pub(crate) struct Relative {
     pub reach: usize,
 }
 
+impl Relative {
+    /// The columns of a stored table of positions: one for each bucket, and padding.
+    pub fn stored_columns(self) -> usize {
+        (2 * self.buckets).next_multiple_of(32)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Activation {
     Gelu,
@@ -70,6 +79,13 @@ impl Sequence {
     /// How many layers must be computed to serve the taps.
     pub fn depth(&self) -> usize {
         self.taps.iter().filter(|tap| !tap.rows.is_empty()).map(|tap| tap.layer).max().unwrap_or(0)
+    }
+
+    fn mask(&self) -> Mask {
+        match self.tokens.iter().any(|token| token.branch > 0) {
+            true => Mask::new(&self.tokens, Token::sees),
+            false => Mask::full(self.tokens.len()),
+        }
     }
 
     /// The shortest range that holds all rows that are read at a layer.
@@ -105,7 +121,7 @@ impl Token {
 
 /// Where one sequence lies in a layer's matrices.
 struct Extent<'a> {
-    sequence: &'a Sequence,
+    mask: &'a Mask,
     /// Its rows among the keys and values.
     tokens: Range<usize>,
     /// Its rows among the queries.
@@ -116,14 +132,14 @@ struct Extent<'a> {
 
 impl<'a> Extent<'a> {
     /// Lays sequences out one after another. `computed` gives the tokens of a sequence that act as queries.
-    fn of(sequences: &[&'a Sequence], computed: impl Fn(&Sequence) -> Range<usize>) -> Vec<Self> {
+    fn of(sequences: &[&Sequence], masks: &'a [Mask], computed: impl Fn(&Sequence) -> Range<usize>) -> Vec<Self> {
         let (mut extents, mut tokens, mut queries) = (Vec::new(), 0..0, 0..0);
-        for &sequence in sequences {
+        for (&sequence, mask) in sequences.iter().zip(masks) {
             let computed = computed(sequence);
             tokens = tokens.end..tokens.end + sequence.tokens.len();
             queries = queries.end..queries.end + computed.len();
             let first_query = computed.start;
-            extents.push(Self { sequence, tokens: tokens.clone(), queries: queries.clone(), first_query });
+            extents.push(Self { mask, tokens: tokens.clone(), queries: queries.clone(), first_query });
         }
         extents
     }
@@ -139,17 +155,36 @@ impl<'a> Extent<'a> {
 pub(crate) struct Transformer {
     embeddings: Embeddings,
     layers: Vec<Layer>,
+    /// The same layers in int16, if `layers` are in int8.
+    exact_layers: Vec<Layer>,
     hidden: usize,
 }
 
 impl Transformer {
     pub fn open(weights: &Weights) -> Result<Self> {
-        let layers = (0..weights.shape.layers).map(|index| Layer::open(weights, index)).collect::<Result<_>>()?;
-        Ok(Self { embeddings: Embeddings::open(weights)?, layers, hidden: weights.shape.hidden })
+        let (mut layers, mut exact_layers) = (Vec::new(), Vec::new());
+        for index in 0..weights.shape.layers {
+            let positions = attention::open_positions(weights, index)?;
+            if weights.is_int8() {
+                exact_layers
+                    .push(Layer::open(weights, weights.kernel.exact(), index, positions.clone())?.seldom_used());
+            }
+            layers.push(Layer::open(weights, weights.kernel, index, positions)?);
+        }
+        Ok(Self { embeddings: Embeddings::open(weights)?, layers, exact_layers, hidden: weights.shape.hidden })
     }
 
     /// Gives a matrix for each sequence, with a row for each of its taps.
     pub fn read(&self, sequences: &[Sequence]) -> Result<Vec<Array2<f32>>> {
+        self.read_with(&self.layers, sequences)
+    }
+
+    /// [`read`](Self::read) in int16. Gives none if that is no more exact.
+    pub fn read_exactly(&self, sequences: &[Sequence]) -> Result<Option<Vec<Array2<f32>>>> {
+        (!self.exact_layers.is_empty()).then(|| self.read_with(&self.exact_layers, sequences)).transpose()
+    }
+
+    fn read_with(&self, layers: &[Layer], sequences: &[Sequence]) -> Result<Vec<Array2<f32>>> {
         let mut tapped = sequences.iter().map(|sequence| self.read_embeddings(sequence)).collect::<Result<Vec<_>>>()?;
 
         // Sequences of one depth share a pass, as far as they fit into it.
@@ -166,7 +201,7 @@ impl Transformer {
                 rows += next.0.tokens.len();
                 batch.push(next);
             }
-            self.forward(&mut batch, depth)?;
+            self.forward(&layers[..depth], &mut batch)?;
         }
         Ok(tapped)
     }
@@ -185,62 +220,37 @@ impl Transformer {
         Ok(tapped)
     }
 
-    /// Runs some sequences through the first `depth` layers as one matrix, and fills the rows of their taps.
-    fn forward(&self, batch: &mut [(&Sequence, &mut Array2<f32>)], depth: usize) -> Result<()> {
-        let sequences = Vec::from_iter(batch.iter().map(|(sequence, _)| *sequence));
+    /// Runs some sequences through the first layers as one matrix, and fills the rows of their taps.
+    fn forward(&self, layers: &[Layer], batch: &mut [(&Sequence, &mut Array2<f32>)]) -> Result<()> {
+        let (sequences, depth) = (Vec::from_iter(batch.iter().map(|(sequence, _)| *sequence)), layers.len());
+        let (masks, hidden) = (Vec::from_iter(sequences.iter().map(|sequence| sequence.mask())), self.hidden);
         let mut states = self.embeddings.embed(&sequences)?;
-        for (number, layer) in (1..).zip(&self.layers[..depth]) {
+        for (number, layer) in (1..).zip(layers) {
             let extents;
             if number < depth {
-                extents = Extent::of(&sequences, |sequence| 0..sequence.tokens.len());
+                extents = Extent::of(&sequences, &masks, |sequence| 0..sequence.tokens.len());
                 states = layer.forward(&states, &states, &extents);
             } else {
                 // No later layer needs the other rows, so only those that are read are computed.
-                extents = Extent::of(&sequences, |sequence| sequence.rows_read_at(depth));
-                let rows = Vec::from_iter(extents.iter().flat_map(Extent::query_tokens));
-                states = layer.forward(&states.select(Axis(0), &rows), &states, &extents);
+                extents = Extent::of(&sequences, &masks, |sequence| sequence.rows_read_at(depth));
+                let rows = extents.iter().map(Extent::query_tokens);
+                let wanted = Vec::from_iter(rows.map(|rows| &states[rows.start * hidden..rows.end * hidden])).concat();
+                states = layer.forward(&wanted, &states, &extents);
             }
 
             for ((sequence, tapped), extent) in batch.iter_mut().zip(&extents) {
                 for (tap, mut state) in sequence.taps.iter().zip(tapped.rows_mut()) {
                     if tap.layer == number && !tap.rows.is_empty() {
                         let first = extent.queries.start + tap.rows.start - extent.first_query;
-                        (first..first + tap.rows.len()).for_each(|row| state += &states.row(row));
+                        states[first * hidden..]
+                            .chunks(hidden)
+                            .take(tap.rows.len())
+                            .for_each(|row| state += &aview1(row));
                         state /= tap.rows.len() as f32;
                     }
                 }
             }
         }
         Ok(())
-    }
-}
-
-struct Layer {
-    attention: Attention,
-    mix: Linear,
-    mix_norm: Norm,
-    expand: Linear,
-    contract: Linear,
-    norm: Norm,
-}
-
-impl Layer {
-    fn open(weights: &Weights, index: usize) -> Result<Self> {
-        let Shape { hidden, intermediate, .. } = weights.shape;
-        Ok(Self {
-            attention: Attention::open(weights, index)?,
-            mix: weights.linear(&format!("{index}.mix"), hidden, hidden)?,
-            mix_norm: weights.norm(&format!("{index}.mix_norm"))?,
-            expand: weights.linear(&format!("{index}.expand"), intermediate, hidden)?,
-            contract: weights.linear(&format!("{index}.contract"), hidden, intermediate)?,
-            norm: weights.norm(&format!("{index}.norm"))?,
-        })
-    }
-
-    /// Gives the next state of the rows in `wanted`, which attend to those in `states`.
-    fn forward(&self, wanted: &Array2<f32>, states: &Array2<f32>, extents: &[Extent]) -> Array2<f32> {
-        let mixed = self.mix.apply(&self.attention.forward(wanted, states, extents));
-        let mixed = self.mix_norm.apply(mixed, Some(wanted));
-        self.norm.apply(self.contract.apply(&self.expand.activate(&mixed, rows::gelu)), Some(&mixed))
     }
 }

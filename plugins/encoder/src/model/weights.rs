@@ -1,26 +1,38 @@
 //! The layers with weights, served from a packed file.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use bytemuck::Pod;
 use lexent_sdk::store::{Section, Store};
 use lexent_sdk::{Error, Result};
-use ndarray::{Array2, ArrayView2};
+use ndarray::{ArrayView2, ArrayViewMut2};
 use sha2::{Digest, Sha256};
 
 use super::Shape;
-use crate::kernels::{Finish, Kernel, float, int16, rows};
-use crate::pool;
+use crate::kernels::buffer::Buffer;
+use crate::kernels::linear::{self, Finish};
+use crate::kernels::pack::{PANEL, Packed};
+use crate::kernels::quantize::Precision;
+use crate::kernels::rotation::Rotation;
+use crate::kernels::{Kernel, rows};
+
+/// The rows that each linear layer has been given, by its name.
+pub(crate) type Samples = Arc<Mutex<BTreeMap<String, Vec<f32>>>>;
 
 /// A packed file, from which a model takes its layers.
 pub(crate) struct Weights {
     pub store: Store,
     pub shape: Shape,
-    kernel: Kernel,
+    pub kernel: Kernel,
+    /// Where the layers record their inputs, while a model is calibrated.
+    pub samples: Option<Samples>,
 }
 
 impl Weights {
     pub fn new(store: Store, kernel: Kernel) -> Result<Self> {
         let shape = store.section::<u8>("shape")?;
-        Ok(Self { store, shape: serde_json::from_slice(&shape).map_err(|_| shape.damaged())?, kernel })
+        Ok(Self { store, shape: serde_json::from_slice(&shape).map_err(|_| shape.damaged())?, kernel, samples: None })
     }
 
     /// Identifies the checkpoint in the way that `InfoResponse.checkpoint` prescribes.
@@ -38,69 +50,119 @@ impl Weights {
         if section.len() == len { Ok(section) } else { Err(section.damaged()) }
     }
 
+    /// Copies a small section. To map it would also map the matrices around it, which may be of the unused precision.
+    pub fn vector(&self, name: &str, len: usize) -> Result<Vec<f32>> {
+        self.values(name, len)?.read(0..len)
+    }
+
+    /// Whether its layers are computed in int8, which takes both a kernel and a file that have it.
+    pub fn is_int8(&self) -> bool {
+        self.kernel.precision() == Precision::Int8 && self.store.has("0.query.int8")
+    }
+
     pub fn linear(&self, name: &str, outputs: usize, inputs: usize) -> Result<Linear> {
-        let matrix = match self.kernel {
-            Kernel::Int16(isa) => Matrix::Int16 {
-                isa,
-                values: self.values(&format!("{name}.int16"), int16::packed_len(outputs, inputs))?,
-                scales: self.values(&format!("{name}.scales"), outputs)?,
-            },
-            Kernel::Float => {
+        self.linear_in(self.kernel, name, outputs, inputs)
+    }
+
+    /// A linear layer for a kernel, or for its exact form if the file has no int8 of that layer.
+    pub fn linear_in(&self, kernel: Kernel, name: &str, outputs: usize, inputs: usize) -> Result<Linear> {
+        let (int8, columns) = (format!("{name}.int8"), outputs.next_multiple_of(PANEL));
+        let kernel = if self.store.has(&int8) { kernel } else { kernel.exact() };
+        let (precision, mut rotation, mut prefix) = (kernel.precision(), None, name);
+        let padded = |name: String| {
+            self.vector(&name, outputs).map(|mut values| {
+                values.resize(columns, 0.0);
+                values
+            })
+        };
+        let mapped = |words: &str, scales: Vec<f32>, steps| -> Result<_> {
+            let words = self.values(words, columns * steps)?;
+            Ok(Matrix::Mapped(Packed { words, scales, steps, groups: precision.groups(steps) }))
+        };
+        let matrix = match precision {
+            Precision::Int8 => {
+                prefix = &int8;
+                let [centres, factors] =
+                    ["centres", "factors"].map(|part| self.vector(&format!("{int8}.{part}"), inputs));
+                let steps = precision.steps(rotation.insert(Rotation { centres: centres?, factors: factors? }).depth());
+                mapped(&int8, self.vector(&format!("{int8}.scales"), columns * precision.groups(steps))?, steps)?
+            }
+            Precision::Int16 => {
+                let scales = padded(format!("{name}.scales"))?;
+                mapped(&format!("{name}.int16"), scales, precision.steps(inputs))?
+            }
+            Precision::Float => {
                 let values = self.values(&format!("{name}.f32"), outputs * inputs)?;
-                Matrix::Float(float::pack(ArrayView2::from_shape((outputs, inputs), &values).map_err(Error::fault)?))
+                let values = ArrayView2::from_shape((outputs, inputs), &values).map_err(Error::fault)?;
+                Matrix::Owned(linear::pack(precision, values, None))
             }
         };
-        Ok(Linear { matrix, bias: self.values(&format!("{name}.bias"), outputs)? })
+        let samples = self.samples.clone().map(|samples| (name.to_owned(), samples));
+        Ok(Linear { inputs, outputs, kernel, rotation, matrix, bias: padded(format!("{prefix}.bias"))?, samples })
     }
 
     pub fn norm(&self, name: &str) -> Result<Norm> {
         Ok(Norm {
-            scale: self.values(&format!("{name}.scale"), self.shape.hidden)?,
-            bias: self.values(&format!("{name}.bias"), self.shape.hidden)?,
+            scale: self.vector(&format!("{name}.scale"), self.shape.hidden)?,
+            bias: self.vector(&format!("{name}.bias"), self.shape.hidden)?,
             epsilon: self.shape.epsilon,
         })
     }
 }
 
 pub(crate) struct Linear {
+    inputs: usize,
+    pub outputs: usize,
+    kernel: Kernel,
+    rotation: Option<Rotation>,
     matrix: Matrix,
-    bias: Section<f32>,
+    bias: Vec<f32>,
+    samples: Option<(String, Samples)>,
 }
 
 enum Matrix {
-    Int16 { isa: int16::Isa, values: Section<i16>, scales: Section<f32> },
-    Float(float::Packed),
+    Mapped(Packed<Section<u32>>),
+    Owned(Packed<Buffer<u32>>),
 }
 
 impl Linear {
-    pub fn apply(&self, input: &Array2<f32>) -> Array2<f32> {
+    /// Applies the layer to some rows, which lie one after another.
+    pub fn apply(&self, input: &[f32]) -> Buffer<f32> {
         self.activate(input, |_| {})
     }
 
     /// Applies the layer, and then an activation.
-    pub fn activate(&self, input: &Array2<f32>, activation: Finish) -> Array2<f32> {
+    pub fn activate(&self, input: &[f32], activation: Finish) -> Buffer<f32> {
+        if let Some((name, samples)) = &self.samples {
+            samples.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_default().extend(input);
+        }
+        let shape = (input.len() / self.inputs, self.outputs);
+        let mut values = Buffer::temporary(shape.0 * shape.1);
+        let output = ArrayViewMut2::from_shape(shape, &mut values).expect("the values have that shape");
+        let rows = linear::quantize(self.kernel.precision(), input, self.inputs, self.rotation.as_ref());
         match &self.matrix {
-            Matrix::Int16 { isa, values, scales } => {
-                int16::multiply(*isa, input.view(), int16::Packed { values, scales }, &self.bias, activation)
-            }
-            Matrix::Float(weights) => {
-                let mut output = float::multiply(input.view(), weights, &self.bias);
-                let rows = output.as_slice_mut().expect("a product is contiguous").chunks_mut(self.bias.len());
-                pool::for_each(rows, activation);
-                output
-            }
+            Matrix::Mapped(weights) => linear::multiply(self.kernel, &rows, (weights, &self.bias), activation, output),
+            Matrix::Owned(weights) => linear::multiply(self.kernel, &rows, (weights, &self.bias), activation, output),
+        }
+        values
+    }
+
+    /// Takes its weights out of resident memory until their next use.
+    pub fn release(&self) {
+        if let Matrix::Mapped(weights) = &self.matrix {
+            weights.words.release();
         }
     }
 }
 
 pub(crate) struct Norm {
-    scale: Section<f32>,
-    bias: Section<f32>,
+    scale: Vec<f32>,
+    bias: Vec<f32>,
     epsilon: f32,
 }
 
 impl Norm {
-    pub fn apply(&self, mut input: Array2<f32>, residual: Option<&Array2<f32>>) -> Array2<f32> {
+    pub fn apply(&self, mut input: Buffer<f32>, residual: Option<&[f32]>) -> Buffer<f32> {
         rows::layer_norm(&mut input, residual, &self.scale, &self.bias, self.epsilon);
         input
     }

@@ -21,6 +21,16 @@ struct Mapping {
 }
 
 impl Mapping {
+    fn open(path: &Path) -> Result<Self> {
+        let unreadable = |error| Error::Damaged(format!("{} cannot be read: {error}", path.display()));
+        let file = File::open(path).map_err(unreadable)?;
+        // SAFETY: Built files are the host's own read-only copies. It replaces one by renaming
+        // another over it, which leaves the mapped bytes as they are. So does a writer that adds sections.
+        #[allow(unsafe_code)]
+        let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
+        Ok(Self { path: path.to_owned(), file, bytes })
+    }
+
     fn damaged(&self, problem: impl Display) -> Error {
         Error::Damaged(format!("{} {problem}", self.path.display()))
     }
@@ -35,13 +45,7 @@ pub struct Store {
 impl Store {
     /// Maps a file, and checks its header and length without reading its sections.
     pub fn open(path: &Path, format: Format) -> Result<Self> {
-        let unreadable = |error| Error::Damaged(format!("{} cannot be read: {error}", path.display()));
-        let file = File::open(path).map_err(unreadable)?;
-        // SAFETY: Built files are the host's own read-only copies. It replaces one by renaming
-        // another over it, which leaves the mapped bytes as they are.
-        #[allow(unsafe_code)]
-        let bytes = unsafe { Mmap::map(&file) }.map_err(unreadable)?;
-        let mapping = Mapping { path: path.to_owned(), file, bytes };
+        let mapping = Mapping::open(path)?;
 
         let header = mapping.bytes.get(..size_of::<Header>()).map(bytemuck::pod_read_unaligned::<Header>);
         let header = header.ok_or_else(|| mapping.damaged("is truncated inside its header"))?;
@@ -56,6 +60,11 @@ impl Store {
         header.check_length(mapping.bytes.len() as u64).map_err(|problem| mapping.damaged(problem))?;
         let directory = directory(&mapping.bytes).ok_or_else(|| mapping.damaged("has a damaged directory"))?;
         Ok(Self { mapping: Arc::new(mapping), directory })
+    }
+
+    /// Maps a file that is still being written, and so has neither header nor directory.
+    pub(super) fn unfinished(path: &Path, directory: Directory) -> Result<Self> {
+        Ok(Self { mapping: Arc::new(Mapping::open(path)?), directory })
     }
 
     /// Reads the whole file, and compares it with its checksum.
@@ -100,6 +109,17 @@ impl<T> Section<T> {
     /// The error for a section that is not as it was written.
     pub fn damaged(&self) -> Error {
         self.mapping.damaged("has damaged contents")
+    }
+
+    /// Takes its pages out of the process's resident memory, until they are next read.
+    pub fn release(&self) {
+        // SAFETY: The map is of a file that never changes, so a page comes back as it was. A failure only leaves it.
+        #[cfg(unix)]
+        #[allow(unsafe_code)]
+        let _ = unsafe {
+            let Range { start, end } = self.range;
+            self.mapping.bytes.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, end - start)
+        };
     }
 }
 

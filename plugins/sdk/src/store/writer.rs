@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use prost::Message;
 
-use super::{ALIGNMENT, Directory, Extent, Format, Header, MAGIC};
+use super::{ALIGNMENT, Directory, Extent, Format, Header, MAGIC, Store};
 use crate::{Error, Result};
 
 /// Writes a [`Store`](super::Store), section by section.
@@ -52,6 +52,11 @@ impl Writer {
         }
         self.directory.sections.insert(name.to_owned(), Extent { start, end: self.length });
         Ok(())
+    }
+
+    /// The sections so far, for a plugin that computes further ones from them. Drop it before [`finish`](Self::finish).
+    pub fn written(&self) -> Result<Store> {
+        Store::unfinished(&self.path, self.directory.clone())
     }
 
     /// Writes the directory and the header, and waits until the disk has them.
