@@ -4,7 +4,7 @@
 //! the step, so the threads spin and do not sleep during a pass.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Barrier, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use lexent_sdk::{Error, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
@@ -24,14 +24,17 @@ pub(crate) fn start(threads: usize) -> Result<()> {
 /// Runs a pass on one of the pool's threads, while the others stand by for its steps.
 pub(crate) fn run<T: Send>(pass: impl Fn() -> T + Sync) -> T {
     let pool = POOL.get().expect("opening a model starts the pool").lock().unwrap_or_else(PoisonError::into_inner);
-    // The barrier keeps a thread from stealing a step before it runs this closure. It would otherwise start to wait
-    // for the end of the pass in the middle of that step, and the step would never finish.
-    let (ready, over) = (Barrier::new(pool.current_num_threads()), AtomicBool::new(false));
+    // No step may start before all threads run this closure. One that had stolen a step would otherwise start to wait
+    // for the end of the pass in the middle of it, and the step would never finish.
+    let (absent, over) = (AtomicUsize::new(pool.current_num_threads()), AtomicBool::new(false));
     let outcomes = pool.broadcast(|thread| {
-        ready.wait();
+        absent.fetch_sub(1, Ordering::Release);
         if thread.index() > 0 {
             help_until(|| over.load(Ordering::Acquire));
             return None;
+        }
+        while absent.load(Ordering::Acquire) > 0 {
+            std::thread::yield_now();
         }
         let _over = OnDrop(|| over.store(true, Ordering::Release));
         Some(pass())
