@@ -125,6 +125,13 @@ func TestEveryOtherCallAnswers(t *testing.T) {
 	variant := must(client.Paraphrase(ctx, &pb.ParaphraseRequest{Text: text, Level: pb.Level_LEVEL_NO_MODEL})).Variants[0]
 	equal(t, must(lexent.Apply(text, variant.Edits...)), variant.Text)
 	equal(t, must(client.EntailWord(ctx, &pb.EntailWordRequest{Text: text, TargetWord: "poodle", Word: "dog"})).Forward, true)
+	paragraph := &pb.SuggestRequest{Text: "🙂 car"}
+	equal(t, must(client.Suggest(ctx, paragraph)).Words[0].Target.Start, 5)
+	var lemmas []string
+	for outcome := range client.SuggestAll(ctx, slices.Values([]*pb.SuggestRequest{paragraph})) {
+		lemmas = append(lemmas, outcome.Response.Words[0].Lemma)
+	}
+	equal(t, slices.Equal(lemmas, []string{"car"}), true)
 	equal(t, must(client.Expand(ctx, &pb.ExpandRequest{Query: "🙂 car"})).Terms[0].Span.Start, 5)
 	check := &pb.CheckRequest{Answer: "She has a dog.", Passages: []*pb.Passage{{Id: "a", Text: text}}}
 	equal(t, must(client.Check(ctx, check)).Claims[0].Verdict, pb.Verdict_VERDICT_SUPPORTED)

@@ -71,6 +71,9 @@ def test_every_other_call_answers(connect):
     assert lexent.apply(text, *variant.edits) == variant.text
     assert not client.paraphrase(text, spans=[(0, len(text))]).variants
     assert client.entail_word(text, "poodle", "dog").forward
+    assert client.suggest("🙂 car", exclude="auto").words[0].target.start == 2
+    [streamed] = client.suggest_all([lexent.requests.suggest("🙂 car")])
+    assert streamed.words[0].lemma == "car"
     assert client.expand("🙂 car").terms[0].span.start == 2
     [claim] = client.check("She has a dog.", {"a": text}).claims
     assert (claim.verdict, claim.supporting[0].passage_id) == (

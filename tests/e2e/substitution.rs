@@ -242,3 +242,40 @@ fn a_word_alone_has_the_same_finite_scores_every_time() {
     assert!(!first.substitutes.is_empty() && first.substitutes.iter().all(|own| own.score.is_finite()));
     (1..200).for_each(|_| assert_eq!(server.call(marked("[Help]")).unwrap(), first));
 }
+
+#[test]
+fn a_selected_phrase_gets_substitutes_though_no_wordnet_has_it() {
+    let server = builtin_server();
+    check(&server, "[In spite of] the rain, we went out.", "Despite", &["After", "The"]);
+    check(&server, "She has [a lot of] friends.", "many", &["much", "no"]);
+    check(&server, "He [took part in] the race.", "participated in", &["participate in"]);
+    check(&server, "He spoke [in a quiet voice] to the child.", "softly", &["soft"]);
+    check(&server, "We sat [“quietly”] in the hall.", "We sat “silently” in the hall.", &[]);
+}
+
+#[test]
+fn placeholders_calls_and_the_start_of_a_name_get_nothing() {
+    let server = builtin_server();
+    let count = |text| server.call(marked(text)).unwrap().substitutes.len();
+    for text in ["Hello {[name]}, welcome.", "Hi %([user])s!", "Call [open](path) first.", "They live in [New] York."] {
+        assert_eq!(count(text), 0, "in {text:?}");
+    }
+    for text in [r"We present a \emph{[new]} method.", "Ask the [student](s) first."] {
+        assert_ne!(count(text), 0, "in {text:?}");
+    }
+    assert!(!texts(&server.call(marked("He came [third] in the race.")).unwrap()).contains(&"fourth"));
+}
+
+#[test]
+fn spelling_follows_the_language_tag_or_else_the_text() {
+    let server = builtin_server();
+    check(&server, "My neighbour chose a lovely [hue] for the door.", "colour", &["color"]);
+    check(&server, "My neighbor chose a lovely [hue] for the door.", "color", &["colour"]);
+    check(&server, "The theatre staff [arranged] the whole trip.", "organised", &["organized"]);
+    check(&server, "Our favourite clerk will [verify] the figures.", "check", &["cheque"]);
+    for (language, wanted, unwanted) in [("en-GB", "colour", "color"), ("en_us", "color", "colour")] {
+        let request = SubstituteRequest { language: language.into(), ..marked("She chose a lovely [hue].") };
+        let response = server.call(request).unwrap();
+        assert!(texts(&response).contains(&wanted) && !texts(&response).contains(&unwanted), "in {language}");
+    }
+}

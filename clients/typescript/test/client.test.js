@@ -55,6 +55,9 @@ test("every other call answers", async () => {
   const [variant] = (await client.paraphrase(text, { level: Level.NO_MODEL, seed: 1n })).variants;
   assert.equal(apply(text, ...variant.edits), variant.text);
   assert.ok((await client.entailWord(text, "poodle", "dog")).forward);
+  assert.equal((await client.suggest("🙂 car")).words[0].target.start, 3);
+  const streamed = await client.suggestAll([{ text: "🙂 car" }]).next();
+  assert.equal(streamed.value.words[0].lemma, "car");
   assert.equal((await client.expand("🙂 car")).terms[0].span.start, 3);
   const { claims } = await client.check("She has a dog.", [{ id: "a", text }]);
   assert.equal(claims[0].verdict, Verdict.SUPPORTED);

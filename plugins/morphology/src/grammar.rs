@@ -8,6 +8,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use crate::features;
+use crate::varieties::Varieties;
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -26,6 +27,7 @@ pub(crate) struct Grammar {
     /// Words that are abbreviations only before a number: "No".
     pub number_abbreviations: Words,
     pub orthography: Orthography,
+    pub varieties: Varieties,
     /// The endings that are split off a word as words of their own: "n't".
     pub enclitics: Vec<String>,
     /// Whether an apostrophe inside a word ends an elided one: "l'acqua".
@@ -126,6 +128,7 @@ impl Orthography {
             variants: self.variants.iter().cloned().map(|(first, second)| SpellingVariant { first, second }).collect(),
             stem_letters: self.stem_letters,
             capitalized_nouns: self.capitalized_nouns,
+            ..Default::default()
         }
     }
 }

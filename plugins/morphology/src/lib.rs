@@ -20,6 +20,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
+mod varieties;
 
 use std::path::PathBuf;
 
@@ -32,6 +33,7 @@ use lexent_sdk::proto::{
 };
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
+use varieties::RegionalSpellings;
 
 const FORMAT: Format = Format { name: "morphology", version: 1 };
 
@@ -43,6 +45,7 @@ pub struct Morphology {
     grammar: Grammar,
     dictionary: Dictionary,
     frequencies: Frequencies,
+    regional_spellings: RegionalSpellings,
 }
 
 impl Plugin for Morphology {
@@ -76,6 +79,7 @@ impl Plugin for Morphology {
         let (mut frequencies, mut stop_words, mut table_paths) = (FrequencyLists::default(), String::new(), Vec::new());
         for path in others {
             match source::extension(path).as_str() {
+                _ if grammar.varieties.is_source(path) => {}
                 "stop" => stop_words += &source::read(path)?,
                 "msgpack" => frequencies.read_wordfreq(path)?,
                 "freq" => frequencies.read_counts(path)?,
@@ -99,6 +103,7 @@ impl Plugin for Morphology {
         writer.section("stop_words", stop_words.as_bytes())?;
         lexemes.write(&mut writer, |word, lemma| descriptions.rarity(word, lemma, &frequencies))?;
         frequencies.write(&mut writer)?;
+        grammar.varieties.build(&build.sources, &mut writer)?;
         writer.finish()
     }
 
@@ -108,7 +113,12 @@ impl Plugin for Morphology {
         let grammar = str::from_utf8(&text).ok().and_then(|text| Grammar::parse(text).ok());
         let mut grammar = grammar.ok_or_else(|| text.damaged())?;
         grammar.stop_words.add(&String::from_utf8_lossy(&store.section("stop_words")?));
-        Ok(Self { grammar, dictionary: Dictionary::open(&store)?, frequencies: Frequencies::open(&store)? })
+        Ok(Self {
+            grammar,
+            dictionary: Dictionary::open(&store)?,
+            frequencies: Frequencies::open(&store)?,
+            regional_spellings: RegionalSpellings::open(&store)?,
+        })
     }
 
     fn analyzer(&self) -> Option<&dyn Analyzer> {
@@ -134,6 +144,10 @@ impl Analyzer for Morphology {
         self.frequencies.zipf(self.accented(word)?.as_deref().unwrap_or(word))
     }
 
+    fn regional_spellings(&self, word: &str) -> Result<Vec<String>> {
+        self.regional_spellings.of(word)
+    }
+
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
         self.spellings(lemma, part_of_speech, form)
     }
@@ -147,7 +161,7 @@ impl Analyzer for Morphology {
     }
 
     fn orthography(&self) -> Result<OrthographyResponse> {
-        Ok(self.grammar.orthography.to_wire())
+        Ok(OrthographyResponse { varieties: self.grammar.varieties.to_wire(), ..self.grammar.orthography.to_wire() })
     }
 }
 

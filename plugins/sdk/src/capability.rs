@@ -23,6 +23,11 @@ pub trait Analyzer {
         Ok(0.0)
     }
 
+    /// Tells how each variety of the language spells a word or phrase. Gives nothing if its spelling is right in all.
+    fn regional_spellings(&self, _word: &str) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Spells one form of a lemma, the usual way first.
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>>;
 

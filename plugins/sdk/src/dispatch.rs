@@ -50,7 +50,11 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
         Kind::Analyze(request) => {
             let analyzer = analyzer()?;
             let analyses = each(&request.words, |word| {
-                Ok(Analysis { readings: analyzer.analyze(word)?, zipf: analyzer.zipf(word)? })
+                Ok(Analysis {
+                    readings: analyzer.analyze(word)?,
+                    zipf: analyzer.zipf(word)?,
+                    regional_spellings: analyzer.regional_spellings(word)?,
+                })
             })?;
             AnalyzeResponse { analyses }.encode_to_vec()
         }

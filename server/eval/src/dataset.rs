@@ -24,6 +24,8 @@ pub struct Dataset {
     pub gold_form: GoldForm,
     /// Whether the gold is in lower case, and is compared with guesses in lower case.
     pub ignores_case: bool,
+    /// Whether its annotators were asked for simpler words.
+    pub simpler: bool,
     /// For SWORDS, the judgement of every candidate, good or bad.
     pub labels: Option<Labels>,
 }
@@ -60,7 +62,7 @@ impl Dataset {
                 "no item of {name} has a judgement; check that the files belong together"
             )));
         }
-        Ok(Self { name, items, gold, gold_form, ignores_case: extension == "jsonl", labels })
+        Ok(Self { name, items, gold, gold_form, ignores_case: extension == "jsonl", simpler: false, labels })
     }
 
     /// The spelling by which a substitute is matched with an item's gold.

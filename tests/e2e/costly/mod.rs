@@ -132,6 +132,7 @@ fn ordinary_requests_cost_about_their_estimate() {
     }
     let text = "The tired children walked slowly to the small shop, and bought fresh bread for a quick meal.";
     check(marked("We sat on the [sofa] all evening."));
+    check(SuggestRequest { text: text.into(), ..Default::default() });
     check(ExpandRequest { query: "cheap red car rental".into(), ..Default::default() });
     check(ParaphraseRequest { text: text.into(), swap_rate: 1.0, count: 2, ..Default::default() });
     check(pair(&filler(500), "A sailor lost something."));

@@ -37,6 +37,7 @@ const SENTENCE: &str = " a bright lamp ";
 enum Task {
     Substitute(&'static str),
     RankCandidates,
+    Suggest,
     Expand { no_model: bool },
     Paraphrase(Level),
     Entail(&'static str, FeatureSet),
@@ -45,10 +46,11 @@ enum Task {
     FindPath,
 }
 
-const TASKS: [Task; 16] = [
+const TASKS: [Task; 17] = [
     Task::Substitute("lexicon"),
     Task::Substitute("fused"),
     Task::RankCandidates,
+    Task::Suggest,
     Task::Expand { no_model: true },
     Task::Expand { no_model: false },
     Task::Paraphrase(Level::NoModel),
@@ -108,6 +110,10 @@ impl Case {
                 let candidates = (0..MAX_SUBSTITUTES / self.divisor).map(candidate).collect();
                 let (text, limit) = (text(MAX_QUERY_BYTES), MAX_SUBSTITUTES as u32);
                 self.send(server, SubstituteRequest { text, target_word, candidates, limit, ..default() })
+            }
+            Task::Suggest => {
+                let (text, limit) = (text(MAX_PARAPHRASE_BYTES), MAX_VARIANTS as u32);
+                self.send(server, SuggestRequest { text, limit, group_by_sense: true, ..default() })
             }
             Task::Expand { no_model } => {
                 let (query, limit) = (text(MAX_QUERY_BYTES), MAX_VARIANTS as u32);

@@ -137,6 +137,8 @@ pub struct Analysis {
     pub readings: Vec<Reading>,
     /// Its Zipf frequency: the decimal logarithm of its occurrences in a billion words, or zero if that is not known.
     pub zipf: f32,
+    /// How each [variety](Orthography::varieties) spells it, in lower case. Empty if this spelling is right in all.
+    pub regional_spellings: Vec<String>,
 }
 
 /// One way to read a word: as a form of a lemma.

@@ -17,6 +17,8 @@ pub struct Orthography {
     pub stem_letters: Option<usize>,
     /// Whether common nouns have a capital, so that a capital does not show a name.
     pub capitalized_nouns: bool,
+    /// For each of the language's ways of spelling, the regions that use it, in capitals.
+    pub varieties: Vec<Vec<String>>,
 }
 
 impl Default for Orthography {
@@ -28,6 +30,7 @@ impl Default for Orthography {
             variants: Vec::new(),
             stem_letters: None,
             capitalized_nouns: false,
+            varieties: Vec::new(),
         }
     }
 }

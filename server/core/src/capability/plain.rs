@@ -21,7 +21,7 @@ impl Analyzer for PlainAnalyzer {
 
     fn analyze(&self, words: &[&str]) -> Result<Vec<Analysis>> {
         let reading = |word: &str| Reading { lemma: word.to_lowercase(), guessed: true, ..Reading::default() };
-        Ok(words.iter().map(|word| Analysis { readings: vec![reading(word)], zipf: 0.0 }).collect())
+        Ok(words.iter().map(|word| Analysis { readings: vec![reading(word)], ..Analysis::default() }).collect())
     }
 
     fn inflect(&self, lemmas: &[&str], _: &Reading) -> Result<Vec<Vec<String>>> {

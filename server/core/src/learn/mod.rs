@@ -3,6 +3,8 @@
 pub(crate) mod calibration;
 pub mod head;
 pub(crate) mod kstar;
+pub(crate) mod listwise;
+pub mod network;
 pub(crate) mod softmax;
 pub(crate) mod svm;
 

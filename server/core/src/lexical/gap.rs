@@ -6,7 +6,6 @@ use super::Target;
 use super::target::SENTENCE_REACH_BYTES;
 use crate::ByteSpan;
 use crate::capability::Gap;
-use crate::capability::model::Trunk;
 
 /// The most words that a model reads on each side of the target. More cost time, and change few answers.
 const WORDS_PER_SIDE: usize = 40;
@@ -25,24 +24,29 @@ impl Target<'_> {
     /// The text around the target, as a masked model should read it.
     pub(crate) fn gap(&self) -> Gap {
         let (text, context) = (self.document.text(), self.context());
-        let mut before = text[context.start..self.span.start].to_owned();
-        // "an" would give the gap's first letter away, and count against every other candidate.
-        if let Some(word) = self.document.words_in((context.start..self.span.start).into()).last()
-            && let Some(stand_in) = word.stand_in.as_deref().filter(|_| word.span.end <= self.span.start)
-            && !self.query.shares_passes
-        {
-            before.replace_range(word.span.start - context.start..word.span.end - context.start, stand_in);
-        }
-        let mut after = &text[self.span.end..context.end];
+        // "an" would give the gap's first letter away, and count against every other candidate. Targets that share a
+        // pass need one text, so there every such word is hidden.
+        let previous = self.document.words_in((context.start..self.span.start).into()).last();
+        let with_stand_ins = |span: ByteSpan| {
+            let mut part = span.of(text).to_owned();
+            for word in self.document.words_in(span).iter().rev().filter(|word| span.covers(word.span)) {
+                let is_hidden = self.query.shares_passes || previous.is_some_and(|own| own.span == word.span);
+                if let Some(stand_in) = word.stand_in.as_deref().filter(|_| is_hidden) {
+                    part.replace_range(word.span.start - span.start..word.span.end - span.start, stand_in);
+                }
+            }
+            part
+        };
+        let before = with_stand_ins((context.start..self.span.start).into());
+        let mut after = with_stand_ins((self.span.end..context.end).into());
         if after.trim().is_empty() && !before.trim().is_empty() {
-            after = CONTINUATION;
+            after = CONTINUATION.into();
         }
 
         // Models know little of text in capitals, and nothing of decomposed accents.
         let is_headline = self.document.is_headline(self.sentence);
         let plain = |text: &str| if is_headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() };
-        let trunk = if self.query.shares_passes { Trunk::AsWritten } else { Trunk::FirstVariant };
-        Gap { before: plain(&before), word: plain(self.word()), after: plain(after), trunk }
+        Gap { before: plain(&before), word: plain(self.word()), after: plain(&after), ..Gap::default() }
     }
 
     /// The span that a method reads: the target's sentence, with its neighbours if it is short.

@@ -10,6 +10,7 @@ mod query;
 pub(crate) mod realize;
 pub(crate) mod senses;
 mod target;
+mod variety;
 
 pub use candidates::{Ranking, Scored};
 pub use grouping::SenseGroup;

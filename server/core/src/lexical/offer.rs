@@ -6,6 +6,9 @@ use super::{Ranking, Substitute, Target, candidates, realize};
 use crate::capability::Reading;
 use crate::{ByteSpan, Resources, Result};
 
+/// A simpler word may be this much rarer than the target on the Zipf scale, since a list's counts mix all senses.
+const FREQUENCY_SLACK: f32 = 0.5;
+
 /// A target with its substitutes.
 #[derive(Debug, Clone)]
 pub struct Offer {
@@ -27,6 +30,9 @@ impl Offer {
         exclusion: &Exclusion,
     ) -> Result<Self> {
         ranking.candidates.retain(|candidate| !exclusion.covers(candidate));
+        if target.query.simpler && target.query.candidates.is_empty() {
+            drop_rarer(resources, &mut ranking)?;
+        }
         let reading = ranking.reading.clone();
         let substitutes = realize::best(resources, target, ranking)?;
         let senses = match target.query.group_by_sense && !substitutes.is_empty() {
@@ -35,4 +41,13 @@ impl Offer {
         };
         Ok(Self { target: target.source_span(), reading, substitutes, senses })
     }
+}
+
+/// Drops the candidates that are clearly rarer than the target.
+fn drop_rarer(resources: &Resources, ranking: &mut Ranking) -> Result<()> {
+    let lowest = resources.entries(&ranking.reading.lemma)?.zipf() - FREQUENCY_SLACK;
+    let lemmas = Vec::from_iter(ranking.candidates.iter().map(|candidate| &*candidate.lemma));
+    let mut analyses = resources.look_up(&lemmas)?.into_iter();
+    ranking.candidates.retain(|_| analyses.next().is_some_and(|entries| entries.zipf() >= lowest));
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Turns scored candidates into substitutes, with edits that can be applied as they are.
 
 use super::offence::OffenceFilter;
-use super::{Ranking, Scored, Target};
+use super::{Ranking, Scored, Target, variety};
 use crate::capability::{Neighbor, Relation};
 use crate::{Edit, Feature, Resources, Result};
 
@@ -29,6 +29,7 @@ pub(crate) fn best(resources: &Resources, target: &Target, ranking: Ranking) -> 
     let (query, Ranking { reading, mut candidates }) = (&target.query, ranking);
     candidates.retain(|candidate| candidate.score >= query.min_score);
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    variety::respell(resources, target, &mut candidates)?;
     // Candidates that the caller gave are all ranked, whatever they are.
     let are_own_candidates = query.candidates.is_empty();
     let is_filtered = are_own_candidates && !query.allow_offensive;

@@ -5,7 +5,7 @@ use crate::capability::{Orthography, PartOfSpeech, Reading};
 use crate::resources::{Attestation, Entries, Entry};
 use crate::tag::{RuleTagger, Tag, TaggedWord, Tagger, Upos};
 use crate::text::casing::Case;
-use crate::text::{Document, selection};
+use crate::text::{Document, WordKind, literals, selection};
 use crate::{ByteSpan, Edit, Resources, Result};
 
 /// How far the target's sentence is followed on each side, so that text without punctuation costs no more than prose.
@@ -32,7 +32,7 @@ impl<'a> Target<'a> {
     pub fn select(resources: &'a Resources, document: &'a Document, query: &Query<'a>) -> Result<Self> {
         let span = match selection::check(query.text, query.target)? {
             caret if caret.is_empty() => selection::word_at(document, caret.start)?,
-            span => document.to_plain(span),
+            span => selection::without_edges(document, document.to_plain(span)),
         };
         Self::at(resources, document, span, query)
     }
@@ -79,6 +79,36 @@ impl<'a> Target<'a> {
     pub(crate) fn is_literal(&self) -> bool {
         let words = self.document.words_in(self.document.sentences_around(self.span));
         words.iter().any(|word| word.span.overlaps(self.span) && !word.kind.is_prose())
+            || literals::is_identifier(self.document.text(), self.span)
+    }
+
+    /// Whether it is a numeral or a negation, whose neighbours in the model's view mean something else.
+    pub(crate) fn is_fixed(&self) -> bool {
+        matches!(self.document.words_in(self.span), [word] if word.fixed)
+    }
+
+    /// Whether it is several words.
+    pub(crate) fn is_phrase(&self) -> bool {
+        let has_elision =
+            self.document.words_in(self.span).iter().rev().skip(1).any(|word| word.kind == WordKind::Elision);
+        has_elision || self.word().contains(char::is_whitespace)
+    }
+
+    /// Whether it is several words that neither the analyzer nor a wordnet has as one lemma.
+    pub(crate) fn is_free_phrase(&self) -> bool {
+        let is_attested = self.readings.iter().any(|entry| entry.attestation == Attestation::Attested);
+        self.is_phrase() && !is_attested && !self.is_vouched_for()
+    }
+
+    /// Whether it has a capital inside its sentence, and so has the next word, as in "New York".
+    pub(crate) fn opens_name(&self) -> bool {
+        let has_capital = |span: ByteSpan| Case::of(span.of(self.document.text())) == Case::Capitalized;
+        let next = self.document.words_in((self.span.end..self.sentence.end).into()).first();
+        let capitals_show_names = !self.orthography.capitalized_nouns && !self.document.is_headline(self.sentence);
+        capitals_show_names
+            && !self.opens_sentence()
+            && has_capital(self.span)
+            && next.is_some_and(|next| next.span.start == self.span.end + 1 && !next.stop && has_capital(next.span))
     }
 
     /// The likeliest reading without a model. It is none if the target seems to be a name or a function word.

@@ -34,6 +34,8 @@ pub struct Resources {
     pub ngrams: Option<Arc<dyn Ngrams>>,
     /// The words that must be handled with care.
     pub sensitive_words: Arc<SensitiveWords>,
+    /// The region of the request's language tag, such as "GB". It picks a variety of spelling.
+    pub region: Option<Arc<str>>,
     /// What earlier requests found with the same analyzer and lexicons.
     pub cache: Arc<AnalysisCache>,
     /// The work that the request may do. The resources above charge it themselves.
@@ -44,7 +46,19 @@ impl Resources {
     /// A set with no resource in it yet.
     pub fn new(cache: Arc<AnalysisCache>, sensitive_words: Arc<SensitiveWords>, budget: Budget) -> Self {
         let (analyzer, lexicons, masked_model, pair_model, graph, vectors, ngrams) = Default::default();
-        Self { analyzer, lexicons, masked_model, pair_model, graph, vectors, ngrams, sensitive_words, cache, budget }
+        Self {
+            analyzer,
+            lexicons,
+            masked_model,
+            pair_model,
+            graph,
+            vectors,
+            ngrams,
+            sensitive_words,
+            region: None,
+            cache,
+            budget,
+        }
     }
 
     pub(crate) fn analyzer(&self) -> &dyn Analyzer {
@@ -83,7 +97,8 @@ impl Resources {
         self.ngrams.as_deref().ok_or(Error::Missing(Capability::Ngrams.name()))
     }
 
-    pub(crate) fn masked_model(&self) -> Result<&dyn MaskedModel> {
+    /// The masked model, which a profile that needs one always has.
+    pub fn masked_model(&self) -> Result<&dyn MaskedModel> {
         self.masked_model.as_deref().ok_or(Error::Missing(Capability::MaskedModel.name()))
     }
 

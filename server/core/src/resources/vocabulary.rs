@@ -56,14 +56,19 @@ pub(crate) enum Attestation {
 pub(crate) struct Entries {
     entries: Arc<[Entry]>,
     zipf: f32,
+    regional_spellings: Option<Arc<[String]>>,
 }
 
 impl Entries {
     /// How common the spelling is: the decimal logarithm of its occurrences in a billion words. It is zero for a word
     /// that the analyzer's frequency lists lack, and for readings that were collected anew.
-    #[allow(dead_code)]
     pub fn zipf(&self) -> f32 {
         self.zipf
+    }
+
+    /// How each variety of the language spells it, in lower case. Empty if this spelling is right in all.
+    pub fn regional_spellings(&self) -> &[String] {
+        self.regional_spellings.as_deref().unwrap_or_default()
     }
 
     /// The best attested readings. A guess is among them only if nothing better is known.
@@ -88,7 +93,7 @@ impl Deref for Entries {
 
 impl FromIterator<Entry> for Entries {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self { entries: entries.into_iter().collect(), zipf: 0.0 }
+        Self { entries: entries.into_iter().collect(), ..Self::default() }
     }
 }
 
@@ -164,7 +169,11 @@ impl Resources {
             }
         }
         let entry = |reading: &Reading| entry(reading, &usages[reading.lemma.as_str()]);
-        let entries = |word: &Analysis| Entries { entries: word.readings.iter().map(entry).collect(), zipf: word.zipf };
+        let entries = |word: &Analysis| Entries {
+            entries: word.readings.iter().map(entry).collect(),
+            zipf: word.zipf,
+            regional_spellings: Some(&word.regional_spellings[..]).filter(|all| !all.is_empty()).map(Arc::from),
+        };
         Ok(analyses.iter().map(entries).collect())
     }
 }

@@ -25,7 +25,8 @@ pub fn suggest(resources: &Resources, fused: &Fused, query: &Query) -> Result<Ve
     let mut offers = Vec::new();
     for spans in spans.chunks(TARGETS_PER_BATCH) {
         let targets = spans.iter().map(|&span| Target::at(resources, &document, span, &query));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let mut targets = targets.collect::<Result<Vec<_>>>()?;
+        targets.retain(|target| !target.is_literal());
         for (target, ranking) in targets.iter().zip(fused.score_all(resources, &Vec::from_iter(&targets))?) {
             offers.push(Offer::new(resources, target, ranking, &exclusion)?);
         }

@@ -111,9 +111,7 @@ fn expansion_and_paraphrase_keep_words_for_groups_apart() {
         protected: &[],
         tracked: &[],
     };
-    let [first, second] = [rank::fused::Stage::First, rank::fused::Stage::Second].map(rank::fused::Weights::zero);
-    let variants =
-        paraphrase::paraphrase(&resources(), &rank::fused::Fused { first, second, tagger: None }, &query).unwrap();
+    let variants = paraphrase::paraphrase(&resources(), &rank::fused::Fused::untrained(), &query).unwrap();
     assert_eq!(Vec::from_iter(variants.iter().map(|variant| &variant.text)), ["the *woman* purchased `car`"]);
 }
 

@@ -42,7 +42,7 @@ impl Analyzer for FakeAnalyzer {
             listed if listed.is_empty() => vec![Reading { guessed: true, ..reading(&word.to_lowercase(), Noun, "") }],
             listed => listed,
         };
-        Ok(words.iter().map(|word| Analysis { readings: analyze(word), zipf: 0.0 }).collect())
+        Ok(words.iter().map(|word| Analysis { readings: analyze(word), ..Analysis::default() }).collect())
     }
 
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>> {

@@ -31,6 +31,22 @@ pub(super) fn markup(text: &str) -> impl Iterator<Item = ByteSpan> {
     MARKUP.find_iter(text).map(|found| found.range().into())
 }
 
+/// Whether a word names a template's placeholder, or a function that is called: `{name}`, `%(name)s`, `open(path)`.
+pub(crate) fn is_identifier(text: &str, word: ByteSpan) -> bool {
+    /// Up to this many letters in brackets are an optional ending, as in "student(s)".
+    const ENDING_LETTERS: usize = 2;
+
+    let (before, after) = (&text[..word.start], &text[word.end..]);
+    // The braces after a LaTeX command hold prose.
+    let opens_braces =
+        before.strip_suffix('{').is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphabetic() || "*]}".contains(c)));
+    let is_call = after.strip_prefix('(').is_some_and(|rest| {
+        let letters = rest.chars().take_while(|c| c.is_alphabetic()).count();
+        !(1..=ENDING_LETTERS).contains(&letters) || rest.chars().nth(letters) != Some(')')
+    });
+    opens_braces && after.starts_with('}') || before.ends_with("%(") || is_call
+}
+
 /// The literals of a text, in order.
 pub(super) fn find(text: &str) -> Vec<(ByteSpan, WordKind)> {
     let (mut literals, mut offset) = (Vec::new(), 0);

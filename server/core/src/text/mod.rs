@@ -7,7 +7,7 @@ pub(crate) mod casing;
 mod document;
 mod excerpt;
 mod layout;
-mod literals;
+pub(crate) mod literals;
 mod mapped;
 pub(crate) mod phrases;
 mod segment;

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::GraphemeCursor;
 
-use super::Document;
+use super::{Document, WordKind};
 use crate::{ByteSpan, Error, Result};
 
 /// The size of the longest target, lemma or candidate.
@@ -51,6 +51,19 @@ pub(crate) fn word_at(document: &Document, caret: usize) -> Result<ByteSpan> {
         (in_source.start..=in_source.end).contains(&caret)
     };
     within_limit(document.words().iter().map(|word| word.span).find(touches).ok_or(Error::NoWordAtTarget)?)
+}
+
+/// A span of the plain text without the punctuation at its ends, and without the ending of a possessive.
+pub(crate) fn without_edges(document: &Document, span: ByteSpan) -> ByteSpan {
+    let mut words = document.words_in(span);
+    if let [owner @ .., ending] = words
+        && ending.kind == WordKind::Possessive
+    {
+        words = owner;
+    }
+    let (Some(first), Some(last)) = (words.first(), words.last()) else { return span };
+    let cuts_first = document.text()[span.start..first.span.start].contains(char::is_alphanumeric);
+    (if cuts_first { span.start } else { first.span.start }..last.span.end.min(span.end)).into()
 }
 
 fn within_limit(span: ByteSpan) -> Result<ByteSpan> {

@@ -261,7 +261,9 @@ impl Engine {
         profile: Profile,
         work: impl FnOnce(&Resources) -> lexent_core::Result<T>,
     ) -> Result<Answer<T>> {
-        let resources = selection.equip(profile, self.policy(), &route.budget.cloned().unwrap_or_default())?;
+        let mut resources = selection.equip(profile, self.policy(), &route.budget.cloned().unwrap_or_default())?;
+        resources.region =
+            tag::region(route.language).or_else(|| tag::region(selection.language.name())).map(Into::into);
         self.check_tagger(selection.language)?;
         let value = work(&resources)?;
         Ok(Answer {

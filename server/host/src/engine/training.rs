@@ -4,7 +4,7 @@ use lexent_core::judge::Method;
 use lexent_core::judge::classifier::ClassifierTrainer;
 use lexent_core::judge::features::FeatureSet;
 use lexent_core::lexical::Target;
-use lexent_core::rank::fused::{Evidence, Fused};
+use lexent_core::rank::fused::{Evidence, Fused, Stage};
 use lexent_core::tasks::entail;
 use lexent_core::tasks::substitute::Query;
 use lexent_core::{Feature, Profile, Resources};
@@ -19,22 +19,27 @@ impl Engine {
         Ok(&self.language(language)?.methods.fused)
     }
 
-    /// Gives what `fused` sees of a target's candidates: after its first pass, or after the second pass
-    /// over those that `shortlisting` picks.
-    pub fn evidence(&self, language: &str, query: &Query, shortlisting: Option<&Fused>) -> Result<Evidence> {
+    /// Gives what a ranker sees of a target's candidates after one of its passes.
+    pub fn evidence(&self, language: &str, query: &Query, fused: &Fused, stage: Stage) -> Result<Evidence> {
         limits::check_query(query)?;
-        let present = self.fused(language)?;
         let route = Route { language, ..Route::default() };
         let answer = self.run(route, &self.select(route)?, Fused::PROFILE, |resources| {
             let document = query.document(resources)?;
             let target = Target::select(resources, &document, query)?;
-            let mut evidence = Evidence::gather(resources, &[&target], present.tagger_for(resources)?)?;
-            if let Some(fused) = shortlisting {
+            let mut evidence = fused.gather(resources, &[&target])?;
+            if stage == Stage::Second {
                 evidence = fused.shortlist(resources, &[&target], &mut evidence)?;
             }
             Ok(evidence.remove(0))
         });
         Ok(answer?.value)
+    }
+
+    /// The checkpoint of a language's masked model.
+    pub fn masked_checkpoint(&self, language: &str) -> Result<String> {
+        let route = Route { language, ..Route::default() };
+        let checkpoint = |resources: &Resources| Ok(resources.masked_model()?.info()?.checkpoint.clone());
+        Ok(self.run(route, &self.select(route)?, Fused::PROFILE, checkpoint)?.value)
     }
 
     /// What training starts from, if the route's method learns. `afresh` sets the present calibration aside.

@@ -15,6 +15,11 @@ pub(crate) fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, tag: &s
     })
 }
 
+/// The region of a tag, in capitals.
+pub(crate) fn region(tag: &str) -> Option<String> {
+    tag.rsplit_once(['-', '_']).filter(|(_, last)| is_region(last)).map(|(_, region)| region.to_ascii_uppercase())
+}
+
 fn normalize(tag: &str) -> String {
     tag.to_ascii_lowercase().replace('_', "-")
 }

@@ -67,7 +67,11 @@ impl Analyzer for Instance {
         };
         self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity or a frequency out of range", |word| {
             let readings = word.readings.into_iter().map(reading).collect::<Option<_>>()?;
-            (0.0..=MAX_ZIPF).contains(&word.zipf).then_some(Analysis { readings, zipf: word.zipf })
+            (0.0..=MAX_ZIPF).contains(&word.zipf).then_some(Analysis {
+                readings,
+                zipf: word.zipf,
+                regional_spellings: word.regional_spellings,
+            })
         })
     }
 
@@ -117,6 +121,7 @@ impl Analyzer for Instance {
             variants: reply.variants.into_iter().map(|variant| (variant.first, variant.second)).collect(),
             stem_letters: Some(reply.stem_letters as usize).filter(|&letters| letters > 0),
             capitalized_nouns: reply.capitalized_nouns,
+            varieties: reply.varieties.into_iter().map(|variety| variety.regions).collect(),
         })
     }
 

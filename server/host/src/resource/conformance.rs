@@ -128,7 +128,7 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
         Capability::MaskedModel => joined(instance.compare(WORDS[0], words)?, words, |word| {
             let gap = Gap { before: "A ".into(), word: word.to_owned(), after: ".".into(), ..Gap::default() };
             let filling = instance.fill(&gap, 5, &WORDS[..2])?;
-            Ok((filling, instance.resemble(&[(gap, WORDS[..2].to_vec())])?, states(instance, word)?))
+            Ok((filling, instance.states_in_gaps(&[(gap, WORDS[..2].to_vec())])?, states(instance, word)?))
         }),
         Capability::PairModel => {
             let pairs = Vec::from_iter(words.iter().map(|&word| (word, WORDS[0])));

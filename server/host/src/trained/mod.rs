@@ -3,5 +3,6 @@
 pub mod checker;
 pub mod head;
 pub(crate) mod model;
+mod networks;
 pub mod tagger;
 pub mod weights;

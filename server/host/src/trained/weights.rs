@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 
 use atomic_write_file::AtomicWriteFile;
 use lexent_core::rank::fused::{Fused, Stage, Weights};
 use serde::Deserialize;
 
+use super::networks::StoredNetworks;
 use crate::config::DataFile;
 use crate::error::At;
 use crate::{Error, Result};
@@ -22,6 +24,7 @@ const MAX_WEIGHT: f64 = 1e6;
 struct File {
     first_pass: BTreeMap<String, f64>,
     second_pass: BTreeMap<String, f64>,
+    networks: Option<StoredNetworks>,
     /// This table comes last, so that a truncated file is noticed.
     end: End,
 }
@@ -48,7 +51,9 @@ pub fn write(path: &Path, fused: &Fused, note: &str) -> Result<()> {
         text.extend(weights.named().map(|(name, weight)| format!("{name} = {weight:.4}\n")));
     }
     let by_name = |weights: &Weights| weights.named().map(|(name, weight)| (name.to_owned(), weight)).collect();
-    let checksum = checksum_of(&by_name(&fused.first), &by_name(&fused.second));
+    let networks = fused.networks.as_deref().map(StoredNetworks::of);
+    text.extend(networks.iter().map(StoredNetworks::to_toml));
+    let checksum = checksum_of(&by_name(&fused.first), &by_name(&fused.second), networks.as_ref());
     text += &format!("\n[end]\nchecksum = \"{checksum}\"\nformat = {FORMAT}\n");
 
     let mut file = AtomicWriteFile::open(path).at(path)?;
@@ -56,7 +61,7 @@ pub fn write(path: &Path, fused: &Fused, note: &str) -> Result<()> {
 }
 
 fn parse(text: &str) -> Result<Fused, String> {
-    let File { first_pass, second_pass, end: End { format, checksum } } =
+    let File { first_pass, second_pass, networks, end: End { format, checksum } } =
         toml::from_str(text).map_err(|error| error.to_string())?;
     if format != FORMAT {
         return Err(format!("it has format {format}, but this release reads {FORMAT}"));
@@ -64,18 +69,23 @@ fn parse(text: &str) -> Result<Fused, String> {
     let fused = Fused {
         first: of_stage(Stage::First, &first_pass)?,
         second: of_stage(Stage::Second, &second_pass)?,
+        networks: networks.as_ref().map(StoredNetworks::networks).transpose()?.map(Arc::new),
         tagger: None,
     };
-    if checksum.is_some_and(|checksum| checksum != checksum_of(&first_pass, &second_pass)) {
+    if checksum.is_some_and(|checksum| checksum != checksum_of(&first_pass, &second_pass, networks.as_ref())) {
         return Err("it does not match its checksum, which may be deleted after a change by hand".into());
     }
     Ok(fused)
 }
 
 /// The checksum covers only the weights that the file has, so it still holds when a later release has more features.
-fn checksum_of(first_pass: &BTreeMap<String, f64>, second_pass: &BTreeMap<String, f64>) -> String {
+fn checksum_of(
+    first_pass: &BTreeMap<String, f64>,
+    second_pass: &BTreeMap<String, f64>,
+    networks: Option<&StoredNetworks>,
+) -> String {
     let rows = first_pass.iter().chain(second_pass).map(|(name, weight)| format!("{name}={weight:.4}"));
-    crate::trained::model::checksum(&String::from_iter(rows))
+    crate::trained::model::checksum(&String::from_iter(rows.chain(networks.map(StoredNetworks::to_toml))))
 }
 
 fn of_stage(stage: Stage, weights: &BTreeMap<String, f64>) -> Result<Weights, String> {

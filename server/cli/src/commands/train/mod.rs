@@ -36,9 +36,12 @@ pub enum Task {
 
 #[derive(clap::Args)]
 pub struct SubstitutionArgs {
-    /// Judgements: TSV files, SWORDS' JSON, or one file of SemEval's XML
-    #[arg(required = true)]
+    /// Judgements: TSV files, JSON lines, SWORDS' JSON, or one file of SemEval's XML
+    #[arg(required_unless_present = "simpler")]
     items: Vec<PathBuf>,
+    /// A file of judgements whose annotators gave simpler words. It may be repeated
+    #[arg(long, value_name = "FILE")]
+    simpler: Vec<PathBuf>,
     /// For the XML, the annotators' substitutes
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
@@ -108,16 +111,18 @@ pub fn run(task: &Task) -> Result<()> {
     }
 }
 
-fn run_substitution(SubstitutionArgs { items, gold, from_scratch, ablate, common }: &SubstitutionArgs) -> Result<()> {
-    protect_inputs(&common.output, items.iter().chain(gold))?;
-    let datasets = items
-        .iter()
-        .map(|path| Dataset::read(path, gold.as_deref(), Letters::Unicode))
-        .collect::<Result<Vec<_>, _>>()?;
-    let training = Training::run(&common.config.engine()?, &common.lang.name, &datasets, *from_scratch)?;
+fn run_substitution(args: &SubstitutionArgs) -> Result<()> {
+    let SubstitutionArgs { items, simpler, gold, from_scratch, ablate, common } = args;
+    protect_inputs(&common.output, items.iter().chain(simpler).chain(gold))?;
+    let read = |path: &PathBuf| {
+        let dataset = Dataset::read(path, gold.as_deref(), Letters::Unicode)?;
+        Ok(Dataset { simpler: simpler.contains(path), ..dataset })
+    };
+    let datasets = items.iter().chain(simpler).map(read).collect::<Result<Vec<_>>>()?;
+    let mut training = Training::run(&common.config.engine()?, &common.lang.name, &datasets, *from_scratch)?;
     let names = Vec::from_iter(datasets.iter().map(|dataset| dataset.name.as_str()));
     let note =
-        format!("Weights of `fused` substitution, fitted by `lexent train substitution`\non {}.", names.join(" and "));
+        format!("Weights of `fused` substitution, fitted by `lexent train substitution`\non {}.", names.join(", "));
     weights::write(&common.output, &training.fused, &note)?;
     eprintln!("Wrote {}. Cross-validated by word:", common.output.display());
 

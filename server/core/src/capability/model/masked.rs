@@ -1,6 +1,6 @@
 //! The masked role: which words fit a gap, and how similar words are.
 
-use ndarray::Array1;
+use ndarray::{Array1, Array2, Axis};
 
 use super::{FillersRead, Input, Model, Output, Place, Prediction, Reads, StatesRead, Trunk, Variant};
 use crate::Result;
@@ -33,25 +33,32 @@ pub trait MaskedModel: Model {
     /// Gives the cosine between the embedding of a word and that of each of the others. This needs no pass.
     fn compare(&self, word: &str, others: &[&str]) -> Result<Vec<f64>> {
         let gap = Gap { word: word.to_owned(), ..Gap::default() };
-        Ok(self.run(&[gap.similarities(others, 0)])?.remove(0).similarities)
+        let words = Vec::from_iter([word].into_iter().chain(others.iter().copied()));
+        let input = gap.trying(&words, Reads { similarity_layer: Some(0), ..Reads::default() });
+        Ok(self.run(&[input])?.remove(0).similarities)
     }
 
-    /// Tries other words in each gap, and gives the cosine between the state of each and that of the gap's own word.
+    /// Tries words in each gap, whose text around it sees the gap's own word. Gives a row of states for each word.
     ///
     /// It reads the middle layer. Later layers keep less of a word's meaning, and would double the cost.
-    fn resemble(&self, trials: &[(Gap, Vec<&str>)]) -> Result<Vec<Vec<f64>>> {
-        let layer = self.info()?.layers.div_ceil(2);
-        let mut inputs = Vec::new();
-        for (gap, others) in trials {
-            let mut rest = &others[..];
+    fn states_in_gaps(&self, trials: &[(Gap, Vec<&str>)]) -> Result<Vec<Array2<f32>>> {
+        let (layer, hidden_size) = (self.info()?.layers.div_ceil(2), self.info()?.hidden_size);
+        let (mut inputs, mut owners) = (Vec::new(), Vec::new());
+        for (index, (gap, words)) in trials.iter().enumerate() {
+            let mut rest = &words[..];
             while !rest.is_empty() {
                 let (now, later) = rest.split_at(words_that_fit(rest));
-                inputs.push(gap.similarities(now, layer));
+                let states = vec![StatesRead { layer, places: (0..now.len()).map(Place::Slot).collect() }];
+                inputs.push(Input { trunk: Trunk::AsWritten, ..gap.trying(now, Reads { states, ..Reads::default() }) });
+                owners.push(index);
                 rest = later;
             }
         }
-        let mut cosines = self.run(&sharing_trunks(inputs))?.into_iter().flat_map(|output| output.similarities);
-        Ok(trials.iter().map(|(_, others)| cosines.by_ref().take(others.len()).collect()).collect())
+        let mut states = vec![Array2::zeros((0, hidden_size)); trials.len()];
+        for (output, owner) in self.run(&sharing_trunks(inputs))?.iter().zip(owners) {
+            states[owner].append(Axis(0), output.states[0].view()).expect("all states have one size");
+        }
+        Ok(states)
     }
 }
 
@@ -109,10 +116,8 @@ impl Gap {
         self.input(vec![Variant::MASK, Variant::Original], Reads { states, ..Reads::default() })
     }
 
-    fn similarities(&self, others: &[&str], layer: usize) -> Input {
-        let words = [self.word.as_str()].into_iter().chain(others.iter().copied());
-        let variants = words.map(|word| Variant::Replacement(word.to_owned())).collect();
-        self.input(variants, Reads { similarity_layer: Some(layer), ..Reads::default() })
+    fn trying(&self, words: &[&str], reads: Reads) -> Input {
+        self.input(words.iter().map(|&word| Variant::Replacement(word.to_owned())).collect(), reads)
     }
 
     fn input(&self, variants: Vec<Variant>, reads: Reads) -> Input {

@@ -6,16 +6,18 @@ mod training;
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 use serde::{Deserialize, Serialize};
 
-pub use self::training::{Examples, Settings};
+pub use self::training::Examples;
+use super::network::Network;
+pub use super::network::{Dense, Settings};
 
 /// A trained classifier of word states.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Head {
-    /// A ReLU follows each but the last, which has a column for every label of every output.
-    layers: Vec<Dense>,
+    /// It gives a score for every label of every output.
+    network: Network,
     outputs: Vec<Output>,
 }
 
@@ -28,39 +30,18 @@ pub struct Output {
     pub labels: Vec<String>,
 }
 
-/// A fully connected layer.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Dense {
-    /// A row for each input, and a column for each unit.
-    pub weights: Array2<f32>,
-    /// One for each unit.
-    pub bias: Array1<f32>,
-}
-
-impl Dense {
-    fn apply(&self, input: ArrayView2<f32>) -> Array2<f32> {
-        input.dot(&self.weights) + &self.bias
-    }
-}
-
 impl Head {
     /// Puts a head together. Gives none if the sizes do not fit one another, or a number is not finite.
     pub fn new(layers: Vec<Dense>, outputs: Vec<Output>) -> Option<Self> {
-        let is_sound = |layer: &Dense| {
-            layer.weights.ncols() == layer.bias.len()
-                && layer.weights.iter().chain(&layer.bias).all(|value| value.is_finite())
-        };
+        let network = Network::new(layers)?;
         let labels: usize = outputs.iter().map(|output| output.labels.len()).sum();
-        let fits = layers.iter().all(is_sound)
-            && layers.windows(2).all(|pair| pair[0].bias.len() == pair[1].weights.nrows())
-            && layers.last()?.bias.len() == labels
-            && outputs.iter().all(|output| !output.labels.is_empty());
-        fits.then_some(Self { layers, outputs })
+        let fits = network.output_size() == labels && outputs.iter().all(|output| !output.labels.is_empty());
+        fits.then_some(Self { network, outputs })
     }
 
     /// Its layers, from the input on.
     pub fn layers(&self) -> &[Dense] {
-        &self.layers
+        self.network.layers()
     }
 
     /// What it predicts.
@@ -70,29 +51,21 @@ impl Head {
 
     /// The number of values in a state that it reads.
     pub fn input_size(&self) -> usize {
-        self.layers[0].weights.nrows()
+        self.network.input_size()
     }
 
     /// Predicts every output for each row of `states`.
     pub fn predict(&self, states: ArrayView2<f32>) -> Vec<Prediction<'_>> {
-        let probabilities = self.activations(states).pop().expect("a head has a layer");
+        let mut probabilities = self.network.scores(states);
+        self.to_probabilities(&mut probabilities);
         let prediction = |row: ndarray::ArrayView1<f32>| Prediction { head: self, probabilities: row.to_vec() };
         probabilities.rows().into_iter().map(prediction).collect()
     }
 
-    /// The output of each layer. That of the last holds the probabilities.
-    fn activations(&self, states: ArrayView2<f32>) -> Vec<Array2<f32>> {
-        let mut activations = vec![self.layers[0].apply(states)];
-        for layer in &self.layers[1..] {
-            let hidden = activations.last_mut().expect("the first layer was applied");
-            hidden.mapv_inplace(|value| value.max(0.0));
-            let next = layer.apply(hidden.view());
-            activations.push(next);
-        }
-        for mut scores in activations.last_mut().expect("the first layer was applied").rows_mut() {
+    fn to_probabilities(&self, scores: &mut Array2<f32>) {
+        for mut scores in scores.rows_mut() {
             self.columns().for_each(|columns| softmax(scores.slice_axis_mut(Axis(0), columns.into())));
         }
-        activations
     }
 
     /// The columns of the last layer that belong to each output.
@@ -104,7 +77,7 @@ impl Head {
     }
 }
 
-fn softmax(mut scores: ArrayViewMut1<f32>) {
+pub(super) fn softmax(mut scores: ArrayViewMut1<f32>) {
     let highest = scores.fold(f32::NEG_INFINITY, |a, &b| a.max(b));
     scores.mapv_inplace(|score| (score - highest).exp());
     let sum = scores.sum();

@@ -3,20 +3,25 @@
 //! Features are named by relation and capability, never by resource, and one with no evidence is
 //! zero. So a swapped lexicon or a new language works with the same weights.
 
-use crate::capability::{Filler, Neighbor, Orthography, Reading, Relation};
+use ndarray::{Array1, ArrayView1, ArrayView2, Axis};
+
+use crate::capability::{Filler, Neighbor, Orthography, PartOfSpeech, Reading, Relation};
 use crate::lexical::candidates::{Candidate, NEAR};
 use crate::resources::{Attestation, Entry};
 
 /// A lower log-probability counts as this one, since differences that far down are noise.
 const LOG_PROBABILITY_FLOOR: f64 = -25.0;
 
+/// How much more a candidate counts in the consensus for each standard deviation of its cosine, as a logarithm.
+const CONSENSUS_SHARPNESS: f64 = 2.0;
+
 /// Computes one feature of the first pass.
 type Measure = fn(&FeatureInputs) -> f64;
 
 /// The features of the first pass.
-pub(super) const FIRST: [(&str, Measure); 21] = [
+pub(super) const FIRST: [(&str, Measure); 30] = [
     ("gap", |c| c.gap()),
-    ("at_word", |c| c.filler.log_probability_at_word.max(LOG_PROBABILITY_FLOOR)),
+    ("at_word", |c| c.at_word()),
     ("gap_of_first_token", |c| flag(c.filler.tokens > 1) * c.gap()),
     ("several_tokens", |c| flag(c.filler.tokens > 1)),
     ("several_words", |c| flag(c.candidate.lemma.contains(' '))),
@@ -36,16 +41,51 @@ pub(super) const FIRST: [(&str, Measure); 21] = [
     ("frequency", |c| c.entry.map_or(0.0, |entry| f64::from(entry.frequency).ln_1p())),
     ("shared_stem", |c| flag(c.shares_stem())),
     ("holds_target", |c| flag(c.holds_target())),
+    ("at_word_of_first_token", |c| flag(c.filler.tokens > 1) * c.at_word()),
+    ("proposed", |c| flag(c.candidate.proposed)),
+    ("length", |c| c.length()),
+    ("word_frequency", |c| c.zipf),
+    ("word_frequency_of_several_tokens", |c| flag(c.filler.tokens > 1) * c.zipf),
+    ("rarer", |c| c.rarer()),
+    ("simpler_word_frequency", |c| flag(c.simpler) * c.zipf),
+    ("simpler_rarer", |c| flag(c.simpler) * c.rarer()),
+    ("simpler_length", |c| flag(c.simpler) * c.length()),
+];
+
+/// The last feature of each stage, which is the score that a [network](super::Networks) gives all the others.
+pub(super) const INTERACTIONS: &str = "interactions";
+
+/// The feature before it in the second stage, which is the score that a linear probe gives a candidate's state.
+pub(super) const STATE_FIT: &str = "state_fit";
+
+/// Computes one feature of a target, from its candidates.
+type Summary = fn(&[FeatureInputs]) -> f64;
+
+/// The features that all candidates of a target share. Only the networks read them, since a sum would cancel them out.
+pub(super) const OF_TARGET: [(&str, Summary); 11] = [
+    ("noun", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Noun))),
+    ("verb", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Verb))),
+    ("adjective", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Adjective))),
+    ("adverb", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Adverb))),
+    ("target_frequency", |all| all[0].target_zipf),
+    ("target_gap", |all| all[0].itself.log_probability.max(LOG_PROBABILITY_FLOOR)),
+    ("target_of_several_tokens", |all| flag(all[0].itself.tokens > 1)),
+    ("best_gap", |all| highest(all, |c| c.gap())),
+    ("best_at_word", |all| highest(all, |c| c.at_word())),
+    ("best_lemma_cosine", |all| highest(all, |c| c.lemma_cosine)),
+    ("supplied", |all| flag(all[0].supplied)),
 ];
 
 /// Computes one feature of the second pass, for the candidate in a row.
 type Refinement = fn(&Shortlist, usize) -> f64;
 
 /// The features that the second pass adds.
-pub(super) const SECOND: [(&str, Refinement); 3] = [
+pub(super) const SECOND: [(&str, Refinement); 5] = [
     ("context_cosine", |shortlist, row| shortlist.cosines[row]),
     ("context_standing", |shortlist, row| shortlist.z_scores[row]),
     ("sense_fit", |shortlist, row| shortlist.sense_fit(row)),
+    ("centred_cosine", |shortlist, row| shortlist.centred_cosines[row]),
+    ("consensus", |shortlist, row| shortlist.consensus[row]),
 ];
 
 /// Which of the two scorers is meant.
@@ -60,23 +100,45 @@ pub enum Stage {
 impl Stage {
     /// The names of its features, in the order of their columns.
     pub fn features(self) -> Vec<&'static str> {
-        let second = SECOND.iter().filter(|_| self == Self::Second).map(|(name, _)| *name);
-        FIRST.iter().map(|(name, _)| *name).chain(second).collect()
+        let second = SECOND.iter().map(|(name, _)| *name).chain([STATE_FIT]).filter(|_| self == Self::Second);
+        FIRST.iter().map(|(name, _)| *name).chain(second).chain([INTERACTIONS]).collect()
+    }
+
+    /// The names of its network's inputs: its other features, and then those of the target.
+    pub fn network_inputs(self) -> Vec<&'static str> {
+        let own = self.features().into_iter().filter(|&name| name != INTERACTIONS);
+        own.chain(OF_TARGET.iter().map(|(name, _)| *name)).collect()
     }
 }
 
 /// The best candidates, with the cosine of each to the target in the second pass.
 pub(super) struct Shortlist<'a> {
     candidates: &'a [Candidate],
-    cosines: ndarray::Array1<f64>,
+    cosines: Array1<f64>,
     /// Each cosine in standard deviations from the mean, since models differ in their range.
-    z_scores: Vec<f64>,
+    z_scores: Array1<f64>,
+    /// The cosines once the candidates' mean state is taken out, which is what the sentence gives every word.
+    centred_cosines: Array1<f64>,
+    /// The same to the mean of the candidates that are closest to the target.
+    consensus: Array1<f64>,
 }
 
 impl<'a> Shortlist<'a> {
-    pub fn new(candidates: &'a [Candidate], cosines: ndarray::Array1<f64>) -> Self {
-        let spread = if cosines.is_empty() { 1.0 } else { cosines.std(0.0).max(1e-3) };
-        Self { candidates, z_scores: ((&cosines - cosines.mean().unwrap_or(0.0)) / spread).to_vec(), cosines }
+    /// `states` has a row for each candidate, of which there is at least one.
+    pub fn new(candidates: &'a [Candidate], target: ArrayView1<f32>, states: ArrayView2<f32>) -> Self {
+        let plain = cosines(states, target);
+        let z_scores = (&plain - plain.mean().unwrap_or(0.0)) / plain.std(0.0).max(1e-3);
+        let mean = states.mean_axis(Axis(0)).expect("there is a candidate");
+        let centred = &states - &mean;
+        let closest = z_scores.mapv(|z_score| (CONSENSUS_SHARPNESS * z_score).exp());
+        let closest = (&closest / closest.sum()).mapv(|share| share as f32).dot(&centred);
+        Self {
+            candidates,
+            centred_cosines: cosines(centred.view(), (&target - &mean).view()),
+            consensus: cosines(centred.view(), closest.view()),
+            cosines: plain,
+            z_scores,
+        }
     }
 
     /// The best z-score among the other candidates of the same sense. It shows whether the target has that sense here.
@@ -101,11 +163,32 @@ pub(super) struct FeatureInputs<'a> {
     pub entry: Option<&'a Entry>,
     pub form_cosine: f64,
     pub lemma_cosine: f64,
+    /// The target's own word in its gap.
+    pub itself: &'a Filler,
+    /// How common the two lemmas are, on the Zipf scale.
+    pub zipf: f64,
+    pub target_zipf: f64,
+    /// Whether the caller wants simpler words.
+    pub simpler: bool,
+    /// Whether the caller gave the candidates.
+    pub supplied: bool,
 }
 
 impl FeatureInputs<'_> {
     fn gap(&self) -> f64 {
         self.filler.log_probability.max(LOG_PROBABILITY_FLOOR)
+    }
+
+    fn at_word(&self) -> f64 {
+        self.filler.log_probability_at_word.max(LOG_PROBABILITY_FLOOR)
+    }
+
+    fn length(&self) -> f64 {
+        (self.candidate.lemma.chars().count() as f64).ln_1p()
+    }
+
+    fn rarer(&self) -> f64 {
+        (self.target_zipf - self.zipf).max(0.0)
     }
 
     fn by_sense_rank(&self, relation: Relation) -> f64 {
@@ -132,6 +215,17 @@ impl FeatureInputs<'_> {
     fn holds_target(&self) -> bool {
         self.candidate.lemma.contains(&self.target.lemma)
     }
+}
+
+fn highest(all: &[FeatureInputs], measure: fn(&FeatureInputs) -> f64) -> f64 {
+    all.iter().map(measure).fold(f64::MIN, f64::max)
+}
+
+/// The cosine between a state and each row.
+fn cosines(rows: ArrayView2<f32>, state: ArrayView1<f32>) -> Array1<f64> {
+    let length = state.dot(&state).sqrt();
+    let cosine = |row: ArrayView1<f32>| row.dot(&state) / (row.dot(&row).sqrt() * length).max(f32::MIN_POSITIVE);
+    rows.rows().into_iter().map(cosine).map(f64::from).collect()
 }
 
 fn flag(holds: bool) -> f64 {

@@ -6,6 +6,9 @@
 
 mod evidence;
 mod features;
+mod measurements;
+mod networks;
+mod pool;
 mod tagging;
 mod weights;
 
@@ -13,6 +16,8 @@ use std::sync::Arc;
 
 pub use self::evidence::Evidence;
 pub use self::features::Stage;
+pub use self::measurements::Measurements;
+pub use self::networks::{Corrections, Judged, Networks};
 pub use self::weights::Weights;
 use super::Method;
 use crate::capability::Capability;
@@ -22,7 +27,7 @@ use crate::tag::HeadTagger;
 use crate::{Feature, Profile, Resources, Result};
 
 /// How many candidates the second pass tries.
-const SHORTLIST: usize = 60;
+const SHORTLIST: usize = 48;
 
 /// The same where passes are shared. The candidates are then most of the cost, and only the first few are shown.
 const SHARED_SHORTLIST: usize = 16;
@@ -34,6 +39,8 @@ pub struct Fused {
     pub first: Weights,
     /// The scorer after the second.
     pub second: Weights,
+    /// They give both scorers further features.
+    pub networks: Option<Arc<Networks>>,
     /// Reads the target from the states of the first pass. Without it, or with another model than it was trained on,
     /// the rules read the target.
     pub tagger: Option<Arc<HeadTagger>>,
@@ -47,16 +54,28 @@ impl Fused {
         uses: &[Capability::Analyzer, Capability::Lexicon],
     };
 
+    /// A ranker under which all candidates are alike.
+    pub fn untrained() -> Self {
+        Self { first: Weights::zero(Stage::First), second: Weights::zero(Stage::Second), networks: None, tagger: None }
+    }
+
     /// Its tagger, if that can read the states of the resources' masked model.
     pub fn tagger_for(&self, resources: &Resources) -> Result<Option<&HeadTagger>> {
         let Some(tagger) = self.tagger.as_deref() else { return Ok(None) };
         Ok(tagger.fits(resources.masked_model()?.info()?).then_some(tagger))
     }
 
+    /// Makes the first pass over some targets.
+    pub fn gather(&self, resources: &Resources, targets: &[&Target]) -> Result<Vec<Evidence>> {
+        let mut all = Evidence::gather(resources, targets, self.tagger_for(resources)?)?;
+        self.correct(resources, Stage::First, &mut all)?;
+        Ok(all)
+    }
+
     /// Takes each target's best candidates by the first scorer out of its evidence, and makes the second pass over them.
     pub fn shortlist(&self, resources: &Resources, targets: &[&Target], all: &mut [Evidence]) -> Result<Vec<Evidence>> {
         let take_best = |(evidence, target): (&mut Evidence, &&Target)| {
-            let shares = self.first.shares(&evidence.features);
+            let shares = self.first.shares(&evidence.measurements.features);
             let mut order = Vec::from_iter(0..shares.len());
             order.sort_by(|&a, &b| shares[b].total_cmp(&shares[a]));
             let length = if target.query.shares_passes { SHARED_SHORTLIST } else { SHORTLIST };
@@ -65,13 +84,24 @@ impl Fused {
             *evidence = evidence.take(&rest);
             best
         };
-        Evidence::refined(all.iter_mut().zip(targets).map(take_best).collect(), resources, targets)
+        let mut best = Evidence::refined(all.iter_mut().zip(targets).map(take_best).collect(), resources, targets)?;
+        self.correct(resources, Stage::Second, &mut best)?;
+        Ok(best)
+    }
+
+    /// Adds the features that a stage's networks give.
+    fn correct(&self, resources: &Resources, stage: Stage, all: &mut [Evidence]) -> Result<()> {
+        let model = resources.masked_model()?.info()?;
+        if let Some(corrections) = self.networks.as_ref().and_then(|networks| networks.of(stage, model)) {
+            all.iter_mut().for_each(|evidence| corrections.apply(&mut evidence.measurements));
+        }
+        Ok(())
     }
 
     /// Ranks the candidates of several targets, whose queries agree on `one_pass`. Those that
     /// [share passes](crate::lexical::Query::shares_passes) must come in the order of the text.
     pub(crate) fn score_all(&self, resources: &Resources, targets: &[&Target]) -> Result<Vec<Ranking>> {
-        let mut all = Evidence::gather(resources, targets, self.tagger_for(resources)?)?;
+        let mut all = self.gather(resources, targets)?;
         if targets.iter().all(|target| target.query.one_pass) {
             let ranking = |(evidence, target): (Evidence, &&Target)| Ranking {
                 reading: evidence.reading.clone(),
@@ -79,7 +109,8 @@ impl Fused {
             };
             return Ok(all.into_iter().zip(targets).map(ranking).collect());
         }
-        let shares = Vec::from_iter(all.iter().map(|evidence| self.first.shares(&evidence.features).to_vec()));
+        let shares =
+            Vec::from_iter(all.iter().map(|evidence| self.first.shares(&evidence.measurements.features).to_vec()));
         let shortlists = self.shortlist(resources, targets, &mut all)?;
 
         // The second scorer divides the probability that the first gave to the shortlist. The other candidates keep
@@ -110,7 +141,7 @@ impl Method for Fused {
 
 /// Scores the candidates, so that their scores sum to `total`.
 fn scored(
-    Evidence { candidates, features, .. }: Evidence,
+    Evidence { candidates, measurements: Measurements { features, .. }, .. }: Evidence,
     weights: &Weights,
     target: &Target,
     total: f64,

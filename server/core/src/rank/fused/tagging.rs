@@ -1,7 +1,7 @@
 //! Decides how a target is read, and whether it is a word to replace at all.
 
 use crate::capability::{Filler, Filling, PartOfSpeech, Reading};
-use crate::lexical::{Ranking, Target};
+use crate::lexical::{Ranking, Target, candidates};
 use crate::resources::{Attestation, Entries, Entry};
 use crate::tag::{HeadTagger, Tag, Upos};
 use crate::{Resources, Result};
@@ -24,8 +24,47 @@ pub(super) struct TargetReading {
 }
 
 impl TargetReading {
-    /// Reads a target without a trained tagger. The first filler of `filling` must be the target's own word.
-    pub fn by_rules(resources: &Resources, target: &Target, filling: &Filling) -> Result<Self> {
+    /// Reads a target in the best way that there is for it. The first filler of `filling` must be its own word.
+    pub fn of(resources: &Resources, target: &Target, tagger: Option<&HeadTagger>, filling: &Filling) -> Result<Self> {
+        let mut own = match tagger {
+            _ if target.is_free_phrase() => Self::by_proposals(resources, target, filling)?,
+            Some(tagger) => Self::by_head(resources, target, tagger, filling)?,
+            None => Self::by_rules(resources, target, filling)?,
+        };
+        own.is_replaceable &= target.is_vouched_for() || !target.opens_name();
+        Ok(own)
+    }
+
+    /// Reads a free phrase in the class and form of the words that the model proposes for it. "due to the fact that"
+    /// is then a function word, as "because" is.
+    fn by_proposals(resources: &Resources, target: &Target, filling: &Filling) -> Result<Self> {
+        let analyses = resources.look_up(&Vec::from_iter(filling.proposals.iter().map(|filler| &*filler.text)))?;
+        let support = |reading: &Reading| {
+            // A function word often has a rare reading in another class, which should not count.
+            let backs = |entries: &Entries| match entries.iter().any(|entry| entry.is(PartOfSpeech::Function)) {
+                true => reading.part_of_speech == Some(PartOfSpeech::Function),
+                false => entries.credible().any(|entry| entry.reading.is_parallel_to(reading)),
+            };
+            let backers = filling.proposals.iter().zip(&analyses).filter(|(_, entries)| backs(entries));
+            backers.map(|(filler, _)| filler.log_probability.exp()).sum::<f64>()
+        };
+        let mut supported = Vec::new();
+        for reading in target.readings.iter().map(|entry| entry.reading.clone()).chain([as_function_word(target)]) {
+            // A lemma that a lexicon has beats any guess: "take part in", and not "took part in".
+            let is_listed = !candidates::neighbors(resources, &reading, false)?.is_empty();
+            supported.push((f64::from(is_listed) + support(&reading), reading));
+        }
+        let (_, reading) = supported.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a reading");
+        let words = target.document.words_in(target.span).iter();
+        let mut capitals = words.skip(1).map(|word| target.document.spelling(word).starts_with(char::is_uppercase));
+        let has_name = !target.orthography.capitalized_nouns
+            && !target.document.is_headline(target.sentence)
+            && capitals.any(|capital| capital);
+        Ok(Self { reading, is_replaceable: !has_name })
+    }
+
+    /// Reads a target without a trained tagger.
+    fn by_rules(resources: &Resources, target: &Target, filling: &Filling) -> Result<Self> {
         Ok(match target.likeliest_reading() {
             Some(reading) => {
                 let is_replaceable = target.is_vouched_for() || !is_unknown(target, reading, &filling.fillers[0]);
@@ -36,7 +75,7 @@ impl TargetReading {
     }
 
     /// Reads a target from its states in the first pass.
-    pub fn by_head(resources: &Resources, target: &Target, tagger: &HeadTagger, filling: &Filling) -> Result<Self> {
+    fn by_head(resources: &Resources, target: &Target, tagger: &HeadTagger, filling: &Filling) -> Result<Self> {
         let itself = &filling.fillers[0];
         let content = target.readings.iter().filter(|entry| !entry.is(PartOfSpeech::Function));
         let content = Vec::from_iter(content.cloned());
@@ -48,7 +87,7 @@ impl TargetReading {
 
         // The word is taken as the model saw it, which is in lower case for a headline.
         let tag_among = |entries: &[Entry]| tagger.tag_word(&itself.text, entries, filling.states.view());
-        let is_phrase = target.word().contains(char::is_whitespace);
+        let is_phrase = target.is_phrase();
         let Tag { reading, upos, .. } = if target.is_vouched_for() || is_phrase {
             tag_among(&content)
         } else {
@@ -73,6 +112,12 @@ impl TargetReading {
         let reading = if is_replaceable { fit_to_gap(resources, target, reading, filling)? } else { reading };
         Ok(Self { reading, is_replaceable })
     }
+}
+
+/// The reading of a free phrase that does the work of a preposition, conjunction or determiner.
+pub(super) fn as_function_word(target: &Target) -> Reading {
+    let lemma = target.word().to_lowercase();
+    Reading { lemma, part_of_speech: Some(PartOfSpeech::Function), guessed: true, ..Reading::default() }
 }
 
 /// Changes a reading to another form of its lemma, if the model's proposals clearly have that form.

@@ -37,6 +37,20 @@ impl Weights {
         self.stage.features().into_iter().zip(self.values.iter().copied())
     }
 
+    pub(super) fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// These weights, but with another for one feature, if the stage has that.
+    pub(super) fn with(&self, feature: &str, weight: f64) -> Self {
+        Self { values: self.named().map(|(name, own)| if name == feature { weight } else { own }).collect(), ..*self }
+    }
+
+    /// The weighted sum of each candidate's features.
+    pub(super) fn sums(&self, features: &Array2<f64>) -> Array1<f64> {
+        features.dot(&self.values)
+    }
+
     /// The probability of each candidate.
     pub fn shares(&self, features: &Array2<f64>) -> Array1<f64> {
         softmax::shares(&self.values, features)

@@ -22,6 +22,7 @@ import lexent.v1.Level;
 import lexent.v1.ParaphraseRequest;
 import lexent.v1.Passage;
 import lexent.v1.SubstituteRequest;
+import lexent.v1.SuggestRequest;
 import lexent.v1.Verdict;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,9 @@ class LexentClientTest {
     assertEquals(variant.getText(), Edits.apply(text, variant.getEditsList()));
     var word = EntailWordRequest.newBuilder().setText(text).setTargetWord("poodle").setWord("dog");
     assertTrue(client.entailWord(word.build()).getForward());
+    assertEquals(3, client.suggest("🙂 car").getWords(0).getTarget().getStart());
+    var paragraph = SuggestRequest.newBuilder().setText("🙂 car").build();
+    assertEquals(1, client.suggestAll(List.of(paragraph)).count());
     var query = ExpandRequest.newBuilder().setQuery("🙂 car");
     assertEquals(3, client.expand(query.build()).getTerms(0).getSpan().getStart());
     var check =

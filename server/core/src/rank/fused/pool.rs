@@ -1,0 +1,106 @@
+//! Joins the masked model's proposals with the lexicons' candidates, and drops those that cannot be substitutes.
+
+use std::collections::HashMap;
+
+use unicode_script::ScriptExtension;
+
+use crate::capability::{Filler, PartOfSpeech, Reading, Relation};
+use crate::lexical::Target;
+use crate::lexical::candidates::{self, NEAR, Pool};
+use crate::resources::{Attestation, Entry};
+use crate::{Resources, Result};
+
+/// A function word that is less likely than another by this much, as a natural logarithm, does not fit the gap.
+const UNLIKELY_FUNCTION_WORD: f64 = 7.0;
+
+/// Completes the pool of a reading. `fillers` gets the model's scores for the spellings that are added.
+pub(super) fn complete(
+    resources: &Resources,
+    target: &Target,
+    reading: &Reading,
+    pool: &mut Pool,
+    fillers: &mut HashMap<String, Filler>,
+    mut proposals: Vec<Filler>,
+) -> Result<()> {
+    // A multilingual model also thinks of translations.
+    let scripts = ScriptExtension::for_str(target.word());
+    let in_script = |own: &Filler| !scripts.intersection(own.text.as_str().into()).is_empty();
+    proposals.retain(|own| scripts.is_empty() || in_script(own));
+    // Most function words fit a gap of their class, whatever they mean. So only a lexicon's are offered.
+    if reading.part_of_speech == Some(PartOfSpeech::Function) {
+        drop_unlikely_words(pool, fillers);
+    } else if !(target.is_phrase() && pool.values().any(|candidate| candidate.has(Relation::Synonym))) {
+        // The model sees little of a phrase's meaning in its gap, so its words serve only where the lexicons have none.
+        add_proposals(resources, pool, fillers, proposals, reading)?;
+    }
+
+    pool.retain(|_, candidate| candidate.is_eligible(target));
+    drop_extensions(pool);
+    if target.is_fixed() {
+        pool.retain(|_, candidate| candidate.has(Relation::Synonym));
+    }
+    if target.is_free_phrase() {
+        drop_opposites(resources, target, pool)?;
+    }
+    Ok(())
+}
+
+/// Adds the proposals that are known words in the target's form.
+fn add_proposals(
+    resources: &Resources,
+    pool: &mut Pool,
+    fillers: &mut HashMap<String, Filler>,
+    proposals: Vec<Filler>,
+    reading: &Reading,
+) -> Result<()> {
+    // Without an analyzer, the lexicons know only dictionary forms. If they lack the target too, any word is accepted.
+    let takes_any = reading.part_of_speech.is_none() && pool.is_empty();
+    let analyses = resources.look_up(&Vec::from_iter(proposals.iter().map(|filler| filler.text.as_str())))?;
+    for (filler, entries) in proposals.into_iter().zip(analyses) {
+        // An auxiliary fits nearly any gap of a verb, and replaces none.
+        if entries.iter().any(|entry| entry.is(PartOfSpeech::Function)) {
+            continue;
+        }
+        let is_word = |entry: &&Entry| entry.attestation == Attestation::Attested || takes_any;
+        let parallel = entries.credible().filter(is_word).filter(|entry| entry.reading.is_parallel_to(reading));
+        let Some(entry) = parallel.rev().max_by_key(|entry| entry.frequency) else { continue };
+        let candidate = candidates::enter(pool, &entry.reading.lemma);
+        candidate.proposed = true;
+        if candidate.spellings.is_empty() {
+            let is_name = candidate.lemma.starts_with(char::is_uppercase);
+            let text = if is_name { filler.text.clone() } else { filler.text.to_lowercase() };
+            candidate.spellings.push(text.clone());
+            fillers.insert(text.clone(), Filler { text, ..filler });
+        }
+    }
+    Ok(())
+}
+
+/// Drops the phrases that are another candidate with words added, as "buy off" is, unless a lexicon gives
+/// them the target's sense. Such a phrase would borrow the other candidate's score.
+fn drop_extensions(pool: &mut Pool) {
+    let extends = |phrase: &str| phrase.contains(' ') && phrase.split(' ').any(|word| pool.contains_key(word));
+    let kept: Vec<_> =
+        pool.iter().map(|(key, candidate)| !extends(key) || candidate.sense_rank(&NEAR).is_some()).collect();
+    let mut kept = kept.into_iter();
+    pool.retain(|_, _| kept.next() == Some(true));
+}
+
+/// Drops the single words that are far less likely than the likeliest, as "much" is before "friends".
+fn drop_unlikely_words(pool: &mut Pool, fillers: &HashMap<String, Filler>) {
+    let likelihood = |lemma: &String| fillers.get(lemma).filter(|own| own.tokens == 1).map(|own| own.log_probability);
+    let highest = pool.keys().filter_map(likelihood).fold(f64::MIN, f64::max);
+    pool.retain(|lemma, _| likelihood(lemma).is_none_or(|own| own > highest - UNLIKELY_FUNCTION_WORD));
+}
+
+/// Drops the antonyms of a phrase's words, which fit its gap as well as its synonyms do.
+fn drop_opposites(resources: &Resources, target: &Target, pool: &mut Pool) -> Result<()> {
+    for word in target.document.words_in(target.span).iter().filter(|word| !word.stop) {
+        for entry in resources.entries(target.document.spelling(word))?.credible() {
+            let links = candidates::neighbors(resources, &entry.reading, false)?;
+            let opposites = Vec::from_iter(links.iter().filter(|link| link.relation == Relation::Antonym));
+            pool.retain(|_, candidate| opposites.iter().all(|link| link.lemma != candidate.lemma));
+        }
+    }
+    Ok(())
+}
