@@ -39,7 +39,7 @@ fn the_context_picks_the_part_of_speech() {
 fn substitutes_have_the_case_of_the_target() {
     let server = builtin_server();
     check(&server, "[Big] U.K. firms won't re-hire.", "Large U.K. firms won't re-hire.", &["large"]);
-    check(&server, "THIS IS A [HUGE] MISTAKE.", "THIS IS AN IMMENSE MISTAKE.", &["big", "Big"]);
+    check(&server, "THIS IS A [HUGE] MISTAKE.", "THIS IS AN ENORMOUS MISTAKE.", &["big", "Big"]);
 }
 
 #[test]

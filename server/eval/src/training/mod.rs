@@ -34,8 +34,8 @@ const PENALTY_FROM_PRESENT: f64 = 10.0;
 const ABLATIONS: [(&str, &[&str]); 8] = [
     ("the states in context", &["context_cosine", "context_standing", "sense_fit", "centred_cosine", "consensus"]),
     ("the fit of a sense's other words", &["sense_fit"]),
-    ("the prediction in the gap", &["gap", "gap_of_first_token"]),
-    ("the prediction at the word", &["at_word", "at_word_of_first_token"]),
+    ("the prediction in the gap", &["gap", "gap_of_first_token", "lemma_gap"]),
+    ("the prediction at the word", &["at_word", "at_word_of_first_token", "lemma_at_word"]),
     ("the input embeddings", &["form_cosine", "lemma_cosine"]),
     (
         "the wordnet",
@@ -52,7 +52,7 @@ const ABLATIONS: [(&str, &[&str]); 8] = [
         ],
     ),
     ("the thesaurus", &["associated", "associated_both_ways"]),
-    ("word frequency", &["frequency", "word_frequency", "word_frequency_of_several_tokens", "rarer"]),
+    ("word frequency", &["frequency", "word_frequency", "word_frequency_of_several_tokens", "rarer", "rare_form"]),
 ];
 
 /// A training run: the fitted scorers, and the examples of the second pass, kept for cross-validation.

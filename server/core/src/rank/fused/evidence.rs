@@ -50,7 +50,10 @@ impl Evidence {
                 true => target.gap(),
                 false => Gap { trunk: Trunk::AsWritten, ..target.gap() },
             };
-            let spellings = pools.iter().flat_map(|(_, pool)| pool.values()).flat_map(|own| &own.spellings);
+            let spellings = pools
+                .iter()
+                .flat_map(|(_, pool)| pool.values())
+                .flat_map(|own| own.spellings.iter().chain([&own.lemma]));
             let words = IndexSet::<_>::from_iter([&gap.word].into_iter().chain(spellings).map(String::as_str));
             inputs.push(gap.filling(PROPOSALS, &Vec::from_iter(words), layers));
             all_pools.push(pools);
@@ -165,21 +168,26 @@ impl Evidence {
             if is_uninflected { form_cosines.clone() } else { model.compare(&reading.lemma, &lemmas)? };
 
         let target_zipf = resources.entries(&reading.lemma)?.zipf().into();
-        let inputs = itertools::izip!(&kept, form_cosines, lemma_cosines);
+        let forms = resources.look_up(&spellings)?;
+        let inputs = itertools::izip!(&kept, forms, form_cosines, lemma_cosines);
         let inputs =
-            Vec::from_iter(inputs.map(|((candidate, filler, entry, zipf), form_cosine, lemma_cosine)| FeatureInputs {
-                orthography: target.orthography,
-                target: reading,
-                candidate,
-                filler,
-                entry: entry.as_ref(),
-                form_cosine,
-                lemma_cosine,
-                itself,
-                zipf: f64::from(*zipf),
-                target_zipf,
-                simpler: target.query.simpler,
-                supplied: !target.query.candidates.is_empty(),
+            Vec::from_iter(inputs.map(|((candidate, filler, entry, zipf), form, form_cosine, lemma_cosine)| {
+                FeatureInputs {
+                    orthography: target.orthography,
+                    target: reading,
+                    candidate,
+                    filler,
+                    entry: entry.as_ref(),
+                    form_cosine,
+                    lemma_cosine,
+                    itself,
+                    lemma_filler: fillers.get(&candidate.lemma).unwrap_or(filler),
+                    zipf: f64::from(*zipf),
+                    form_zipf: form.zipf().into(),
+                    target_zipf,
+                    simpler: target.query.simpler,
+                    supplied: !target.query.candidates.is_empty(),
+                }
             }));
         let measurements = Measurements::of_first_pass(&inputs);
         let candidates = kept.into_iter().map(|(candidate, ..)| candidate).collect();

@@ -19,7 +19,7 @@ const CONSENSUS_SHARPNESS: f64 = 2.0;
 type Measure = fn(&FeatureInputs) -> f64;
 
 /// The features of the first pass.
-pub(super) const FIRST: [(&str, Measure); 30] = [
+pub(super) const FIRST: [(&str, Measure); 34] = [
     ("gap", |c| c.gap()),
     ("at_word", |c| c.at_word()),
     ("gap_of_first_token", |c| flag(c.filler.tokens > 1) * c.gap()),
@@ -42,6 +42,10 @@ pub(super) const FIRST: [(&str, Measure); 30] = [
     ("shared_stem", |c| flag(c.shares_stem())),
     ("holds_target", |c| flag(c.holds_target())),
     ("at_word_of_first_token", |c| flag(c.filler.tokens > 1) * c.at_word()),
+    ("lemma_gap", |c| flag(c.needs_lemma()) * floored(c.lemma_filler.log_probability)),
+    ("lemma_at_word", |c| flag(c.needs_lemma()) * floored(c.lemma_filler.log_probability_at_word)),
+    ("lemma_stands_in", |c| flag(c.needs_lemma())),
+    ("rare_form", |c| (c.zipf - c.form_zipf).max(0.0)),
     ("proposed", |c| flag(c.candidate.proposed)),
     ("length", |c| c.length()),
     ("word_frequency", |c| c.zipf),
@@ -68,7 +72,7 @@ pub(super) const OF_TARGET: [(&str, Summary); 11] = [
     ("adjective", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Adjective))),
     ("adverb", |all| flag(all[0].target.part_of_speech == Some(PartOfSpeech::Adverb))),
     ("target_frequency", |all| all[0].target_zipf),
-    ("target_gap", |all| all[0].itself.log_probability.max(LOG_PROBABILITY_FLOOR)),
+    ("target_gap", |all| floored(all[0].itself.log_probability)),
     ("target_of_several_tokens", |all| flag(all[0].itself.tokens > 1)),
     ("best_gap", |all| highest(all, |c| c.gap())),
     ("best_at_word", |all| highest(all, |c| c.at_word())),
@@ -158,15 +162,18 @@ pub(super) struct FeatureInputs<'a> {
     pub orthography: &'a Orthography,
     pub target: &'a Reading,
     pub candidate: &'a Candidate,
+    /// The candidate in the gap: in the target's form, and as a lemma.
     pub filler: &'a Filler,
+    pub lemma_filler: &'a Filler,
     /// The candidate as a lemma of the target's class.
     pub entry: Option<&'a Entry>,
     pub form_cosine: f64,
     pub lemma_cosine: f64,
     /// The target's own word in its gap.
     pub itself: &'a Filler,
-    /// How common the two lemmas are, on the Zipf scale.
+    /// How common the candidate's lemma, its form and the target's lemma are, on the Zipf scale.
     pub zipf: f64,
+    pub form_zipf: f64,
     pub target_zipf: f64,
     /// Whether the caller wants simpler words.
     pub simpler: bool,
@@ -176,11 +183,17 @@ pub(super) struct FeatureInputs<'a> {
 
 impl FeatureInputs<'_> {
     fn gap(&self) -> f64 {
-        self.filler.log_probability.max(LOG_PROBABILITY_FLOOR)
+        floored(self.filler.log_probability)
     }
 
     fn at_word(&self) -> f64 {
-        self.filler.log_probability_at_word.max(LOG_PROBABILITY_FLOOR)
+        floored(self.filler.log_probability_at_word)
+    }
+
+    /// Whether its form has several tokens, and its lemma fewer. A first token says little of such a form, so the
+    /// lemma's probability in the gap stands in: "shiny" for "shiniest".
+    fn needs_lemma(&self) -> bool {
+        self.lemma_filler.tokens < self.filler.tokens
     }
 
     fn length(&self) -> f64 {
@@ -215,6 +228,10 @@ impl FeatureInputs<'_> {
     fn holds_target(&self) -> bool {
         self.candidate.lemma.contains(&self.target.lemma)
     }
+}
+
+fn floored(log_probability: f64) -> f64 {
+    log_probability.max(LOG_PROBABILITY_FLOOR)
 }
 
 fn highest(all: &[FeatureInputs], measure: fn(&FeatureInputs) -> f64) -> f64 {
