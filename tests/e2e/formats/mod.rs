@@ -1,8 +1,10 @@
 //! The formats of lexicons, tables and test sets, as they are published and as users save them.
 
 mod counts_and_pairs;
+mod described;
 mod frequencies;
 mod inflections;
+mod links;
 mod thesauri;
 mod wordnets;
 
