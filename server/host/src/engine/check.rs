@@ -75,9 +75,8 @@ impl Engine {
     /// Refuses a checker that the configuration names, if the language's pair model is open and is another than the
     /// checker was trained with. A pack's checker is simply not used then, since the user has only swapped the model.
     pub(super) fn check_checker(&self, language: &Language) -> Result<()> {
-        let (Some(path), Some(checker)) = (self.own_checker(language), &language.checking.checker) else {
-            return Ok(());
-        };
+        let Some(path) = self.own_checker(language) else { return Ok(()) };
+        let Some(checker) = &language.checking.checker else { return Ok(()) };
         let model = Selection::usual(language).serving(Capability::PairModel).next().and_then(Resource::instance);
         match model {
             Some(model) if !checker.fits(model.info()?) => Err(Error::Config(format!(

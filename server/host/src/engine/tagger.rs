@@ -55,7 +55,8 @@ impl Engine {
     /// tagger was trained with. A pack's tagger is simply not used then, since the user has only swapped the model.
     pub(super) fn check_tagger(&self, language: &Language) -> Result<()> {
         let configured = self.config.languages.get(language.name()).and_then(|config| config.tagger.as_ref());
-        let (Some(path), Some(tagger)) = (configured, &language.methods.fused.tagger) else { return Ok(()) };
+        let Some(path) = configured else { return Ok(()) };
+        let Some(tagger) = &language.methods.fused.tagger else { return Ok(()) };
         let Some(model) = masked_model(language).and_then(Resource::instance) else { return Ok(()) };
         if tagger.fits(model.info()?) {
             return Ok(());

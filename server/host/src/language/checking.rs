@@ -2,6 +2,7 @@
 
 use lexent_core::tasks::check::{Checker, Conventions};
 
+use super::deferred::{self, Deferred};
 use super::files::Files;
 use crate::{Error, Result, checker};
 
@@ -12,7 +13,12 @@ pub(crate) struct Checking {
 }
 
 impl Checking {
-    pub fn read(files: &Files) -> Result<Self> {
+    pub fn read(files: &Files) -> Result<Deferred<Self>> {
+        let own = files.clone();
+        deferred::read(files.checker.iter().chain(&files.check_conventions), move || Self::read_now(&own))
+    }
+
+    fn read_now(files: &Files) -> Result<Self> {
         let mut conventions = Conventions::default();
         if let Some(file) = &files.check_conventions {
             conventions = toml::from_str(&file.text()?).map_err(|error| {

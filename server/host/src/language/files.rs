@@ -2,6 +2,7 @@
 
 use lexent_core::capability::Capability;
 
+use super::deferred::{self, Deferred};
 use super::tag;
 use crate::config::pack::{Pack, builtin};
 use crate::config::{DataFile, LanguageConfig, Packs, Source};
@@ -9,6 +10,7 @@ use crate::store::digest;
 use crate::{Resource, Result};
 
 /// The trained files and word lists of one language.
+#[derive(Clone)]
 pub(crate) struct Files {
     /// The weights of `fused` substitution.
     pub substitution_weights: DataFile,
@@ -53,8 +55,21 @@ impl Files {
     }
 
     /// A digest of the contents of all these files. It fails if one cannot be read.
-    pub fn digest(&self) -> Result<String> {
-        let groups = [
+    pub fn digest(&self) -> Result<Deferred<String>> {
+        let files = self.clone();
+        deferred::read(self.by_role().into_iter().flatten(), move || {
+            let mut parts = Vec::new();
+            for (role, files) in files.by_role().into_iter().enumerate() {
+                for file in files {
+                    parts.push(format!("{role} {}", digest::of_bytes(&file.bytes()?)));
+                }
+            }
+            Ok(digest::of_parts(parts))
+        })
+    }
+
+    fn by_role(&self) -> Vec<&[DataFile]> {
+        vec![
             std::slice::from_ref(&self.substitution_weights),
             &self.own_entailment_models,
             &self.pack_entailment_models,
@@ -62,14 +77,7 @@ impl Files {
             &self.sensitive_words,
             self.checker.as_slice(),
             self.check_conventions.as_slice(),
-        ];
-        let mut parts = Vec::new();
-        for (role, files) in groups.into_iter().enumerate() {
-            for file in files {
-                parts.push(format!("{role} {}", digest::of_bytes(&file.bytes()?)));
-            }
-        }
-        Ok(digest::of_parts(parts))
+        ]
     }
 }
 

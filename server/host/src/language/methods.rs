@@ -10,6 +10,7 @@ use lexent_core::judge::{self, Method as _, Neural};
 use lexent_core::rank::fused::Fused;
 use lexent_core::rank::{self, DomainProximity, LexiconOrder, SyntagmaticCoherence};
 
+use crate::language::deferred::{self, Deferred};
 use crate::language::files::Files;
 use crate::language::selection::Selection;
 use crate::{Error, Model, Resource, Result, TrainedMethod, tagger, weights};
@@ -44,12 +45,13 @@ impl Judge {
     }
 }
 
+/// The substitution methods that have no trained parameters, in order of preference after `fused`.
+const UNTRAINED: [&dyn rank::Method; 3] = [&SyntagmaticCoherence, &DomainProximity, &LexiconOrder];
+
 /// The methods of one language.
 pub(crate) struct Methods {
     /// The `fused` ranker. Expansion, paraphrase and training use it directly.
-    pub fused: Fused,
-    /// The substitution methods, in order of preference.
-    pub substitution: Vec<Box<dyn rank::Method>>,
+    pub fused: Deferred<Fused>,
     uncalibrated: judge::fused::Fused,
     /// The user's entailment models, and then the packs'.
     models: Vec<Model>,
@@ -59,8 +61,11 @@ pub(crate) struct Methods {
 
 impl Methods {
     pub fn new(language: &str, files: &Files, resources: &[Resource]) -> Result<Self> {
-        let tagger = files.tagger.as_ref().map(tagger::read).transpose()?.map(Arc::new);
-        let fused = Fused { tagger, ..weights::read(&files.substitution_weights)? };
+        let own = files.clone();
+        let fused = deferred::read(files.tagger.iter().chain([&files.substitution_weights]), move || {
+            let tagger = own.tagger.as_ref().map(tagger::read).transpose()?.map(Arc::new);
+            Ok(Fused { tagger, ..weights::read(&own.substitution_weights)? })
+        })?;
         let mut models = Vec::new();
         for file in &files.own_entailment_models {
             let model = Model::read(file)?;
@@ -76,12 +81,6 @@ impl Methods {
             models.push(Model::read(file)?);
         }
         Ok(Self {
-            substitution: vec![
-                Box::new(fused.clone()),
-                Box::new(SyntagmaticCoherence),
-                Box::new(DomainProximity),
-                Box::new(LexiconOrder),
-            ],
             fused,
             uncalibrated: Default::default(),
             models,
@@ -89,10 +88,20 @@ impl Methods {
         })
     }
 
+    /// The substitution methods, in order of preference.
+    pub fn substitution_profiles() -> impl Iterator<Item = Profile> {
+        [Fused::PROFILE].into_iter().chain(UNTRAINED.map(rank::Method::profile))
+    }
+
+    pub fn substitution_profile(name: &str) -> Result<Profile> {
+        let found = Self::substitution_profiles().find(|profile| profile.name.eq_ignore_ascii_case(name));
+        let names = Self::substitution_profiles().map(|profile| profile.name);
+        found.ok_or_else(|| Error::unknown("substitution method", name, names))
+    }
+
     pub fn substitution(&self, name: &str) -> Result<&dyn rank::Method> {
-        let found = self.substitution.iter().find(|method| method.profile().name.eq_ignore_ascii_case(name));
-        let names = self.substitution.iter().map(|method| method.profile().name);
-        found.map(Box::as_ref).ok_or_else(|| Error::unknown("substitution method", name, names))
+        let name = Self::substitution_profile(name)?.name;
+        Ok(UNTRAINED.into_iter().find(|method| method.profile().name == name).unwrap_or_else(|| &*self.fused))
     }
 
     /// `fused` entailment with the first calibration that was fitted on the selection's pair model, or else with none.

@@ -1,6 +1,7 @@
 //! A language: a named set of resources, and the methods that they allow.
 
 mod checking;
+mod deferred;
 mod files;
 mod gaps;
 pub(crate) mod methods;
@@ -15,11 +16,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use lexent_core::capability::Capability;
 use lexent_core::judge::features::FeatureSet;
 use lexent_core::rank;
+use lexent_core::rank::fused::Fused;
 use lexent_core::resources::{AnalysisCache, SensitiveWords};
 use quick_cache::sync::Cache;
 
 use crate::config::{DataFile, LanguageConfig, Packs, ResourceConfig};
 use crate::language::checking::Checking;
+use crate::language::deferred::Deferred;
 use crate::language::files::Files;
 use crate::language::methods::{Judge, Methods};
 use crate::language::selection::Selection;
@@ -51,9 +54,9 @@ pub struct Language {
     packs: Packs,
     files: Files,
     /// A digest of the contents of `files`.
-    files_digest: String,
+    files_digest: Deferred<String>,
     pub(crate) methods: Methods,
-    pub(crate) checking: Checking,
+    pub(crate) checking: Deferred<Checking>,
     default_substitution: &'static str,
     default_entailment: Judge,
     shared: Arc<Shared>,
@@ -82,7 +85,7 @@ impl Language {
         let methods = Methods::new(name, &files, &resources)?;
         let mut language = Self {
             name: name.to_owned(),
-            default_substitution: methods.substitution[0].profile().name,
+            default_substitution: Fused::PROFILE.name,
             default_entailment: Judge::Fused,
             methods,
             checking: Checking::read(&files)?,
@@ -102,7 +105,7 @@ impl Language {
         // With no method named, the default is the first that the resources allow.
         let misnamed = |error| Error::Config(format!("language `{name}` has a bad default method: {error}"));
         if let Some(name) = config.substitution_method.as_deref().or(language.substitution_methods().first().copied()) {
-            language.default_substitution = language.substitution_method(name).map_err(misnamed)?.profile().name;
+            language.default_substitution = Methods::substitution_profile(name).map_err(misnamed)?.name;
         }
         language.default_entailment = match &config.entailment_method {
             Some(name) => Judge::named(name).map_err(misnamed)?,
@@ -148,7 +151,7 @@ impl Language {
 
     /// The substitution methods that its resources allow, the default first.
     pub fn substitution_methods(&self) -> Vec<&'static str> {
-        let profiles = self.methods.substitution.iter().map(|method| method.profile());
+        let profiles = Methods::substitution_profiles();
         let mut names = Vec::from_iter(
             profiles.filter(|profile| Selection::usual(self).allows(profile)).map(|profile| profile.name),
         );
@@ -166,7 +169,7 @@ impl Language {
     /// A short digest of all that its answers depend on: the program's version, its resources' data and settings, its
     /// trained files and its word lists.
     pub fn version(&self) -> String {
-        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, self.files_digest);
+        let methods = format!("{} {:?} {}", self.default_substitution, self.default_entailment, *self.files_digest);
         let parts = self.resources.iter().map(Resource::identity).chain([methods, env!("CARGO_PKG_VERSION").into()]);
         digest::of_parts(parts)[..12].to_owned()
     }
