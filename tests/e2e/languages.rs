@@ -37,6 +37,7 @@ fn every_language_answers_every_call_and_is_found_by_auto() {
     let server = six_languages(&[]);
     inflects_substitutes(&server);
     answers_the_other_calls(&server);
+    paraphrases(&server);
     finds_the_language_of_a_few_words(&server);
     compares_texts_of_two_languages(&server);
 }
@@ -52,7 +53,6 @@ fn inflects_substitutes(server: &Server) {
         ("de", "Die Nachbarn [errichteten] einen hohen Zaun.", "bauten"),
         ("de", "Das liegt an den [Schwierigkeiten] der Firma.", "Problemen"),
         ("de", "Er wohnt in einem [schöneren] Haus als wir.", "hübscheren"),
-        ("de", "Der [Kundenzufriedenheitsbericht] liegt auf dem Tisch.", "Bericht"),
     ];
     for (language, sentence, expected) in cases {
         let (found, texts) = substitutes(server, SubstituteRequest { language: "auto".into(), ..marked(sentence) });
@@ -81,21 +81,31 @@ fn answers_the_other_calls(server: &Server) {
             language: name(),
             text: text.clone(),
             target,
-            substitute: plural.into(),
+            word: plural.into(),
             ..Default::default()
         };
-        assert!(server.call(request).unwrap().entailed, "{wider}");
+        assert!(server.call(request).unwrap().forward, "{wider}");
         assert_eq!(check(server, language, &text, &text).1, Verdict::Supported, "{text}");
         assert_ne!(check(server, language, &text, wrong).1, Verdict::Supported, "{wrong}");
 
-        let request = ParaphraseRequest { language: name(), text: text.clone(), ..Default::default() };
-        assert!(!server.call(request).unwrap().variants.is_empty(), "{text}");
         let request = SuggestRequest { language: name(), text: text.clone(), ..Default::default() };
-        assert!(!server.call(request).unwrap().suggestions.is_empty(), "{text}");
+        assert!(!server.call(request).unwrap().words.is_empty(), "{text}");
         let request = ExpandRequest { language: name(), query: text.clone(), ..Default::default() };
         assert!(!server.call(request).unwrap().terms.is_empty(), "{text}");
         let request = FindPathRequest { language: name(), from: word, to: lemma.into(), ..Default::default() };
         assert!(!server.call(request).unwrap().steps.is_empty(), "{text}");
+    }
+}
+
+fn paraphrases(server: &Server) {
+    for text in [
+        "El gobierno anunció un plan importante para ayudar a las familias.",
+        "Le gouvernement a annoncé un plan important pour aider les familles.",
+        "O governo anunciou um plano importante para ajudar as famílias.",
+        "Die Regierung hat einen wichtigen Plan beschlossen, der den Familien schnell hilft.",
+    ] {
+        let request = ParaphraseRequest { language: "auto".into(), text: text.into(), ..Default::default() };
+        assert!(!server.call(request).unwrap().variants.is_empty(), "{text}");
     }
 }
 

@@ -183,7 +183,7 @@ impl Engine {
     pub fn expand(&self, route: Route, query: &expansion::Query, may_use_model: bool) -> Result<Answer<Vec<Term>>> {
         let selection = self.select(route)?;
         limits::check_expansion(query)?;
-        let fused = (may_use_model && selection.allows(&Fused::PROFILE)).then_some(&selection.language.methods.fused);
+        let fused = (may_use_model && selection.allows(&Fused::PROFILE)).then(|| &*selection.language.methods.fused);
         let uses =
             if fused.is_some() { &[Capability::Analyzer, Capability::MaskedModel] } else { expansion::PROFILE.uses };
         self.run(route, &selection, Profile { uses, ..expansion::PROFILE }, |resources| {

@@ -80,12 +80,7 @@ impl Methods {
         for file in &files.pack_entailment_models {
             models.push(Model::read(file)?);
         }
-        Ok(Self {
-            fused,
-            uncalibrated: Default::default(),
-            models,
-            own_models: files.own_entailment_models.len(),
-        })
+        Ok(Self { fused, uncalibrated: Default::default(), models, own_models: files.own_entailment_models.len() })
     }
 
     /// The substitution methods, in order of preference.
