@@ -67,7 +67,7 @@ fn answers_the_other_calls(server: &Server) {
         ("es", "María compró tres [perros] en marzo.", ["animales", "animal"], "María compró cinco perros en marzo."),
         ("fr", "Marie a acheté trois [chiens] en mars.", ["animaux", "animal"], "Marie a acheté cinq chiens en mars."),
         ("pt-BR", "Maria comprou três [cães] em março.", ["animais", "animal"], "Maria comprou cinco cães em março."),
-        ("de", "Maria kaufte im März drei [Hunde].", ["Tiere", "Haustier"], "Maria kaufte im März fünf Hunde."),
+        ("de", "Maria kaufte im März drei [Hunde].", ["Tiere", "Raubtier"], "Maria kaufte im März fünf Hunde."),
     ];
     for (language, sentence, [plural, lemma], wrong) in cases {
         let SubstituteRequest { text, target, .. } = marked(sentence);

@@ -32,12 +32,14 @@ pub(crate) struct Head<T> {
     pub text: T,
     pub class: PartOfSpeech,
     pub offensive: bool,
+    /// Whether its letter case is known to be its own.
+    pub is_cased: bool,
 }
 
 impl<T> Head<T> {
     /// A head word with no class or mark.
     pub fn new(text: T) -> Self {
-        Self { text, class: PartOfSpeech::Unspecified, offensive: false }
+        Self { text, class: PartOfSpeech::Unspecified, offensive: false, is_cased: false }
     }
 }
 
@@ -68,8 +70,8 @@ impl Entries {
         words: impl IntoIterator<Item = Word<&'a str>>,
     ) {
         let number = self.lists.len() as u32;
-        for Head { text, class, offensive } in heads {
-            self.heads.push((Head { text: self.words.get_or_intern(text), class, offensive }, number));
+        for Head { text, class, offensive, is_cased } in heads {
+            self.heads.push((Head { text: self.words.get_or_intern(text), class, offensive, is_cased }, number));
         }
         let intern =
             |Word { text, relation, offensive }| Word { text: self.words.get_or_intern(text), relation, offensive };
@@ -102,9 +104,9 @@ impl Entries {
     /// Each head word, with the words of one of its meanings.
     pub fn meanings(&self) -> impl Iterator<Item = (Head<&str>, impl Iterator<Item = Word<&str>> + Clone)> {
         let text = |word| self.words.resolve(word).unwrap_or_default();
-        self.heads.iter().map(move |&(Head { text: head, class, offensive }, list)| {
+        self.heads.iter().map(move |&(Head { text: head, class, offensive, is_cased }, list)| {
             let word = move |&Word { text: own, relation, offensive }| Word { text: text(own), relation, offensive };
-            (Head { text: text(head), class, offensive }, self.lists[list as usize].iter().map(word))
+            (Head { text: text(head), class, offensive, is_cased }, self.lists[list as usize].iter().map(word))
         })
     }
 
@@ -127,11 +129,12 @@ impl Entries {
     }
 
     fn senses(&self, heads: &[(Head<DefaultSymbol>, u32)]) -> Senses {
-        let senses = heads.iter().map(|&(Head { text, class, offensive }, list)| Sense {
+        let senses = heads.iter().map(|&(Head { text, class, offensive, is_cased }, list)| Sense {
             head: self.text(text),
             part_of_speech: class.into(),
             list,
             offensive,
+            is_cased,
         });
         Senses { senses: senses.collect() }
     }

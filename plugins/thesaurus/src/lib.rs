@@ -22,7 +22,7 @@ use records::{List, Sense, Senses};
 const FORMAT: Format = Format { name: "thesaurus", version: 1 };
 
 /// Raised when the readers make something else of the same sources, so that those are built again.
-const READER_REVISION: u32 = 2;
+const READER_REVISION: u32 = 3;
 
 /// An open thesaurus.
 pub struct Thesaurus {
@@ -103,6 +103,9 @@ impl Thesaurus {
     fn senses(&self, lemma: &str) -> Result<Vec<Sense>> {
         let mut senses = self.heads.get(spelling::key(lemma))?.unwrap_or_default().senses;
         spelling::keep_closest(&mut senses, lemma, |sense| &sense.head);
+        if senses.iter().any(|sense| sense.is_cased && sense.head == lemma) {
+            senses.retain(|sense| !sense.is_cased || sense.head == lemma);
+        }
         Ok(senses)
     }
 

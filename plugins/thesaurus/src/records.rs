@@ -35,6 +35,9 @@ pub(crate) struct Sense {
     /// Whether the head word is marked as a slur or an obscenity in this meaning.
     #[prost(bool, tag = 4)]
     pub offensive: bool,
+    /// Whether the head word's letter case is known to be its own.
+    #[prost(bool, tag = 5)]
+    pub is_cased: bool,
 }
 
 /// The senses of all head words with one spelling key, in the order of the source.

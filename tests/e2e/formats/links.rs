@@ -69,3 +69,13 @@ fn a_thesaurus_can_serve_as_a_graph() {
     sandbox.configure(&["own = { plugin = 'thesaurus', source = 'own.dat', settings = { graph = true } }"]);
     assert_mentions(&sandbox.lexent(&["path", "wagen", "vehikel"]).succeeds(), &["auto, wagen", "hypernym", "vehikel"]);
 }
+
+#[test]
+fn a_noun_does_not_get_the_meanings_of_a_verb_that_differs_in_letter_case() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.dat", "UTF-8\nwagen|2\n-|riskieren|wagen\n-|Auto|Wagen\n");
+    let thesaurus: Thesaurus = open(&sandbox, &["own.dat"], &[]);
+    assert_eq!(related(&thesaurus, "Wagen", Relation::Synonym), ["Auto"]);
+    assert_eq!(related(&thesaurus, "wagen", Relation::Synonym), ["riskieren"]);
+    assert_eq!(related(&thesaurus, "WAGEN", Relation::Synonym), ["riskieren", "Auto"]);
+}

@@ -76,9 +76,14 @@ fn add_meaning(head: &str, line: &str, labels: &Labels, entries: &mut Entries) -
     }
 
     // Some files mark a head word where its own list repeats it.
-    let is_marked_in_list = words.iter().any(|word| word.offensive && word.text.to_lowercase() == head.to_lowercase());
+    let lower = head.to_lowercase();
+    let repeats = Vec::from_iter(words.iter().filter(|word| word.text.to_lowercase() == lower));
+    let is_marked_in_list = repeats.iter().any(|word| word.offensive);
+    // Head words are in lower case, but a repeat has the true spelling: German "Wagen" is not "wagen".
+    let cased = repeats.iter().find(|word| word.relation == Relation::Synonym).map(|word| word.text);
+    let (text, is_cased) = (cased.unwrap_or(&head), cased.is_some());
     let offensive = head_notes.is_offensive || meaning.is_offensive || is_marked_in_list;
     let classes = if meaning.classes.is_empty() { vec![PartOfSpeech::Unspecified] } else { meaning.classes };
-    entries.add_shared(classes.into_iter().map(|class| Head { text: head.as_str(), class, offensive }), words);
+    entries.add_shared(classes.into_iter().map(|class| Head { text, class, offensive, is_cased }), words);
     Ok(())
 }
