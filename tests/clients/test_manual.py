@@ -23,6 +23,7 @@ SECTIONS = [
     ("README.md", "Call it"),
     ("docs/guide.md", ""),
     ("docs/text.md", ""),
+    ("docs/expansion.md", ""),
     ("docs/languages.md", "Sensitive words"),
     ("docs/clients.md", "Notebooks and asyncio"),
     ("docs/http.md", "JSON"),

@@ -1485,7 +1485,7 @@ func (x *Edit) GetReplacement() string {
 // Asks for the words to search for beside those of a query.
 type ExpandRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What a user typed, of at most 1 KiB.
+	// What a user typed, of at most 4 KiB.
 	Query string `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
 	// A language of `ListLanguages` that has a lexicon.
 	Language string `protobuf:"bytes,2,opt,name=language,proto3" json:"language,omitempty"`
@@ -1497,9 +1497,9 @@ type ExpandRequest struct {
 	Hyponyms bool `protobuf:"varint,5,opt,name=hyponyms,proto3" json:"hyponyms,omitempty"`
 	// The most expansions of each term, up to 50. Zero means 10.
 	Limit uint32 `protobuf:"varint,6,opt,name=limit,proto3" json:"limit,omitempty"`
-	// The lowest weight to return, from 0 to 1. Unset means 0.15.
+	// The lowest weight of an expansion or a related word, from 0 to 1. Unset means 0.04.
 	MinWeight *float64 `protobuf:"fixed64,7,opt,name=min_weight,json=minWeight,proto3,oneof" json:"min_weight,omitempty"`
-	// Whether to pick senses by glosses alone, even if the language has a masked model.
+	// Whether to pick senses without the language's masked model.
 	NoModel bool `protobuf:"varint,8,opt,name=no_model,json=noModel,proto3" json:"no_model,omitempty"`
 	// Which of the language's resources to use. See `Resource.name`.
 	Resources     []string `protobuf:"bytes,9,rep,name=resources,proto3" json:"resources,omitempty"`
@@ -1609,7 +1609,8 @@ type ExpandResponse struct {
 	Language string `protobuf:"bytes,2,opt,name=language,proto3" json:"language,omitempty"`
 	// The `Language.version` of the resources that made this.
 	ResourcesVersion string `protobuf:"bytes,3,opt,name=resources_version,json=resourcesVersion,proto3" json:"resources_version,omitempty"`
-	// Words of the corpus that belong with the query as a whole, the heaviest first. Empty without a corpus.
+	// Words of the corpus that belong with the query as a whole, the heaviest first. There are at most
+	// 64, and none without a corpus.
 	Related       []*RelatedWord `protobuf:"bytes,4,rep,name=related,proto3" json:"related,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1678,7 +1679,7 @@ type RelatedWord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The word.
 	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	// Its boost in a BM25 query in which each word of the query has 1.
+	// Its boost in a BM25 query in which each word of the query has 1. It is at most 1.
 	Weight        float64 `protobuf:"fixed64,2,opt,name=weight,proto3" json:"weight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1801,8 +1802,10 @@ type Expansion struct {
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	// A synonym, hypernym or hyponym.
 	Relation Relation `protobuf:"varint,3,opt,name=relation,proto3,enum=lexent.v1.Relation" json:"relation,omitempty"`
-	// Its boost in a BM25 query in which each word of the query has 1.
-	Weight        float64 `protobuf:"fixed64,4,opt,name=weight,proto3" json:"weight,omitempty"`
+	// Its boost in a BM25 query in which each word of the query has 1. It is at most 1.
+	Weight float64 `protobuf:"fixed64,4,opt,name=weight,proto3" json:"weight,omitempty"`
+	// How sure it is that the word means what the term does in this query, from 0 to 1.
+	Confidence    float64 `protobuf:"fixed64,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1865,6 +1868,13 @@ func (x *Expansion) GetWeight() float64 {
 	return 0
 }
 
+func (x *Expansion) GetConfidence() float64 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
+}
+
 // Asks for variants of a text. Names, numbers and negations are never changed.
 type ParaphraseRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1876,8 +1886,8 @@ type ParaphraseRequest struct {
 	OffsetUnit OffsetUnit `protobuf:"varint,3,opt,name=offset_unit,json=offsetUnit,proto3,enum=lexent.v1.OffsetUnit" json:"offset_unit,omitempty"`
 	// The most variants to give, up to 50. Zero means 1.
 	Count uint32 `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
-	// The share of the content words to swap in each, from 0 to 1. Zero means 0.2. At least one word
-	// is swapped, and fewer than the share if no more can be swapped safely.
+	// The share of the content words to swap in each, from 0 to 1. Zero means 0.2, and at least two
+	// words. At least one word is swapped, and fewer than the share if no more can be swapped safely.
 	SwapRate float64 `protobuf:"fixed64,5,opt,name=swap_rate,json=swapRate,proto3" json:"swap_rate,omitempty"`
 	// The same seed and request give the same variants.
 	Seed uint64 `protobuf:"varint,6,opt,name=seed,proto3" json:"seed,omitempty"`
@@ -4777,12 +4787,15 @@ const file_lexent_v1_lexent_proto_rawDesc = "" +
 	"\x05lemma\x18\x02 \x01(\tR\x05lemma\x124\n" +
 	"\n" +
 	"expansions\x18\x03 \x03(\v2\x14.lexent.v1.ExpansionR\n" +
-	"expansions\"~\n" +
+	"expansions\"\x9e\x01\n" +
 	"\tExpansion\x12\x14\n" +
 	"\x05lemma\x18\x01 \x01(\tR\x05lemma\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12/\n" +
 	"\brelation\x18\x03 \x01(\x0e2\x13.lexent.v1.RelationR\brelation\x12\x16\n" +
-	"\x06weight\x18\x04 \x01(\x01R\x06weight\"\xb7\x02\n" +
+	"\x06weight\x18\x04 \x01(\x01R\x06weight\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x05 \x01(\x01R\n" +
+	"confidence\"\xb7\x02\n" +
 	"\x11ParaphraseRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1a\n" +
 	"\blanguage\x18\x02 \x01(\tR\blanguage\x126\n" +

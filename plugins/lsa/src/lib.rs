@@ -1,58 +1,45 @@
-//! The `lsa` plugin: a latent semantic space, from a truncated SVD of a lemma-by-document matrix.
+//! The `lsa` plugin: a latent semantic space, from a truncated SVD of a term-by-document matrix.
+//!
+//! The setting `role` says what it serves as: `vectors`, for the `lsa` method of substitution, or `corpus`, for query
+//! expansion.
 
+mod corpus;
 mod matrix;
+mod space;
 mod svd;
 
-use std::collections::BTreeMap;
+use lexent_sdk::proto::DescribeResponse;
+use lexent_sdk::{Build, Corpus, Error, Open, Plugin, Result, Settings, Vectors};
 
-use half::f16;
-use half::slice::HalfFloatSliceExt;
-use lexent_sdk::proto::{Capability, DescribeResponse, TermVector, Terms};
-use lexent_sdk::store::{Format, Section, Table, Writer};
-use lexent_sdk::{Build, Error, Open, Plugin, Result, Settings, Vectors};
-use matrix::Matrix;
+use crate::corpus::Index;
+use crate::space::Space;
 
-const FORMAT: Format = Format { name: "lsa", version: 1 };
+/// An open resource.
+pub struct Lsa(Data);
 
-/// The default of the setting `dimensions`.
-const DIMENSIONS: usize = 300;
-
-/// The default of the setting `terms`.
-const TERMS: usize = 100_000;
-
-/// An open space.
-pub struct Space {
-    terms: Table<Term>,
-    /// The domain vectors, one after another. Half precision is ample for a cosine.
-    domains: Section<f16>,
+enum Data {
+    Vectors(Space),
+    Corpus(Box<Index>),
 }
 
-/// Where a term's vector is in the domains, and the term's inverse document frequency.
-#[derive(Clone, Copy, PartialEq, prost::Message)]
-struct Term {
-    #[prost(uint64, tag = 1)]
-    start: u64,
-    #[prost(uint64, tag = 2)]
-    end: u64,
-    #[prost(float, tag = 3)]
-    idf: f32,
+#[derive(Clone, Copy)]
+enum Role {
+    Vectors,
+    Corpus,
 }
 
-/// The largest number of dimensions and of terms that the settings allow.
-fn sizes(settings: &Settings) -> Result<(usize, usize)> {
-    settings.allow(&["dimensions", "terms"])?;
-    Ok((settings.number("dimensions")?.unwrap_or(DIMENSIONS), settings.number("terms")?.unwrap_or(TERMS)))
+impl Role {
+    fn of(settings: &Settings) -> Result<Self> {
+        Ok(settings.choice("role", &[("vectors", Self::Vectors), ("corpus", Self::Corpus)])?.unwrap_or(Self::Vectors))
+    }
 }
 
-impl Plugin for Space {
+impl Plugin for Lsa {
     fn describe(settings: &Settings) -> Result<DescribeResponse> {
-        let (dimensions, terms) = sizes(settings)?;
-        Ok(DescribeResponse {
-            capabilities: vec![Capability::Vectors.into()],
-            format: format!("{FORMAT}-{terms}x{dimensions}"),
-            terms: Terms::Lemmas.into(),
-            ..Default::default()
-        })
+        match Role::of(settings)? {
+            Role::Vectors => Space::describe(settings),
+            Role::Corpus => corpus::describe(settings),
+        }
     }
 
     fn build(build: &Build) -> Result<()> {
@@ -63,41 +50,26 @@ impl Plugin for Space {
                 None => Error::Invalid(remedy.into()),
             });
         };
-        let (dimensions, terms) = sizes(&build.settings)?;
-        let matrix = Matrix::read(documents, terms)?;
-        let (vectors, values) = svd::truncated(&matrix, dimensions);
-
-        // The domain matrix of Gliozzo (2005): the singular vectors are scaled by the square roots of their values,
-        // and then each term's row is normalised to a length of one.
-        let domains = vectors * values.sqrt();
-        let (mut stored, mut terms) = (Vec::with_capacity(domains.len()), BTreeMap::new());
-        for (row, (term, idf)) in domains.rows().into_iter().zip(matrix.terms) {
-            let (start, length) = (stored.len() as u64, row.dot(&row).sqrt().max(f32::MIN_POSITIVE));
-            stored.extend(row.iter().map(|value| f16::from_f32(value / length)));
-            terms.insert(term, Term { start, end: stored.len() as u64, idf });
+        match Role::of(&build.settings)? {
+            Role::Vectors => Space::build(build, documents),
+            Role::Corpus => corpus::build(build, documents),
         }
-        let mut writer = Writer::create(&build.output, FORMAT)?;
-        writer.section("domains", &stored)?;
-        Table::write(&mut writer, "terms", terms)?;
-        writer.finish()
     }
 
     fn open(open: &Open) -> Result<Self> {
-        let store = open.store(FORMAT)?;
-        Ok(Self { terms: Table::open(&store, "terms")?, domains: store.section("domains")? })
+        Ok(Self(match Role::of(&open.settings)? {
+            Role::Vectors => Data::Vectors(Space::open(open)?),
+            Role::Corpus => Data::Corpus(Box::new(Index::open(open)?)),
+        }))
     }
 
     fn vectors(&self) -> Option<&dyn Vectors> {
-        Some(self)
+        if let Data::Vectors(space) = &self.0 { Some(space) } else { None }
+    }
+
+    fn corpus(&self) -> Option<&dyn Corpus> {
+        if let Data::Corpus(index) = &self.0 { Some(&**index) } else { None }
     }
 }
 
-impl Vectors for Space {
-    fn vector(&self, term: &str) -> Result<TermVector> {
-        let Term { start, end, idf } = self.terms.get(term)?.unwrap_or_default();
-        let domains = self.domains.get(start as usize..end as usize).ok_or_else(|| self.domains.damaged())?;
-        Ok(TermVector { domains: domains.to_f32_vec(), idf })
-    }
-}
-
-lexent_sdk::export!(lexent_lsa_plugin, Space);
+lexent_sdk::export!(lexent_lsa_plugin, Lsa);

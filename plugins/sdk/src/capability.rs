@@ -4,9 +4,9 @@
 //! the trait takes one item.
 
 use crate::proto::{
-    AgreeRequest, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor, OrthographyResponse,
-    Output, PartOfSpeech, PathRequest, PathResponse, Reading, ReferResponse, RelateRequest, SubsumeRequest,
-    Subsumption, TermVector, TokenizeResponse, Usage,
+    AgreeRequest, Associate, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor,
+    OrthographyResponse, Output, PartOfSpeech, PathRequest, PathResponse, Proximity, ProximityRequest, Reading,
+    ReferResponse, RelateRequest, SubsumeRequest, Subsumption, TermVector, TokenizeResponse, Usage,
 };
 use crate::{Error, Result};
 
@@ -77,6 +77,15 @@ pub trait Graph {
 pub trait Vectors {
     /// Gives a term's domain vector, which is empty if the term is unknown.
     fn vector(&self, term: &str) -> Result<TermVector>;
+}
+
+/// Knows which words go together in the documents that are searched.
+pub trait Corpus {
+    /// Gives at most `limit` words that belong with the lemmas of a query, the strongest first.
+    fn associate(&self, query: &[String], limit: usize) -> Result<Vec<Associate>>;
+
+    /// Tells how close each of some texts is to a context.
+    fn proximities(&self, request: &ProximityRequest) -> Result<Vec<Proximity>>;
 }
 
 /// Counts word sequences in a corpus.

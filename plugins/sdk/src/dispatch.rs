@@ -6,9 +6,9 @@ use prost::Message;
 
 use crate::proto::request::Kind;
 use crate::proto::{
-    AgreeResponse, Analysis, AnalyzeResponse, CountTokensResponse, CountsResponse, Entry, GlossesResponse,
-    InflectResponse, Inflection, LookUpResponse, OpenRequest, RelateResponse, Request, RunResponse, SubsumeResponse,
-    VectorsResponse,
+    AgreeResponse, Analysis, AnalyzeResponse, AssociateResponse, CountTokensResponse, CountsResponse, Entry,
+    GlossesResponse, InflectResponse, Inflection, LookUpResponse, OpenRequest, ProximityResponse, RelateResponse,
+    Request, RunResponse, SubsumeResponse, VectorsResponse,
 };
 use crate::{Build, Error, Open, Plugin, Result, Settings};
 
@@ -29,6 +29,7 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
     let lexicon = || resource.and_then(P::lexicon).ok_or_else(unsupported);
     let graph = || resource.and_then(P::graph).ok_or_else(unsupported);
     let vectors = || resource.and_then(P::vectors).ok_or_else(unsupported);
+    let corpus = || resource.and_then(P::corpus).ok_or_else(unsupported);
     let ngrams = || resource.and_then(P::ngrams).ok_or_else(unsupported);
     let model = || resource.and_then(|own| own.masked_model().or(own.pair_model())).ok_or_else(unsupported);
 
@@ -83,6 +84,11 @@ pub(crate) fn call<P: Plugin>(resource: Option<&P>, request: &[u8]) -> Result<Ve
             let space = vectors()?;
             VectorsResponse { vectors: each(&request.terms, |term| space.vector(term))? }.encode_to_vec()
         }
+        Kind::Associate(request) => {
+            let associates = corpus()?.associate(&request.query.unwrap_or_default().lemmas, request.limit as usize)?;
+            AssociateResponse { associates }.encode_to_vec()
+        }
+        Kind::Proximity(request) => ProximityResponse { proximities: corpus()?.proximities(&request)? }.encode_to_vec(),
         Kind::Counts(request) => {
             let ngrams = ngrams()?;
             CountsResponse { counts: each(&request.ngrams, |ngram| ngrams.count(ngram))? }.encode_to_vec()

@@ -73,7 +73,9 @@ pub mod proto {
     }
 }
 
-pub use capability::{Analyzer, Graph, Lexicon, Model, Model as MaskedModel, Model as PairModel, Ngrams, Vectors};
+pub use capability::{
+    Analyzer, Corpus, Graph, Lexicon, Model, Model as MaskedModel, Model as PairModel, Ngrams, Vectors,
+};
 pub use error::{Error, Result, nearest, quieten_panics};
 pub use lexent_source::xml;
 pub use plugin::{Build, Open, Plugin, Settings};

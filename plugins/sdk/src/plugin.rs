@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::proto::DescribeResponse;
 use crate::store::{Format, Store};
-use crate::{Analyzer, Error, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Result, Vectors};
+use crate::{Analyzer, Corpus, Error, Graph, Lexicon, MaskedModel, Ngrams, PairModel, Result, Vectors};
 
 /// A plugin. A value of the type is one open resource.
 pub trait Plugin: Sized + Send + Sync {
@@ -42,6 +42,11 @@ pub trait Plugin: Sized + Send + Sync {
 
     /// The resource as a space of vectors, if it is one.
     fn vectors(&self) -> Option<&dyn Vectors> {
+        None
+    }
+
+    /// The resource as a corpus, if it is one.
+    fn corpus(&self) -> Option<&dyn Corpus> {
         None
     }
 

@@ -1,5 +1,6 @@
 //! Where a command's requests go: to an engine in this process, or to a server.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
@@ -33,6 +34,14 @@ impl Backend {
             Some(address) => Self::Remote(Remote::connect(address, options)?),
             None => Self::Local(Api::new(options.config.engine()?)),
         })
+    }
+
+    /// Like [`new`](Self::new). An engine in this process gets these files or folders as its corpus, if there are any.
+    pub fn with_corpus(options: &BackendOptions, corpus: &[PathBuf]) -> Result<Self> {
+        if options.server.is_some() || corpus.is_empty() {
+            return Self::new(options);
+        }
+        Ok(Self::Local(Api::new(options.config.engine_with_corpus(corpus)?)))
     }
 
     pub fn call<Q: Rpc>(&self, request: Q) -> Result<Q::Response, Status> {

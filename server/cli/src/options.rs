@@ -40,6 +40,13 @@ impl ConfigOptions {
     pub fn engine(&self) -> Result<Engine> {
         Ok(Engine::new(self.load()?, &LINKED)?)
     }
+
+    /// An engine whose corpus is these files or folders, in place of a configured one.
+    pub fn engine_with_corpus(&self, corpus: &[PathBuf]) -> Result<Engine> {
+        let mut config = self.load()?;
+        config.set_corpus(corpus);
+        Ok(Engine::new(config, &LINKED)?)
+    }
 }
 
 /// Where a long run over labelled answers keeps its work.

@@ -13,6 +13,9 @@ pub enum Error {
     /// The engine cannot run the method.
     #[error(transparent)]
     Engine(#[from] lexent_host::Error),
+    /// The search engine failed.
+    #[error("the search engine failed: {0}")]
+    Search(#[from] tantivy::TantivyError),
     /// The engine did not answer an item.
     #[error("item {id}: {cause}")]
     Item {

@@ -8,6 +8,7 @@ pub mod lemmas;
 pub mod measures;
 pub mod pairs;
 pub mod ranking;
+pub mod retrieval;
 pub mod semeval;
 pub mod substitution;
 pub mod swords;

@@ -102,6 +102,7 @@ fn remedy(capability: Capability) -> &'static str {
         Capability::MaskedModel | Capability::PairModel => "add one with the plugin `encoder`",
         Capability::Graph => "add one with the plugin `wordnet` or `simple`, or ask for the lexical features",
         Capability::Vectors => "run `lexent build lsa CORPUS --output FILE`, and add that file with the plugin `lsa`",
+        Capability::Corpus => "name your documents as the language's `corpus`",
         Capability::Ngrams => {
             "run `lexent build ngram CORPUS --output FILE`, and add that file with the plugin `ngram`"
         }

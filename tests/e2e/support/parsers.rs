@@ -80,7 +80,7 @@ pub const PARSERS: &[Parser] = &[
     parser(&["formats/checked.jsonl"], |_, file| lexent_eval::check::read(file).is_ok()),
     parser(&["stored/wordnet-1.lex"], |_, file| open::<Wordnet>(file, Settings::default())),
     parser(&["stored/thesaurus-1.lex"], |_, file| open::<Thesaurus>(file, Settings::default())),
-    parser(&["stored/lsa-1.lex"], |_, file| open::<lexent_lsa::Space>(file, Settings::default())),
+    parser(&["stored/lsa-1.lex"], |_, file| open::<lexent_lsa::Lsa>(file, Settings::default())),
     parser(&["formats/text.txt"], |_, file| {
         fs::read_to_string(file).is_ok_and(|text| grammars().iter().all(|own| analyze(own, &text)))
     }),

@@ -14,7 +14,7 @@ pub use analyzer::{
     Analysis, Analyzer, Anaphor, Classes, Mention, PartOfSpeech, Reading, References, Reversal, Token, TokenKind,
     Tokenized,
 };
-pub use corpus::{Ngrams, TermVector, Vectors};
+pub use corpus::{Associate, Corpus, Ngrams, Proximity, TermVector, Vectors};
 pub use graph::{Distances, Graph, Path, PathQuery, Step};
 pub use lexicon::{Gloss, Lexicon, Neighbor, Relation, Sense, Subsumption, Usage};
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, Model, PairModel, Probabilities, TokenCounts};
@@ -38,6 +38,8 @@ pub enum Capability {
     Vectors,
     /// See [`Ngrams`].
     Ngrams,
+    /// See [`Corpus`].
+    Corpus,
 }
 
 impl Capability {
@@ -56,6 +58,7 @@ impl Capability {
             Self::Graph => "graph",
             Self::Vectors => "vectors",
             Self::Ngrams => "n-grams",
+            Self::Corpus => "corpus",
         }
     }
 }

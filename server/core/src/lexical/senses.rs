@@ -51,35 +51,45 @@ pub(crate) fn in_sentence(resources: &Resources, target: &Target, reading: &Read
     // A whole sentence says more than a query does, so the votes count twice and the rank of a sense once less.
     let model_score =
         |sense: &Sense, _: &[&Neighbor]| (BASE_VOTE + votes.get(sense).unwrap_or(&0.0)).powi(2) * f64::from(sense.rank);
-    probabilities(resources, &reading.lemma, &links, &context, model_score).map(Some)
+    Ok(Some(normalize(odds(resources, &reading.lemma, &links, &context, model_score)?, |_| 0.0)))
 }
 
-/// The probability of each sense that some links of a lemma start from.
+/// The odds of each sense that some links of a lemma start from.
 ///
-/// A sense's prior falls with the square of its rank. It is multiplied by [`GLOSS_ODDS`] for each lemma of the `context`
-/// that its glosses have, and by `model_score`, which gets the sense with its links.
-pub(crate) fn probabilities(
+/// A sense's [`prior`] is multiplied by [`GLOSS_ODDS`] for each lemma of the `context`
+/// that its glosses have, and by `evidence`, which gets the sense with its links.
+pub(crate) fn odds(
     resources: &Resources,
     lemma: &str,
     links: &[Neighbor],
     context: &[String],
-    model_score: impl Fn(&Sense, &[&Neighbor]) -> f64,
-) -> Result<Probabilities> {
+    evidence: impl Fn(&Sense, &[&Neighbor]) -> f64,
+) -> Result<BTreeMap<Sense, f64>> {
     let mut by_sense = BTreeMap::<_, Vec<_>>::new();
     for link in links.iter().filter(|link| link.relation != Relation::Antonym) {
         by_sense.entry(&link.sense).or_default().push(link);
     }
-    let (mut probabilities, mut totals) = (Probabilities::new(), HashMap::<_, f64>::new());
+    let mut odds = BTreeMap::new();
     for (sense, links) in by_sense {
         let overlap = gloss_overlap(resources, lemma, &links, context)?.min(MAX_GLOSS_WORDS);
-        let odds = f64::from(sense.rank).powi(-2) * GLOSS_ODDS.powi(overlap as i32) * model_score(sense, &links);
-        *totals.entry(&sense.lexicon).or_default() += odds;
-        probabilities.insert(sense.clone(), odds);
+        odds.insert(sense.clone(), prior(sense) * GLOSS_ODDS.powi(overlap as i32) * evidence(sense, &links));
     }
-    for (sense, probability) in &mut probabilities {
-        *probability /= totals[&sense.lexicon];
+    Ok(odds)
+}
+
+/// The odds of a sense out of context. They fall with the square of its rank.
+pub(crate) fn prior(sense: &Sense) -> f64 {
+    f64::from(sense.rank).powi(-2)
+}
+
+/// Turns odds into probabilities within each lexicon. `unlisted` gives the odds of all senses that a sense's lexicon lacks.
+pub(crate) fn normalize(mut odds: BTreeMap<Sense, f64>, unlisted: impl Fn(&Sense) -> f64) -> Probabilities {
+    let mut totals = HashMap::<_, f64>::new();
+    for (sense, odds) in &odds {
+        *totals.entry(sense.lexicon.clone()).or_insert_with(|| unlisted(sense)) += odds;
     }
-    Ok(probabilities)
+    odds.iter_mut().for_each(|(sense, odds)| *odds /= totals[&sense.lexicon].max(f64::MIN_POSITIVE));
+    odds
 }
 
 /// How many lemmas of the context occur in the glosses and neighbours of one sense of `lemma`.

@@ -10,8 +10,8 @@ pub(crate) use self::sensitive::WordList;
 pub use self::vocabulary::AnalysisCache;
 pub(crate) use self::vocabulary::{Attestation, Entries, Entry, WORDS_PER_CALL};
 use crate::capability::{
-    Analyzer, Capability, Graph, Lexicon, MaskedModel, Ngrams, Orthography, PairModel, PartOfSpeech, PlainAnalyzer,
-    Subsumption, Vectors,
+    Analyzer, Capability, Corpus, Graph, Lexicon, MaskedModel, Ngrams, Orthography, PairModel, PartOfSpeech,
+    PlainAnalyzer, Subsumption, Vectors,
 };
 use crate::{Budget, Error, Result};
 
@@ -32,6 +32,8 @@ pub struct Resources {
     pub vectors: Option<Arc<dyn Vectors>>,
     /// For syntagmatic coherence.
     pub ngrams: Option<Arc<dyn Ngrams>>,
+    /// For query expansion.
+    pub corpus: Option<Arc<dyn Corpus>>,
     /// The words that must be handled with care.
     pub sensitive_words: Arc<SensitiveWords>,
     /// The region of the request's language tag, such as "GB". It picks a variety of spelling.
@@ -45,7 +47,7 @@ pub struct Resources {
 impl Resources {
     /// A set with no resource in it yet.
     pub fn new(cache: Arc<AnalysisCache>, sensitive_words: Arc<SensitiveWords>, budget: Budget) -> Self {
-        let (analyzer, lexicons, masked_model, pair_model, graph, vectors, ngrams) = Default::default();
+        let (analyzer, lexicons, masked_model, pair_model, graph, vectors, ngrams, corpus) = Default::default();
         Self {
             analyzer,
             lexicons,
@@ -54,6 +56,7 @@ impl Resources {
             graph,
             vectors,
             ngrams,
+            corpus,
             sensitive_words,
             region: None,
             cache,

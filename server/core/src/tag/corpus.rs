@@ -17,6 +17,29 @@ pub fn document_lemmas(resources: &Resources, text: &str) -> Result<Vec<String>>
     Ok(lemmas(&RuleTagger::Prose.tag_all(resources, &Document::plain(resources, text)?)?))
 }
 
+/// A word that a search may match, in lower case.
+#[derive(Debug, Clone)]
+pub struct IndexedWord {
+    /// Where it stands in the document's plain text.
+    pub span: ByteSpan,
+    /// Its dictionary form.
+    pub lemma: String,
+    /// As it is written.
+    pub spelling: String,
+}
+
+/// The terms of a document or a query for a search: its words and numbers, other than stop words.
+pub fn words(resources: &Resources, document: &Document) -> Result<Vec<IndexedWord>> {
+    let content = RuleTagger::Prose.tag_all(resources, document)?.into_iter().filter(|(word, _)| !word.stop);
+    let words = content.map(|(word, tag)| IndexedWord {
+        span: word.span,
+        lemma: lowercase(&tag.reading.lemma),
+        spelling: lowercase(document.spelling(word)),
+    });
+    // Control characters separate the terms in the file that a plugin builds from.
+    Ok(words.filter(|word| !word.spelling.contains(char::is_control)).collect())
+}
+
 /// The terms of a corpus's document for n-grams: each sentence's [`tokens`], between [`START`] and [`END`].
 pub fn sentences(resources: &Resources, text: &str) -> Result<Vec<Vec<String>>> {
     let document = Document::plain(resources, text)?;

@@ -97,8 +97,8 @@ fn asking_for_an_explanation_changes_no_score() {
 
 #[test]
 fn expansion_and_paraphrase_keep_words_for_groups_apart() {
-    let query = expand::Query { text: "black farmers", hypernyms: false, hyponyms: false, limit: 10, min_weight: 0.0 };
-    let terms = expand::expand(&resources(), None, &query).unwrap();
+    let query = expand::Query { min_weight: 0.0, ..expand::Query::new("black farmers") };
+    let terms = expand::expand(&resources(), &query).unwrap().terms;
     let words = terms.into_iter().flat_map(|term| term.expansions).map(|expansion| expansion.text);
     assert_eq!(Vec::from_iter(words), ["ebon", "growers"]);
 

@@ -40,6 +40,8 @@ pub struct LanguageConfig {
     /// Lists of sensitive words, which add to the pack's.
     #[serde(default)]
     pub sensitive_words: Vec<PathBuf>,
+    /// The documents that expanded queries search: a file with one on each line, or a folder of such files.
+    pub corpus: Option<PathBuf>,
     /// The packs that `preset` or `pack` names, as they were loaded.
     #[serde(skip)]
     pub packs: Packs,
@@ -95,6 +97,7 @@ impl LanguageConfig {
             .chain(&mut self.entailment_models)
             .chain(&mut self.tagger)
             .chain(&mut self.checker)
+            .chain(&mut self.corpus)
             .chain(&mut self.sensitive_words)
     }
 

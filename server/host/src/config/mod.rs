@@ -1,6 +1,7 @@
 //! The configuration. It is made of layers, of which a later one wins: the defaults, each language's pack, the file,
 //! the environment, and flags.
 
+mod corpus;
 mod diagnostics;
 mod language;
 mod layer;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+pub use self::corpus::CORPUS_RESOURCE;
 pub use self::language::{LanguageConfig, ResourceConfig};
 use self::layer::Layer;
 use self::list::one_or_many;
@@ -98,6 +100,7 @@ impl Config {
             language.packs = packs[name].clone();
             language.require_plugins(name)?;
             language.resolve_glosses(name)?;
+            language.resolve_corpus(name)?;
         }
         Ok(config)
     }

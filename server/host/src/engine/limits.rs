@@ -25,8 +25,8 @@ pub const MAX_PASSAGES: usize = 1000;
 /// The most substitutes in a reply, and the most candidates in a request.
 pub const MAX_SUBSTITUTES: usize = 1000;
 
-/// The size of the longest search query.
-pub const MAX_QUERY_BYTES: usize = 1 << 10;
+/// The size of the longest search query: some 600 words.
+pub const MAX_QUERY_BYTES: usize = 4 << 10;
 
 /// The most words that a request may exclude.
 pub const MAX_EXCLUDED: usize = 10_000;

@@ -2,8 +2,10 @@
 
 mod check;
 mod detection;
+mod expand;
 pub mod limits;
 mod output_cache;
+mod paraphrase;
 mod suggest;
 mod tagger;
 mod training;
@@ -11,15 +13,12 @@ mod training;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lexent_core::capability::{self, Capability, PathQuery};
+use lexent_core::capability::{self, PathQuery};
 use lexent_core::judge::features::FeatureSet;
 use lexent_core::judge::{self, NegationCheck};
-use lexent_core::rank::fused::Fused;
 use lexent_core::retrieve::IndexCache;
 use lexent_core::tasks::entail::{self, Verdict};
 use lexent_core::tasks::entail_word as word;
-use lexent_core::tasks::expand::{self as expansion, Term};
-use lexent_core::tasks::paraphrase::{self, Variant};
 use lexent_core::tasks::path;
 use lexent_core::tasks::substitute::{self, Query, Substitution};
 use lexent_core::{Budget, Profile, Resources};
@@ -177,26 +176,6 @@ impl Engine {
         let method = selection.language.substitution_method(route.method)?;
         limits::check_query(query)?;
         self.run(route, &selection, method.profile(), |resources| substitute::substitute(resources, method, query))
-    }
-
-    /// Expands a search query, with the help of the language's masked model if it has one and may use it.
-    pub fn expand(&self, route: Route, query: &expansion::Query, may_use_model: bool) -> Result<Answer<Vec<Term>>> {
-        let selection = self.select(route)?;
-        limits::check_expansion(query)?;
-        let fused = (may_use_model && selection.allows(&Fused::PROFILE)).then(|| &*selection.language.methods.fused);
-        let uses =
-            if fused.is_some() { &[Capability::Analyzer, Capability::MaskedModel] } else { expansion::PROFILE.uses };
-        self.run(route, &selection, Profile { uses, ..expansion::PROFILE }, |resources| {
-            expansion::expand(resources, fused, query)
-        })
-    }
-
-    /// Makes variants of a text.
-    pub fn paraphrase(&self, route: Route, query: &paraphrase::Query) -> Result<Answer<Vec<Variant>>> {
-        let selection = self.select(route)?;
-        limits::check_paraphrase(query)?;
-        let fused = &selection.language.methods.fused;
-        self.run(route, &selection, query.level.profile(), |resources| paraphrase::paraphrase(resources, fused, query))
     }
 
     /// Judges whether a text implies a hypothesis.

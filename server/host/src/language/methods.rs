@@ -50,7 +50,7 @@ const UNTRAINED: [&dyn rank::Method; 3] = [&SyntagmaticCoherence, &DomainProximi
 
 /// The methods of one language.
 pub(crate) struct Methods {
-    /// The `fused` ranker. Expansion, paraphrase and training use it directly.
+    /// The `fused` ranker. Paraphrase and training use it directly.
     pub fused: Deferred<Fused>,
     uncalibrated: judge::fused::Fused,
     /// The user's entailment models, and then the packs'.

@@ -1,5 +1,5 @@
 use lexent_core::Result;
-use lexent_core::capability::{Ngrams, TermVector, Vectors};
+use lexent_core::capability::{Associate, Corpus, Ngrams, Proximity, TermVector, Vectors};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
@@ -19,6 +19,33 @@ impl Vectors for Instance {
                 sound.then(|| (!domains.is_empty()).then(|| TermVector { domains: domains.into(), idf }))
             },
         )
+    }
+}
+
+impl Corpus for Instance {
+    fn associate(&self, query: &[String], limit: usize) -> Result<Vec<Associate>> {
+        let query = Some(proto::Lemmas { lemmas: query.to_vec() });
+        let reply: proto::AssociateResponse =
+            self.call(Kind::Associate(proto::AssociateRequest { query, limit: limit as u32 }))?;
+        if reply.associates.len() > limit {
+            return Err(
+                self.fault(format_args!("it gave {} associates for a limit of {limit}", reply.associates.len()))
+            );
+        }
+        self.each(reply.associates, "a strength outside 0 to 1", |proto::Associate { spellings, strength }| {
+            (0.0..=1.0).contains(&strength).then(|| Associate { spellings, strength: strength.into() })
+        })
+    }
+
+    fn proximities(&self, context: &[String], texts: Vec<Vec<String>>) -> Result<Vec<Proximity>> {
+        let asked = texts.len();
+        let reply: proto::ProximityResponse = self.call(Kind::Proximity(proto::ProximityRequest {
+            context: Some(proto::Lemmas { lemmas: context.to_vec() }),
+            texts: texts.into_iter().map(|lemmas| proto::Lemmas { lemmas }).collect(),
+        }))?;
+        self.batch(asked, reply.proximities, "a cosine outside -1 to 1", |proto::Proximity { cosine, documents }| {
+            (-1.0..=1.0).contains(&cosine).then(|| Proximity { cosine: cosine.into(), documents })
+        })
     }
 }
 

@@ -54,6 +54,7 @@ impl Instance {
             Capability::Graph => resources.graph = Some(self),
             Capability::Vectors => resources.vectors = Some(self),
             Capability::Ngrams => resources.ngrams = Some(self),
+            Capability::Corpus => resources.corpus = Some(self),
         }
     }
 
@@ -122,6 +123,7 @@ pub(crate) fn capability(capability: proto::Capability) -> Option<Capability> {
         proto::Capability::Graph => Some(Capability::Graph),
         proto::Capability::Vectors => Some(Capability::Vectors),
         proto::Capability::Ngrams => Some(Capability::Ngrams),
+        proto::Capability::Corpus => Some(Capability::Corpus),
     }
 }
 

@@ -5,7 +5,8 @@ use std::io::{Read, Write};
 
 use lexent_core::capability::model::{Input, Output, Place, Reads, StatesRead};
 use lexent_core::capability::{
-    Analyzer, Capability, Gap, Graph, Lexicon, MaskedModel, Model, Ngrams, PairModel, PathQuery, TokenCounts, Vectors,
+    Analyzer, Capability, Corpus, Gap, Graph, Lexicon, MaskedModel, Model, Ngrams, PairModel, PathQuery, TokenCounts,
+    Vectors,
 };
 use lexent_sdk::proto::DescribeRequest;
 use lexent_sdk::proto::request::Kind;
@@ -122,6 +123,12 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
             ))
         }),
         Capability::Vectors => joined(instance.vectors(words)?, words, |_| Ok(())),
+        Capability::Corpus => {
+            let texts = words.iter().map(|&word| vec![word.to_owned()]).collect();
+            joined(instance.proximities(&WORDS.map(String::from), texts)?, words, |word| {
+                instance.associate(&[word.to_owned()], 5)
+            })
+        }
         Capability::Ngrams => {
             joined(instance.counts(words.iter().map(|word| format!("the {word}")).collect())?, words, |_| Ok(()))
         }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use lexent_core::resources::AnalysisCache;
 use lexent_core::tag::corpus;
+use lexent_core::text::Document;
 use lexent_core::{Budget, Resources};
 use lexent_sdk::proto::Terms;
 use lexent_sdk::source;
@@ -70,6 +71,10 @@ impl Documents<'_> {
     fn add(&mut self, text: &str) -> Result<()> {
         let documents = match self.terms {
             Terms::Tokens => corpus::sentences(self.resources, text)?,
+            Terms::Words => {
+                let words = corpus::words(self.resources, &Document::parse(self.resources, text)?)?;
+                vec![words.iter().map(|word| format!("{}\u{1f}{}", word.lemma, word.spelling)).collect()]
+            }
             _ => vec![corpus::document_lemmas(self.resources, text)?],
         };
         for terms in documents.into_iter().filter(|terms| !terms.is_empty()) {

@@ -324,16 +324,18 @@ class Term(_message.Message):
     def __init__(self, span: _Optional[_Union[Span, _Mapping]] = ..., lemma: _Optional[str] = ..., expansions: _Optional[_Iterable[_Union[Expansion, _Mapping]]] = ...) -> None: ...
 
 class Expansion(_message.Message):
-    __slots__ = ("lemma", "text", "relation", "weight")
+    __slots__ = ("lemma", "text", "relation", "weight", "confidence")
     LEMMA_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     RELATION_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     lemma: str
     text: str
     relation: Relation
     weight: float
-    def __init__(self, lemma: _Optional[str] = ..., text: _Optional[str] = ..., relation: _Optional[_Union[Relation, str]] = ..., weight: _Optional[float] = ...) -> None: ...
+    confidence: float
+    def __init__(self, lemma: _Optional[str] = ..., text: _Optional[str] = ..., relation: _Optional[_Union[Relation, str]] = ..., weight: _Optional[float] = ..., confidence: _Optional[float] = ...) -> None: ...
 
 class ParaphraseRequest(_message.Message):
     __slots__ = ("text", "language", "offset_unit", "count", "swap_rate", "seed", "level", "spans", "resources")

@@ -2,6 +2,7 @@
 
 pub(super) mod check;
 mod entailment;
+mod expansion;
 mod plot;
 
 use std::path::PathBuf;
@@ -26,6 +27,8 @@ pub enum Task {
     EntailWord(entailment::WordArgs),
     /// Measure `check` on labelled answers or claims, and suggest a threshold
     Check(check::Args),
+    /// Measure a search engine's rankings with and without query expansion
+    Expansion(expansion::Args),
     /// Measure lemmas and word classes against a Universal Dependencies treebank
     Lemmas(LemmasArgs),
 }
@@ -119,6 +122,7 @@ pub fn run(task: &Task) -> Result<()> {
         Task::Entailment(args) => entailment::run(args),
         Task::EntailWord(args) => entailment::run_words(args),
         Task::Check(args) => check::run(args),
+        Task::Expansion(args) => expansion::run(args),
         Task::Lemmas(args) => run_lemmas(args),
     }
 }

@@ -28,7 +28,7 @@ pub struct Args {
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The lowest weight of a rule, from 0 to 1
+    /// The lowest confidence in a rule, from 0 to 1
     #[arg(long, value_name = "X", default_value_t = 0.2)]
     min_weight: f64,
     /// Where the rules are applied, which decides the direction of those for hypernyms
@@ -37,7 +37,7 @@ pub struct Args {
     /// How many sentences of each word are read to find its senses
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     contexts: u32,
-    /// Pick senses by glosses alone, which is a hundred times as fast
+    /// Pick senses without the masked model, which is faster
     #[arg(long)]
     no_model: bool,
     #[command(flatten)]
@@ -66,9 +66,10 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-/// Expands each sentence as a query, and sums up the expansions of each lemma.
+/// Expands each sentence as a query, and sums up the expansions of each lemma. The corpus itself helps to pick the senses,
+/// unless a server answers.
 fn read_usage(args: &Args, sentences: &IndexSet<String>) -> Result<Usage> {
-    let backend = Backend::new(&args.backend)?;
+    let backend = Backend::with_corpus(&args.backend, &args.corpus)?;
     let expand = |sentence: &str| {
         backend.call(ExpandRequest {
             query: sentence.to_owned(),

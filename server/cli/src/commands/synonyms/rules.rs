@@ -28,9 +28,9 @@ struct LemmaUsage {
     /// The lemma's forms that occur in the corpus.
     forms: BTreeSet<String>,
     occurrences: f64,
-    /// The weight of each synonym, summed over the occurrences.
+    /// The confidence in each synonym, summed over the occurrences.
     synonyms: BTreeMap<String, f64>,
-    /// The weight of each hypernym, summed over the occurrences.
+    /// The confidence in each hypernym, summed over the occurrences.
     hypernyms: BTreeMap<String, f64>,
 }
 
@@ -46,10 +46,10 @@ impl Usage {
             let usage = self.lemmas.entry(term.lemma.to_lowercase()).or_default();
             usage.forms.insert(form);
             usage.occurrences += 1.0;
-            for expansion in term.expansions {
+            for expansion in term.expansions.into_iter().filter(|expansion| expansion.lemma != term.lemma) {
                 let is_hypernym = expansion.relation() == Relation::Hypernym;
                 let weights = if is_hypernym { &mut usage.hypernyms } else { &mut usage.synonyms };
-                *weights.entry(expansion.lemma.to_lowercase()).or_default() += expansion.weight;
+                *weights.entry(expansion.lemma.to_lowercase()).or_default() += expansion.confidence;
             }
         }
     }
