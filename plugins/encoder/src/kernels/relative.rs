@@ -16,6 +16,9 @@ use super::{Kernel, quantize, vectorized};
 /// The longest distance in a table beyond those in the window, since scores are computed for whole tiles.
 pub(crate) const MARGIN: usize = 2 * PANEL;
 
+/// The words that one tile fetches ahead.
+const SHARE_OF_A_TILE: usize = 16 * STRIP;
+
 /// The projections of the distances' embeddings.
 pub(crate) struct Positions {
     kernel: Kernel,
@@ -56,6 +59,11 @@ impl Positions {
         let stride = quantize::stride(steps);
         let mut scores = Buffer::temporary(count.next_multiple_of(STRIP) * rows);
         let mut by_bucket = Buffer::temporary((queries.len() + PANEL) * PANEL);
+        // The tables are too large to stay in the cache between passes, so the columns for the queries are fetched meanwhile.
+        let origin = self.buckets.len() / 2 - MARGIN;
+        let next = &self.keys.words
+            [(origin + 1 - queries.end) / STRIP * STRIP * steps..(origin + count - queries.start) * steps];
+        let mut shares = next.chunks(SHARE_OF_A_TILE);
         for (first, strips) in (0..).step_by(PANEL).zip(scores.chunks_mut(PANEL * rows)) {
             let width = strips.len() / rows;
             // From the distance of the first query to the last key, up to that of the last query to the first key.
@@ -64,7 +72,8 @@ impl Positions {
             let reached = usize::from(buckets[0])..usize::from(buckets[buckets.len() - 1]) + 1;
             let tiles = self.queries[reached.start * stride..reached.end * stride].chunks(TILE_ROWS * stride);
             for (rows, output) in tiles.zip(by_bucket.chunks_mut(TILE_ROWS * PANEL)) {
-                self.kernel.multiply(Tile::new(rows, keys.panel(first), output, PANEL));
+                let ahead = shares.next().unwrap_or_default();
+                self.kernel.multiply(Tile { ahead, ..Tile::new(rows, keys.panel(first), output, PANEL) });
             }
             for (column, strip) in (0..).step_by(STRIP).zip(strips.chunks_mut(STRIP * rows)) {
                 let (buckets, by_bucket) = (&buckets[width - column - STRIP..], &by_bucket[column..]);

@@ -5,8 +5,8 @@
 //! Hadamard rotation spreads what still stands out over many channels, as in QuaRot. The weights get the inverse.
 
 use ndarray::{Array1, ArrayView2, Axis, aview1};
-
-use super::vectorized;
+use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::{Isa, Simd, SimdOp};
 
 /// The channels that are rotated together.
 pub(crate) const BLOCK: usize = 128;
@@ -58,32 +58,56 @@ impl Rotation {
     }
 
     pub fn apply(&self, row: &[f32], rotated: &mut [f32]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                for (((rotated, value), centre), factor) in
-                    rotated.iter_mut().zip(row).zip(&self.centres).zip(&self.factors)
-                {
-                    *rotated = (value - centre) * factor;
-                }
-                rotated[row.len()..].fill(0.0);
-                for block in rotated.as_chunks_mut().0 {
-                    hadamard(block);
-                }
-            },
-        );
+        Rotate { rotation: self, row, rotated }.dispatch();
     }
 }
 
-/// The Walsh-Hadamard transform, which multiplies norms by the square root of [`BLOCK`].
+struct Rotate<'a> {
+    rotation: &'a Rotation,
+    row: &'a [f32],
+    rotated: &'a mut [f32],
+}
+
+impl SimdOp for Rotate<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        let Self { rotation: Rotation { centres, factors }, row, rotated } = self;
+        for (((rotated, value), centre), factor) in rotated.iter_mut().zip(row).zip(centres).zip(factors) {
+            *rotated = (value - centre) * factor;
+        }
+        rotated[row.len()..].fill(0.0);
+        // The Walsh-Hadamard transform, which multiplies norms by the square root of `BLOCK`.
+        for block in rotated.as_chunks_mut().0 {
+            butterflies::<I, 64>(isa, block);
+            butterflies::<I, 32>(isa, block);
+            butterflies::<I, 16>(isa, block);
+            butterflies::<I, 8>(isa, block);
+            butterflies::<I, 4>(isa, block);
+            butterflies::<I, 2>(isa, block);
+            butterflies::<I, 1>(isa, block);
+        }
+    }
+}
+
+/// Replaces each two values that are `DISTANCE` apart by their sum and their difference.
 #[inline(always)]
-fn hadamard(block: &mut [f32; BLOCK]) {
-    const HALF: usize = BLOCK / 2;
-    // In Pease's form all stages are alike, and each is a loop that the compiler vectorises.
-    for _ in 0..BLOCK.ilog2() {
-        let before = *block;
-        for (index, pair) in block.as_chunks_mut().0.iter_mut().enumerate() {
-            *pair = [before[index] + before[HALF + index], before[index] - before[HALF + index]];
+fn butterflies<I: Isa, const DISTANCE: usize>(isa: I, block: &mut [f32; BLOCK]) {
+    let (ops, lanes) = (isa.f32(), isa.f32().len());
+    for vector in 0..BLOCK / lanes {
+        let first = vector * lanes;
+        if DISTANCE < lanes {
+            let values = ops.load(&block[first..]);
+            let (own, mut others, mut signs) = (values.to_array(), values.to_array(), values.to_array());
+            for lane in 0..lanes {
+                (others[lane], signs[lane]) = (own[lane ^ DISTANCE], if lane & DISTANCE == 0 { 1.0 } else { -1.0 });
+            }
+            ops.store(ops.mul_add(values, ops.load(signs.as_ref()), ops.load(others.as_ref())), &mut block[first..]);
+        } else if first & DISTANCE == 0 {
+            let (low, high) = (ops.load(&block[first..]), ops.load(&block[first + DISTANCE..]));
+            ops.store(ops.add(low, high), &mut block[first..]);
+            ops.store(ops.sub(low, high), &mut block[first + DISTANCE..]);
         }
     }
 }
