@@ -70,15 +70,16 @@ pub(crate) fn multiply<Words: Deref<Target = [u32]> + Sync>(
     pool::share(units, |units| {
         let (mut units, mut values) = (units.peekable(), Buffer::temporary(TILE_ROWS * PANEL));
         while let Some((rows, index, mut output)) = units.next() {
-            // Tiles of nearly equal height keep more sums in flight than full ones and a thin remainder.
-            let tile_rows = output.nrows().div_ceil(output.nrows().div_ceil(TILE_ROWS));
-            let (panel, tiles) = (weights.panel(index * PANEL), rows.chunks(tile_rows * stride));
+            let (panel, height, tiles) =
+                (weights.panel(index * PANEL), output.nrows(), output.nrows().div_ceil(TILE_ROWS));
             // Weights come from memory far more slowly than they are used, so each tile fetches its share of the next panel.
             let next = units.peek().map_or(Panel::default(), |unit| weights.panel(unit.1 * PANEL));
             next.scales.chunks(STRIP).for_each(|line| prefetch(line.as_ptr()));
-            let mut shares = next.words.chunks(next.words.len().div_ceil(tiles.len()).max(1));
+            let mut shares = next.words.chunks(next.words.len().div_ceil(tiles).max(1));
             let mut output = output.outer_iter_mut();
-            for rows in tiles {
+            for tile in 0..tiles {
+                // Tiles of nearly equal height keep more sums in flight than full ones and a thin remainder.
+                let rows = &rows[tile * height / tiles * stride..(tile + 1) * height / tiles * stride];
                 let (ahead, values) = (shares.next().unwrap_or_default(), &mut values[..rows.len() / stride * PANEL]);
                 kernel.multiply(Tile { bias: &bias[index], ahead, ..Tile::new(rows, panel, values, PANEL) });
                 finish(values);

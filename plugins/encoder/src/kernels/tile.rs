@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use rten_simd::ops::{BitOps, NumOps};
 use rten_simd::{Isa, Simd, SimdOp};
@@ -11,6 +12,9 @@ use super::quantize::{self, INT8_GROUP, Precision};
 
 /// The most rows of a tile. With two vectors of columns, their sums fit the sixteen registers of AVX2.
 pub(super) const TILE_ROWS: usize = 6;
+
+/// The steps in each round of the innermost loop.
+const UNROLLED: usize = 4;
 
 /// The operands of `output = rows · panel + bias`.
 pub(super) struct Tile<'a> {
@@ -58,9 +62,10 @@ impl<'a> Tile<'a> {
         assert!(STRIP.is_multiple_of(lanes) && PANEL.is_multiple_of(VECTORS * lanes));
         let share = match self.ahead {
             [] => 0,
-            ahead => ahead.len().div_ceil(PANEL / (VECTORS * lanes) * steps),
+            ahead => ahead.len().div_ceil(PANEL / (VECTORS * lanes) * steps.div_ceil(UNROLLED)),
         };
         let mut ahead = self.ahead.as_ptr();
+        let row_starts: [_; ROWS] = std::array::from_fn(|row| rows[row * stride..].as_ptr());
 
         for first in (0..PANEL).step_by(VECTORS * lanes) {
             // Where a vector's columns are in the first line of their strip, if a strip has so many lines.
@@ -68,6 +73,7 @@ impl<'a> Tile<'a> {
                 let column = first + vector * lanes;
                 column / STRIP * STRIP * lines + column % STRIP
             };
+            let column_starts = std::array::from_fn(|vector| panel.words[start(vector, steps)..].as_ptr());
             for group in 0..groups {
                 let mut sums = [[dot.start(0); VECTORS]; ROWS];
                 for (row, sums) in sums.iter_mut().enumerate() {
@@ -78,28 +84,26 @@ impl<'a> Tile<'a> {
                     _ => 0..steps,
                 }];
                 for run in only.filter(|_| D::PRECISION == Precision::Float).unwrap_or(&own) {
-                    for step in run.clone() {
+                    let mut step = run.start;
+                    while step + UNROLLED <= run.end {
                         let mut fetched = 0;
                         while fetched < share {
                             prefetch(ahead.wrapping_add(fetched));
                             fetched += STRIP;
                         }
                         ahead = ahead.wrapping_add(share);
-                        // The compiler is easily led to load ahead here, and to move sums out of their registers for
-                        // that. `examples/kernel.rs` shows if it has.
-                        let mut columns = [dot.splat(0); VECTORS];
-                        for (vector, columns) in columns.iter_mut().enumerate() {
-                            let words = panel.words.as_ptr().wrapping_add(start(vector, steps) + step * STRIP);
-                            // SAFETY: A strip has a line for each step, and a vector lies within a line.
-                            *columns = unsafe { dot.isa().i32().load_ptr(words.cast()) };
+                        // SAFETY: The steps are within a run, and so within the rows and the panel.
+                        unsafe {
+                            add_step(dot, &mut sums, row_starts, column_starts, step);
+                            add_step(dot, &mut sums, row_starts, column_starts, step + 1);
+                            add_step(dot, &mut sums, row_starts, column_starts, step + 2);
+                            add_step(dot, &mut sums, row_starts, column_starts, step + 3);
                         }
-                        for (row, sums) in sums.iter_mut().enumerate() {
-                            // SAFETY: There are `ROWS` rows, each with a word for each step.
-                            let word = dot.splat(unsafe { *rows.get_unchecked(row * stride + step) });
-                            for (sums, columns) in sums.iter_mut().zip(columns) {
-                                *sums = dot.add(*sums, word, columns);
-                            }
-                        }
+                        step += UNROLLED;
+                    }
+                    for step in step..run.end {
+                        // SAFETY: The same.
+                        unsafe { add_step(dot, &mut sums, row_starts, column_starts, step) };
                     }
                 }
 
@@ -124,6 +128,36 @@ impl<'a> Tile<'a> {
                 }
             }
         }
+    }
+}
+
+/// Adds the products of one step to the sums.
+///
+/// # Safety
+///
+/// Each of `rows` has a word for that step, and each of `columns` points into the first line of a strip that has a
+/// line for it. A vector's words lie within that line.
+#[inline(always)]
+unsafe fn add_step<D: Dot, const ROWS: usize, const VECTORS: usize>(
+    dot: D,
+    sums: &mut [[D::Sums; VECTORS]; ROWS],
+    rows: [*const u32; ROWS],
+    columns: [*const u32; VECTORS],
+    step: usize,
+) {
+    let mut vectors = [dot.splat(0); VECTORS];
+    for (vector, column) in vectors.iter_mut().zip(columns) {
+        // SAFETY: The caller vouches for the line.
+        *vector = unsafe { dot.isa().i32().load_ptr(column.add(step * STRIP).cast()) };
+    }
+    for (sums, row) in sums.iter_mut().zip(rows) {
+        // SAFETY: The caller vouches for the word.
+        let word = dot.splat(unsafe { *row.add(step) });
+        for (sums, vector) in sums.iter_mut().zip(vectors) {
+            *sums = dot.add(*sums, word, vector);
+        }
+        // The compiler would load later words now, and move sums out of their registers for that, at half the speed.
+        compiler_fence(Ordering::SeqCst);
     }
 }
 

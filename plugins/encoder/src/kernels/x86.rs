@@ -1,7 +1,8 @@
 //! The integer instructions of x86-64: `vpdpbusd` and `vpdpwssd` with VNNI, and `vpmaddwd` on AVX2.
 #![allow(unsafe_code)]
 
-use std::arch::x86_64::*;
+use std::arch::asm;
+use std::arch::x86_64::{__m256i, __m512i};
 use std::mem::transmute;
 
 use rten_simd::Isa as FloatIsa;
@@ -62,10 +63,23 @@ impl Isa {
 }
 
 /// Defines a function that computes a tile, `$vectors` registers of columns at a time, with `$add` as its [`Dot::add`].
+///
+/// `$add` is assembly, since the compiler splits and reorders the intrinsics until the sums no longer fit their registers.
 macro_rules! kernel {
-    ($name:ident, $precision:ident, $features:literal, $isa:ty, $vectors:literal * $register:ty, $add:expr) => {
+    ($name:ident, $precision:ident, $features:literal, $isa:ty, $vectors:literal * $register:ty, $class:ident, $add:literal $(, $scratch:ident)?) => {
         #[target_feature(enable = $features)]
         fn $name(isa: $isa, tile: Tile) {
+            #[inline]
+            #[target_feature(enable = $features)]
+            fn add([mut sums, row, columns]: [$register; 3]) -> $register {
+                // SAFETY: The instructions change only the registers that are named as outputs.
+                unsafe {
+                    asm!($add, sums = inout($class) sums, row = in($class) row, columns = in($class) columns,
+                        $($scratch = out($class) _,)? options(nostack, preserves_flags));
+                }
+                sums
+            }
+
             #[derive(Clone, Copy)]
             struct Instructions($isa);
 
@@ -88,8 +102,8 @@ macro_rules! kernel {
                 fn add(self, sums: Self::Sums, row: Words<Self>, columns: Words<Self>) -> Self::Sums {
                     // SAFETY: The type is private to a function that has the features. Its vectors wrap such registers.
                     unsafe {
-                        let [sums, row, columns] = transmute::<[Words<Self>; 3], [$register; 3]>([sums, row, columns]);
-                        transmute::<$register, Words<Self>>($add(sums, columns, row))
+                        let registers = transmute::<[Words<Self>; 3], [$register; 3]>([sums, row, columns]);
+                        transmute::<$register, Words<Self>>(add(registers))
                     }
                 }
 
@@ -104,14 +118,33 @@ macro_rules! kernel {
     };
 }
 
-kernel!(int8_avx512, Int8, "avx512vnni,avx512vl,avx512bw,avx512dq", Avx512Isa, 4 * __m512i, _mm512_dpbusd_epi32);
-kernel!(int16_avx512, Int16, "avx512vnni,avx512vl,avx512bw,avx512dq", Avx512Isa, 4 * __m512i, _mm512_dpwssd_epi32);
-kernel!(int8_avx, Int8, "avxvnni,fma", Avx2Isa, 2 * __m256i, _mm256_dpbusd_avx_epi32);
-kernel!(int16_avx, Int16, "avxvnni,fma", Avx2Isa, 2 * __m256i, _mm256_dpwssd_avx_epi32);
-kernel!(int16_avx2, Int16, "avx2,fma", Avx2Isa, 2 * __m256i, add_pairs);
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn add_pairs(sums: __m256i, a: __m256i, b: __m256i) -> __m256i {
-    _mm256_add_epi32(sums, _mm256_madd_epi16(a, b))
-}
+kernel!(
+    int8_avx512,
+    Int8,
+    "avx512vnni,avx512vl,avx512bw,avx512dq",
+    Avx512Isa,
+    4 * __m512i,
+    zmm_reg,
+    "vpdpbusd {sums}, {columns}, {row}"
+);
+kernel!(
+    int16_avx512,
+    Int16,
+    "avx512vnni,avx512vl,avx512bw,avx512dq",
+    Avx512Isa,
+    4 * __m512i,
+    zmm_reg,
+    "vpdpwssd {sums}, {columns}, {row}"
+);
+kernel!(int8_avx, Int8, "avxvnni,fma", Avx2Isa, 2 * __m256i, ymm_reg, "{{vex}} vpdpbusd {sums}, {columns}, {row}");
+kernel!(int16_avx, Int16, "avxvnni,fma", Avx2Isa, 2 * __m256i, ymm_reg, "{{vex}} vpdpwssd {sums}, {columns}, {row}");
+kernel!(
+    int16_avx2,
+    Int16,
+    "avx2,fma",
+    Avx2Isa,
+    2 * __m256i,
+    ymm_reg,
+    "vpmaddwd {pairs}, {columns}, {row}\nvpaddd {sums}, {sums}, {pairs}",
+    pairs
+);
