@@ -42,6 +42,7 @@ fn articles_elision_and_adjectives_are_mended() {
         ("È un [grande] artista.", "ottimo", "È un ottimo artista."),
         ("È una [grande] casa.", "enorme", "È un'enorme casa."),
         ("La [macchina] è stata venduta.", "vettura", "La vettura è stata venduta."),
+        ("La [macchina] è stata venduta.", "veicolo", "Il veicolo è stato venduto."),
     ];
     for (sentence, lemma, expected) in cases {
         assert_eq!(rewritten(&server, sentence, lemma).unwrap(), expected);
@@ -50,7 +51,7 @@ fn articles_elision_and_adjectives_are_mended() {
 
 #[test]
 fn a_noun_that_the_sentence_cannot_agree_with_is_not_offered() {
-    assert_eq!(rewritten(&builtin_server(), "La [macchina] è stata venduta.", "veicolo"), None);
+    assert_eq!(rewritten(&builtin_server(), "Ho comprato una [macchina] e l'ho pagata poco.", "veicolo"), None);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod cli;
 mod config;
 mod connections;
 mod costly;
+mod edits;
 mod encoder;
 mod entailment;
 mod eval;

@@ -7,6 +7,9 @@ use lexent_sdk::spelling;
 use regex::Regex;
 use serde::Deserialize;
 
+use crate::edits::{
+    Adjectives, Agreement, Countability, Degree, Government, Particles, Persons, Possessive, Syntax, Verbs,
+};
 use crate::features;
 use crate::varieties::Varieties;
 
@@ -43,7 +46,16 @@ pub(crate) struct Grammar {
     pub compounds: crate::compounds::Compounds,
     pub forms: Vec<Form>,
     pub paradigms: Vec<Paradigm>,
+    pub syntax: Syntax,
     pub agreement: Agreement,
+    pub persons: Persons,
+    pub countability: Countability,
+    pub possessive: Possessive,
+    pub adjectives: Adjectives,
+    pub degree: Degree,
+    pub verbs: Verbs,
+    pub particles: Particles,
+    pub government: Government,
     pub reversal: Reversal,
     pub reference: Reference,
 }
@@ -65,10 +77,7 @@ impl Grammar {
                 return Err(format!("the paradigm of `{lemma}` must have {columns} forms"));
             }
         }
-        let cells = grammar.agreement.cells.len().max(1);
-        if let Some(row) = grammar.agreement.determiners.iter().find(|row| row.split_whitespace().count() != cells) {
-            return Err(format!("the determiner `{row}` must have {cells} cells"));
-        }
+        grammar.agreement.check()?;
         for (lemma, words) in &grammar.lemmas {
             grammar.function_words.0.extend(words.0.iter().chain([lemma]).cloned());
         }
@@ -161,30 +170,6 @@ impl Paradigm {
         let each = if self.each.is_empty() { &nothing[..] } else { &self.each };
         self.forms.iter().flat_map(|form| each.iter().map(move |more| features::join([&**form, more]))).collect()
     }
-}
-
-/// How determiners and adjectives agree with a noun, and how a determiner depends on the next word's first sound.
-#[derive(Deserialize, Default)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Agreement {
-    /// The combinations of gender and number.
-    pub cells: Vec<String>,
-    /// One row for each determiner. A row has a word for each cell, with `/` between its spellings for the onsets.
-    pub determiners: Vec<String>,
-    /// Patterns of the next word, each with the index of the spelling that it selects. Other words select index 0.
-    pub onsets: Vec<(Pattern, usize)>,
-    /// What a model reads for a determiner while the next word is masked.
-    pub stand_in: Option<String>,
-    /// Words that may stand inside a noun phrase and never agree.
-    pub bridges: Words,
-    /// Auxiliaries after which a participle does not agree with the subject.
-    pub unagreeing: Words,
-    /// A pattern of the nouns that have one form for both genders.
-    pub either_gender: Option<Pattern>,
-    /// The genders of lemmas, which override the tables.
-    pub fixed_genders: BTreeMap<String, String>,
-    /// Patterns of a lemma, each with the gender that it implies if the tables give none.
-    pub genders: Vec<(Pattern, String)>,
 }
 
 /// The downward-entailing words, which reverse the direction of inference, and the words that end their scopes.
@@ -372,6 +357,10 @@ pub(crate) struct Words(HashSet<String>);
 impl Words {
     pub fn contains(&self, word: &str) -> bool {
         self.0.contains(word)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn add(&mut self, words: &str) {

@@ -101,6 +101,13 @@ impl Morphology {
         if let Some(spellings) = self.clitic_spellings(lemma, form)? {
             return Ok(spellings);
         }
+        // An edit adds the pronoun of a verb such as "alzarsi", if the sentence lacks it.
+        if part_of_speech == PartOfSpeech::Verb
+            && !form.is_empty()
+            && let Some(verb) = self.grammar.verbs.without_reflexive(lemma).filter(|verb| verb.len() < lemma.len())
+        {
+            return self.spellings(&verb, part_of_speech, form);
+        }
         let words: Vec<_> = lemma.split_whitespace().collect();
         if let Some(head) = self.head(&words, part_of_speech).filter(|_| words.len() > 1) {
             let heads = self.spellings(words[head], part_of_speech, form)?;
@@ -113,7 +120,7 @@ impl Morphology {
     }
 
     /// The index of the word that inflects, if phrases of this class have one.
-    fn head(&self, words: &[&str], part_of_speech: PartOfSpeech) -> Option<usize> {
+    pub(crate) fn head(&self, words: &[&str], part_of_speech: PartOfSpeech) -> Option<usize> {
         let (_, head) = self.grammar.heads.iter().find(|&(&class, _)| part_of_speech == class.into())?;
         Some(match head {
             Head::First => 0,

@@ -4,11 +4,11 @@
 //! closed word classes, and rules for the words that the tables lack. It comes from a `.toml` source, or else as
 //! the text of the setting `grammar`, which the host fills in from the language's pack.
 
-mod agreement;
 mod classes;
 mod clitics;
 mod compounds;
 mod dictionary;
+mod edits;
 mod features;
 mod frequencies;
 mod grammar;
@@ -28,8 +28,8 @@ use dictionary::{Dictionary, Lexemes};
 use frequencies::{Frequencies, FrequencyLists};
 use grammar::Grammar;
 use lexent_sdk::proto::{
-    AgreeRequest, Capability, DescribeResponse, Edit, OrthographyResponse, PartOfSpeech, Reading, ReferResponse,
-    TokenizeResponse,
+    AgreeRequest, Capability, DescribeResponse, Edit, OrthographyResponse, PartOfSpeech, ParticleRequest,
+    ParticleResponse, Reading, ReferResponse, TokenizeResponse,
 };
 use lexent_sdk::store::{Format, Writer};
 use lexent_sdk::{Analyzer, Build, Error, Open, Plugin, Result, Settings, source};
@@ -134,6 +134,8 @@ impl Analyzer for Morphology {
     fn analyze(&self, word: &str) -> Result<Vec<Reading>> {
         let mut readings = self.readings(word)?;
         for reading in &mut readings {
+            // That a noun can be a mass noun matters to edits only, and must not tell two nouns apart.
+            reading.traits = features::without(&reading.traits, &["Number"]);
             reading.rarity += self.grammar.rarity(&reading.form);
             reading.offensive = reading.lemma.split([' ', '-']).any(|part| self.grammar.offensive_words.contains(part));
         }
@@ -149,11 +151,16 @@ impl Analyzer for Morphology {
     }
 
     fn inflect(&self, lemma: &str, part_of_speech: PartOfSpeech, form: &str) -> Result<Vec<String>> {
-        self.spellings(lemma, part_of_speech, form)
+        let counterpart = if part_of_speech == PartOfSpeech::Noun { self.counterpart(lemma, form)? } else { None };
+        counterpart.map_or_else(|| self.spellings(lemma, part_of_speech, form), Ok)
     }
 
     fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>> {
-        agreement::edits(self, request)
+        edits::edits(self, request)
+    }
+
+    fn particle(&self, request: &ParticleRequest) -> Result<ParticleResponse> {
+        edits::particle(self, request)
     }
 
     fn refer(&self, sentence: &str) -> Result<ReferResponse> {

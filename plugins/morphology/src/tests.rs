@@ -57,7 +57,7 @@ fn the_article_follows_the_sound_of_the_next_word() {
                 target: Some((before.len()..text.len()).into()),
                 text: text.clone(),
                 replacements: vec![word.into()],
-                reading: None,
+                ..Default::default()
             })
             .unwrap()
             .remove(0);

@@ -7,7 +7,7 @@ use lexent_sdk::{Result, spelling};
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::grammar::Grammar;
-use crate::{Morphology, agreement};
+use crate::{Morphology, edits};
 
 pub(crate) const APOSTROPHES: [char; 2] = ['\'', '’'];
 
@@ -45,7 +45,7 @@ impl Morphology {
         grammar.expected_after(word).iter().for_each(|&class| token.push_expects(class.into()));
         if stop {
             let next = next.map_or("", |next| &text[next.clone()]);
-            token.stand_in = agreement::stand_in(self, word, next)?.unwrap_or_default();
+            token.stand_in = edits::stand_in(self, word, next)?.unwrap_or_default();
         }
         Ok(token)
     }

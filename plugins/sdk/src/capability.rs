@@ -5,8 +5,9 @@
 
 use crate::proto::{
     AgreeRequest, Associate, DistancesRequest, DistancesResponse, Edit, InfoResponse, Input, Neighbor,
-    OrthographyResponse, Output, PartOfSpeech, PathRequest, PathResponse, Proximity, ProximityRequest, Reading,
-    ReferResponse, RelateRequest, SubsumeRequest, Subsumption, TermVector, TokenizeResponse, Usage,
+    OrthographyResponse, Output, PartOfSpeech, ParticleRequest, ParticleResponse, PathRequest, PathResponse, Proximity,
+    ProximityRequest, Reading, ReferResponse, RelateRequest, SubsumeRequest, Subsumption, TermVector, TokenizeResponse,
+    Usage,
 };
 use crate::{Error, Result};
 
@@ -33,6 +34,11 @@ pub trait Analyzer {
 
     /// Gives the edit that puts each replacement at the target, with its neighbours agreeing.
     fn agree(&self, request: &AgreeRequest) -> Result<Vec<Edit>>;
+
+    /// Finds the particle of a verb in its sentence. Without this, no verb has one.
+    fn particle(&self, _request: &ParticleRequest) -> Result<ParticleResponse> {
+        Ok(ParticleResponse::default())
+    }
 
     /// Finds the noun phrases and pronouns of a sentence. Without this, no pronoun is resolved.
     fn refer(&self, _sentence: &str) -> Result<ReferResponse> {

@@ -143,7 +143,7 @@ impl Lexicon for Thesaurus {
             // A thesaurus does not say which meaning is the commonest, so the majority of them decides.
             let in_class = senses.iter().filter(|sense| sense.part_of_speech == part_of_speech);
             let offensive = 2 * in_class.clone().filter(|sense| sense.offensive).count() > in_class.count();
-            Usage { part_of_speech, offensive, frequency: 0 }
+            Usage { part_of_speech, offensive, ..Usage::default() }
         };
         Ok(BTreeSet::from_iter(senses.iter().map(|sense| sense.part_of_speech)).into_iter().map(usage).collect())
     }

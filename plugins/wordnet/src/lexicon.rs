@@ -5,7 +5,7 @@ use lexent_sdk::proto::{Neighbor, PartOfSpeech, RelateRequest, Relation, Subsume
 use lexent_sdk::{Error, Lexicon, Result, spelling};
 
 use crate::records::{Link, Sense, Synset};
-use crate::{Wordnet, gloss, offensive};
+use crate::{Wordnet, frames, gloss, offensive};
 
 const GLOSSES_PER_PAGE: usize = 5_000;
 
@@ -92,6 +92,7 @@ impl Lexicon for Wordnet {
             part_of_speech: senses[0].part_of_speech,
             frequency: senses.iter().fold(0, |sum, sense| sum.saturating_add(sense.member.frequency)),
             offensive: offensive::is_usually_offensive(senses),
+            frames: frames::of(senses),
         });
         Ok(usages.collect())
     }

@@ -1,6 +1,7 @@
 //! The `wordnet` plugin: a lexicon and a graph of synsets and the relations between them.
 
 mod formats;
+mod frames;
 mod gloss;
 mod graph;
 mod lexicon;

@@ -80,7 +80,7 @@ impl Network {
         }
         let count = self.sense_counts.entry((lowercase, synset.part_of_speech)).or_default();
         *count += 1;
-        let member = Member { lemma, rank: *count, frequency, offensive: false };
+        let member = Member { lemma, rank: *count, frequency, ..Member::default() };
         Some(self.add_member(number, member))
     }
 

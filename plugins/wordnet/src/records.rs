@@ -33,6 +33,9 @@ pub(crate) struct Member {
     /// Whether the lemma is a slur or an obscenity with this meaning.
     #[prost(bool, tag = 4)]
     pub offensive: bool,
+    /// The verb frames that it has with this meaning, with a bit for each of Princeton's frame numbers.
+    #[prost(uint64, tag = 5)]
+    pub frames: u64,
 }
 
 /// A link from one synset to the synset with the number `target`.

@@ -61,7 +61,8 @@ fn offensive_synonyms(lexicon: &impl Lexicon, lemma: &str) -> Vec<String> {
 /// Whether a lemma, which has one part of speech, is reported as offensive.
 #[track_caller]
 fn is_offensive(lexicon: &impl Lexicon, lemma: &str) -> bool {
-    let [usage] = lexicon.look_up(lemma).unwrap()[..] else { panic!("`{lemma}` does not have one usage") };
+    let usages = lexicon.look_up(lemma).unwrap();
+    let [usage] = &usages[..] else { panic!("`{lemma}` does not have one usage") };
     usage.offensive
 }
 

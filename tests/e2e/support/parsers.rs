@@ -137,7 +137,13 @@ fn analyze(analyzer: &(impl Analyzer + ?Sized), text: &str) -> bool {
         let word = &text[std::ops::Range::from(token.span.unwrap())];
         analyzer.analyze(word).unwrap().into_iter().all(|reading| {
             let replacements = analyzer.inflect(word, reading.part_of_speech(), &reading.form).unwrap();
-            let request = AgreeRequest { text: text.into(), target: token.span, replacements, reading: Some(reading) };
+            let request = AgreeRequest {
+                text: text.into(),
+                target: token.span,
+                replacements,
+                reading: Some(reading),
+                ..Default::default()
+            };
             analyzer.agree(&request).is_ok()
         })
     })

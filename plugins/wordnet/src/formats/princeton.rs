@@ -118,6 +118,9 @@ impl<'a> Database<'a> {
             let member = (fields.number("pointer words", 16)? as usize >> 8).checked_sub(1);
             pointers.push(Pointer { symbol, member, target });
         }
+        if part_of_speech == PartOfSpeech::Verb {
+            read_frames(&mut fields, &mut members)?;
+        }
 
         let id = princeton_id(part_of_speech, offset);
         if self.network.find(&id).is_some() {
@@ -204,6 +207,21 @@ impl<'a> Database<'a> {
         }
         Ok(())
     }
+}
+
+/// Reads the frames at the end of a verb's entry. Wordnets of other languages leave them out.
+fn read_frames(fields: &mut Fields, members: &mut [Member]) -> Result<(), String> {
+    for _ in 0..fields.number("frame count", 10).unwrap_or(0) {
+        fields.skip("frame", 1)?;
+        let bit = 1u64.checked_shl(fields.number("frame number", 10)?).unwrap_or(0);
+        // The number of the word that has the frame is zero if all have it.
+        let word = fields.number("frame word", 16)? as usize;
+        (1..)
+            .zip(&mut *members)
+            .filter(|(number, _)| [0, *number].contains(&word))
+            .for_each(|(_, member)| member.frames |= bit);
+    }
+    Ok(())
 }
 
 /// The fields of a line. Each method takes the name of the field that it expects, for its error.

@@ -1,5 +1,5 @@
-use super::Orthography;
-use crate::{ByteSpan, Edit, Result};
+use super::{Orthography, Particle, Replacement, Rewrite, Site};
+use crate::{ByteSpan, Result};
 
 /// A tokenizer and a morphology: it finds a language's words, and knows their forms.
 pub trait Analyzer: Send + Sync {
@@ -12,15 +12,14 @@ pub trait Analyzer: Send + Sync {
     /// Spells each lemma in the form of a reading, the usual spelling first. A lemma may lack the form.
     fn inflect(&self, lemmas: &[&str], like: &Reading) -> Result<Vec<Vec<String>>>;
 
-    /// For each replacement, gives the edit that puts it at the target and makes the words around it agree.
+    /// For each replacement, gives the edit that puts it at the site and makes the words around it agree.
     /// Gives none where they cannot be made to agree.
-    fn agree(
-        &self,
-        text: &str,
-        target: ByteSpan,
-        reading: &Reading,
-        replacements: &[&str],
-    ) -> Result<Vec<Option<Edit>>>;
+    fn agree(&self, site: &Site, replacements: &[Replacement]) -> Result<Vec<Option<Rewrite>>>;
+
+    /// Finds the particle of the verb at a site, if it may have one.
+    fn particle(&self, _site: &Site) -> Result<Option<Particle>> {
+        Ok(None)
+    }
 
     /// Finds the noun phrases and pronouns of a sentence. An analyzer that cannot tell them finds none.
     fn refer(&self, _sentence: &str) -> Result<References> {
@@ -158,6 +157,8 @@ pub struct Reading {
     pub rarity: f32,
     /// Whether the lemma is a slur or an obscenity.
     pub offensive: bool,
+    /// For a compound, the lemma of its last part, of which it names a kind: "Tür" for "Haustür". Else empty.
+    pub head: String,
 }
 
 impl Reading {

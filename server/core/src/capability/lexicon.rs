@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::PartOfSpeech;
+use super::{Frame, PartOfSpeech};
 use crate::Result;
 
 /// A wordnet or a thesaurus: it links lemmas to one another.
@@ -18,7 +18,7 @@ pub trait Lexicon: Send + Sync {
 }
 
 /// A lemma in one part of speech.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Usage {
     /// None in a lexicon that has no parts of speech.
     pub part_of_speech: Option<PartOfSpeech>,
@@ -26,6 +26,8 @@ pub struct Usage {
     pub frequency: u32,
     /// Whether it is a slur or an obscenity in all of its senses, or in the commonest.
     pub offensive: bool,
+    /// For a verb, what it takes in any of its senses, if the lexicon says.
+    pub frames: Vec<Frame>,
 }
 
 /// A lemma linked to another.

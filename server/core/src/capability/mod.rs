@@ -9,6 +9,7 @@ mod lexicon;
 pub mod model;
 mod orthography;
 mod plain;
+mod rewrite;
 
 pub use analyzer::{
     Analysis, Analyzer, Anaphor, Classes, Mention, PartOfSpeech, Reading, References, Reversal, Token, TokenKind,
@@ -20,6 +21,7 @@ pub use lexicon::{Gloss, Lexicon, Neighbor, Relation, Sense, Subsumption, Usage}
 pub use model::{Filler, Filling, Gap, Label, MaskedModel, Model, PairModel, Probabilities, TokenCounts};
 pub use orthography::Orthography;
 pub(crate) use plain::PlainAnalyzer;
+pub use rewrite::{Fit, Frame, Particle, Replacement, Rewrite, Site};
 
 /// The name of one of this module's traits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 use itertools::Itertools;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Analysis, Analyzer, Reading, Token, Tokenized};
-use crate::{ByteSpan, Edit, Result};
+use super::{Analysis, Analyzer, Reading, Replacement, Rewrite, Site, Token, Tokenized};
+use crate::{ByteSpan, Result};
 
 /// The analyzer of a language that has none. It splits text by Unicode's rules, and takes every word for its own lemma.
 pub(crate) struct PlainAnalyzer;
@@ -28,7 +28,7 @@ impl Analyzer for PlainAnalyzer {
         Ok(lemmas.iter().map(|&lemma| vec![lemma.to_owned()]).collect())
     }
 
-    fn agree(&self, _: &str, target: ByteSpan, _: &Reading, replacements: &[&str]) -> Result<Vec<Option<Edit>>> {
-        Ok(replacements.iter().map(|&text| Some(Edit { span: target, replacement: text.to_owned() })).collect())
+    fn agree(&self, site: &Site, replacements: &[Replacement]) -> Result<Vec<Option<Rewrite>>> {
+        Ok(replacements.iter().map(|replacement| Some(Rewrite::plain(site.target, replacement.text))).collect())
     }
 }

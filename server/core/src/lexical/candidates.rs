@@ -133,7 +133,7 @@ pub(crate) fn gather(
     let is_self_link =
         |link: &Neighbor| link.relation == Relation::Synonym && link.lemma.eq_ignore_ascii_case(&reading.lemma);
     for neighbor in
-        neighbors(resources, reading, target.query.needs_glosses())?.into_iter().filter(|link| !is_self_link(link))
+        target.links(resources, reading, target.query.needs_glosses())?.into_iter().filter(|link| !is_self_link(link))
     {
         if supplied.is_empty() || pool.contains_key(&neighbor.lemma.to_lowercase()) {
             enter(&mut pool, &neighbor.lemma).links.push(neighbor);

@@ -38,7 +38,8 @@ impl Target<'_> {
             part
         };
         let before = with_stand_ins((context.start..self.span.start).into());
-        let mut after = with_stand_ins((self.span.end..context.end).into());
+        let (word, rest) = self.with_moved_particle(context);
+        let mut after: String = rest.into_iter().map(with_stand_ins).collect();
         if after.trim().is_empty() && !before.trim().is_empty() {
             after = CONTINUATION.into();
         }
@@ -46,7 +47,7 @@ impl Target<'_> {
         // Models know little of text in capitals, and nothing of decomposed accents.
         let is_headline = self.document.is_headline(self.sentence);
         let plain = |text: &str| if is_headline { text.to_lowercase().nfc().collect() } else { text.nfc().collect() };
-        Gap { before: plain(&before), word: plain(self.word()), after: plain(&after), ..Gap::default() }
+        Gap { before: plain(&before), word: plain(&word), after: plain(&after), ..Gap::default() }
     }
 
     /// The span that a method reads: the target's sentence, with its neighbours if it is short.

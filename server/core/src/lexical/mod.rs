@@ -3,11 +3,14 @@
 pub(crate) mod candidates;
 pub(crate) mod exclusion;
 mod gap;
+mod gate;
 mod grouping;
+mod headword;
 pub(crate) mod offence;
 mod offer;
 mod query;
 pub(crate) mod realize;
+mod rewriting;
 pub(crate) mod senses;
 mod target;
 mod variety;

@@ -1,9 +1,13 @@
 //! Turns scored candidates into substitutes, with edits that can be applied as they are.
 
+use super::gate::Gate;
 use super::offence::OffenceFilter;
 use super::{Ranking, Scored, Target, variety};
-use crate::capability::{Neighbor, Relation};
+use crate::capability::{Fit, Neighbor, Relation, Rewrite};
 use crate::{Edit, Feature, Resources, Result};
+
+/// How many candidates beyond the limit are made into edits at once, in case some of the others fail.
+const SPARE_CANDIDATES: usize = 2;
 
 /// A word or phrase that can replace the target.
 #[derive(Debug, Clone)]
@@ -34,30 +38,44 @@ pub(crate) fn best(resources: &Resources, target: &Target, ranking: Ranking) -> 
     let are_own_candidates = query.candidates.is_empty();
     let is_filtered = are_own_candidates && !query.allow_offensive;
     let mut filter = is_filtered.then(|| OffenceFilter::new(resources, target, &reading)).transpose()?;
-    let case = target.case(&reading);
+    let (case, mut gate) = (target.case(&reading), Gate::new(resources, target));
 
     // Candidates are taken a batch at a time, since the first batch is mostly enough.
     let (mut candidates, mut substitutes) = (candidates.into_iter().peekable(), Vec::<Substitute>::new());
-    while substitutes.len() < query.limit && candidates.peek().is_some() {
-        let mut batch: Vec<_> = candidates.by_ref().take(query.limit).collect();
-        if let Some(filter) = &mut filter {
-            batch = inoffensive(resources, filter, batch)?;
+    let mut rewritten = Vec::new();
+    while substitutes.len() < query.limit && !(candidates.peek().is_none() && rewritten.is_empty()) {
+        // The gate gets a few more than are missing, since a second pass of the model would cost more than they do.
+        let wanted = (query.limit - substitutes.len()).saturating_add(SPARE_CANDIDATES);
+        while rewritten.len() < wanted && candidates.peek().is_some() {
+            let mut batch: Vec<_> = candidates.by_ref().take(wanted).collect();
+            if let Some(filter) = &mut filter {
+                batch = inoffensive(resources, filter, batch)?;
+            }
+            let texts: Vec<_> = batch.iter().map(|candidate| case.apply(&candidate.spelling)).collect();
+            let words = Vec::from_iter(batch.iter().zip(&texts).map(|(candidate, text)| (&*candidate.lemma, &**text)));
+            let rewrites = target.rewrites(resources, &reading, &words)?;
+            // An analyzer may make the target itself of another word: "studentessa" of "studente".
+            let may_pass = |rewrite: &Rewrite| {
+                !are_own_candidates || !matches!(rewrite.fit, Fit::Unfit) && !target.is_spelt(&rewrite.text)
+            };
+            rewritten.extend(
+                batch.into_iter().zip(rewrites).filter_map(|(own, rewrite)| Some((own, rewrite.filter(may_pass)?))),
+            );
         }
-        if batch.is_empty() {
-            continue;
-        }
-        let texts: Vec<_> = batch.iter().map(|candidate| case.apply(&candidate.spelling)).collect();
-        let edits = target.edits(resources, &reading, &Vec::from_iter(texts.iter().map(String::as_str)))?;
 
-        for ((candidate, text), edit) in batch.into_iter().zip(texts).zip(edits) {
-            let repeats =
-                |kept: &Substitute| kept.text == text || are_own_candidates && is_respelt(target, kept, &candidate);
-            let Some(edit) = edit.filter(|_| !substitutes.iter().any(repeats)) else { continue };
-            let Scored { lemma, score, mut features, mut links, proposed, .. } = candidate;
-            features.retain(|_| query.explain);
-            links.sort_by_key(|link| (link.relation == Relation::Associated, link.sense.rank, link.relation));
-            let edit = target.edit_to_source(&edit, &text);
-            substitutes.push(Substitute { lemma, text, score, features, links, proposed, edit });
+        let (batch, rewrites): (Vec<_>, Vec<_>) = rewritten.drain(..wanted.min(rewritten.len())).unzip();
+        for (candidate, rewrite) in batch.into_iter().zip(gate.settle(rewrites)?) {
+            let Some(rewrite) = rewrite else { continue };
+            let (edit, text) = (target.edit_to_source(&rewrite), rewrite.text);
+            let repeats = |kept: &Substitute| {
+                kept.text == text || are_own_candidates && (kept.edit == edit || is_respelt(target, kept, &candidate))
+            };
+            if !substitutes.iter().any(repeats) {
+                let Scored { lemma, score, mut features, mut links, proposed, .. } = candidate;
+                features.retain(|_| query.explain);
+                links.sort_by_key(|link| (link.relation == Relation::Associated, link.sense.rank, link.relation));
+                substitutes.push(Substitute { lemma, text, score, features, links, proposed, edit });
+            }
         }
     }
     substitutes.truncate(query.limit);

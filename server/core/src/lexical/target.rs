@@ -1,12 +1,12 @@
 //! The word to replace, in its sentence, and the ways to read it.
 
 use super::Query;
-use crate::capability::{Orthography, PartOfSpeech, Reading};
+use crate::capability::{Orthography, PartOfSpeech, Particle, Reading};
 use crate::resources::{Attestation, Entries, Entry};
 use crate::tag::{RuleTagger, Tag, TaggedWord, Tagger, Upos};
 use crate::text::casing::Case;
 use crate::text::{Document, WordKind, literals, selection};
-use crate::{ByteSpan, Edit, Resources, Result};
+use crate::{ByteSpan, Resources, Result};
 
 /// How far the target's sentence is followed on each side, so that text without punctuation costs no more than prose.
 pub(super) const SENTENCE_REACH_BYTES: usize = 600;
@@ -23,6 +23,8 @@ pub struct Target<'a> {
     pub(crate) readings: Vec<Entry>,
     /// The likeliest of them by the rules, among those as a content word if it has any.
     pub(crate) rule_tag: Tag,
+    /// Its particle, if it can be a verb and a lexicon has the two together.
+    pub(crate) particle: Option<Particle>,
     /// The match keys of the word and its lemmas.
     keys: Vec<String>,
 }
@@ -48,7 +50,7 @@ impl<'a> Target<'a> {
         let readings = allowed_readings(&resources.entries(word)?, query, word, orthography);
         let lemmas = readings.iter().map(|entry| &*entry.reading.lemma);
         let reach = span.widened(document.text(), SENTENCE_REACH_BYTES);
-        Ok(Self {
+        let target = Self {
             query: *query,
             document,
             orthography,
@@ -57,7 +59,9 @@ impl<'a> Target<'a> {
             rule_tag: RuleTagger::Prose.tag_span(resources, document, span, &content_readings(&readings))?,
             keys: lemmas.chain([word]).map(|word| orthography.key(word)).collect(),
             readings,
-        })
+            particle: None,
+        };
+        Ok(Self { particle: target.find_particle(resources)?, ..target })
     }
 
     /// The target as it is written.
@@ -87,11 +91,11 @@ impl<'a> Target<'a> {
         matches!(self.document.words_in(self.span), [word] if word.fixed)
     }
 
-    /// Whether it is several words.
+    /// Whether it is several words, or a verb with a particle.
     pub(crate) fn is_phrase(&self) -> bool {
         let has_elision =
             self.document.words_in(self.span).iter().rev().skip(1).any(|word| word.kind == WordKind::Elision);
-        has_elision || self.word().contains(char::is_whitespace)
+        has_elision || self.particle.is_some() || self.word().contains(char::is_whitespace)
     }
 
     /// Whether it is several words that neither the analyzer nor a wordnet has as one lemma.
@@ -156,23 +160,6 @@ impl<'a> Target<'a> {
             Case::Upper if !is_common_word && !is_all_capitals => Case::Lower,
             case => case,
         }
-    }
-
-    /// For each spelling, the edit of the plain text that puts it in and makes its neighbours agree, if they can.
-    pub(crate) fn edits(
-        &self,
-        resources: &Resources,
-        reading: &Reading,
-        spellings: &[&str],
-    ) -> Result<Vec<Option<Edit>>> {
-        let (text, origin) = (self.sentence.of(self.document.text()), self.sentence.start);
-        let edits = resources.analyzer().agree(text, self.span.relative_to(origin), reading, spellings)?;
-        Ok(edits.into_iter().map(|edit| edit.map(|edit| Edit { span: edit.span.shifted(origin), ..edit })).collect())
-    }
-
-    /// Converts one of the [`edits`](Self::edits) to the caller's text.
-    pub(crate) fn edit_to_source(&self, edit: &Edit, spelling: &str) -> Edit {
-        self.document.edit_to_source(self.query.text, edit, self.span, spelling)
     }
 
     /// The other words that a method reads, with their tags by the rules.

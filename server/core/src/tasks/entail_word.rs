@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::capability::{Capability, Reading, Sense, Subsumption};
+use crate::capability::{Capability, Reading, Rewrite, Sense, Subsumption};
 use crate::judge::linking::{SAME_SENSE, implies};
 use crate::lexical::{self, Target, candidates, senses};
 use crate::tag::RuleTagger;
@@ -71,14 +71,15 @@ pub fn entail(resources: &Resources, method: Method, query: &Query) -> Result<Ve
     let query = query.substitution(&word);
     let document = query.document(resources)?;
     let target = Target::select(resources, &document, &query)?;
-    let Replacement { reading, lemma, spelling, edit } = Replacement::of(resources, &target)?;
+    let Replacement { reading, lemma, rewrite } = Replacement::of(resources, &target)?;
 
     let text = document.text();
     let reversal = document.reversal_at(target.span).filter(|_| method == Method::Fused);
-    let context = target.context().joined(edit.span);
-    let edited = |span| Edit::apply(std::slice::from_ref(&edit), text, span);
+    let changed = rewrite.changes.iter().map(|change| change.span).fold(target.span, ByteSpan::joined);
+    let context = target.context().joined(changed);
+    let edited = |span| Edit::apply(&rewrite.changes, text, span);
     // The model reads every sentence as if inference ran the usual way, so it is given one in which it does.
-    let [old, new] = match reversal.filter(|reversal| reversal.scope.covers(edit.span)) {
+    let [old, new] = match reversal.filter(|reversal| reversal.scope.covers(changed)) {
         Some(reversal) => {
             [reversal.scope.of(text), &edited(reversal.scope)].map(|scope| reversal.affirmed(text, context, scope))
         }
@@ -96,7 +97,7 @@ pub fn entail(resources: &Resources, method: Method, query: &Query) -> Result<Ve
     let (forward, backward) = if reversal.is_some() { (narrower, wider) } else { (wider, narrower) };
     Ok(Verdict {
         target: target.source_span(),
-        edit: target.edit_to_source(&edit, &spelling),
+        edit: target.edit_to_source(&rewrite),
         forward,
         backward,
         reversed_by: reversal.map(|reversal| document.to_source(reversal.trigger)),
@@ -109,10 +110,8 @@ struct Replacement {
     reading: Reading,
     /// The word's lemma.
     lemma: String,
-    /// The word in the target's form and letter case.
-    spelling: String,
-    /// The edit of the plain text that puts it in.
-    edit: Edit,
+    /// The changes to the plain text that put it in.
+    rewrite: Rewrite,
 }
 
 impl Replacement {
@@ -134,9 +133,8 @@ impl Replacement {
         let lemma = entry.map_or(word, |entry| &entry.reading.lemma).clone();
         let pool = candidates::gather(resources, target, &reading, |_| true)?;
         let spelling = target.case(&reading).apply(pool[0].spellings.first().unwrap_or(word));
-        let edit = target.edits(resources, &reading, &[&spelling])?.remove(0);
-        let edit = edit.unwrap_or_else(|| Edit { span: target.span, replacement: spelling.clone() });
-        Ok(Self { reading, lemma, spelling, edit })
+        let rewrite = target.rewrites(resources, &reading, &[(&lemma, &spelling)])?.remove(0);
+        Ok(Self { reading, lemma, rewrite: rewrite.unwrap_or_else(|| Rewrite::plain(target.span, &spelling)) })
     }
 }
 

@@ -1,8 +1,10 @@
 //! An analyzer that knows a small table of forms, the articles "a" and "an", and the negations "not" and "no".
 
 use crate::capability::PartOfSpeech::{self, Adjective, Adverb, Function, Noun, Verb};
-use crate::capability::{Analysis, Analyzer, Orthography, PlainAnalyzer, Reading, Reversal, Tokenized};
-use crate::{ByteSpan, Edit, Result};
+use crate::capability::{
+    Analysis, Analyzer, Orthography, PlainAnalyzer, Reading, Replacement, Reversal, Rewrite, Site, Tokenized,
+};
+use crate::{Edit, Result};
 
 /// Each class with its lemmas. A noun also has a plural in "s".
 const LEMMAS: [(PartOfSpeech, &str); 5] = [
@@ -49,20 +51,21 @@ impl Analyzer for FakeAnalyzer {
         Ok(lemmas.iter().map(|lemma| Vec::from_iter(spell(lemma, &like.form))).collect())
     }
 
-    fn agree(&self, text: &str, target: ByteSpan, _: &Reading, replacements: &[&str]) -> Result<Vec<Option<Edit>>> {
+    fn agree(&self, site: &Site, replacements: &[Replacement]) -> Result<Vec<Option<Rewrite>>> {
+        let Site { text, target, .. } = *site;
         let article = ["a ", "an "]
             .into_iter()
             .find(|article| format!(" {}", &text[..target.start]).ends_with(&format!(" {article}")));
-        let edit = |word: &&str| {
+        let rewrite = |&Replacement { text: word, .. }: &Replacement| {
             let needed = if word.starts_with(['a', 'e', 'i', 'o', 'u']) { "an " } else { "a " };
-            Some(match article.filter(|&article| article != needed) {
-                Some(old) => {
-                    Edit { span: (target.start - old.len()..target.end).into(), replacement: [needed, word].concat() }
-                }
-                None => Edit { span: target, replacement: word.to_string() },
-            })
+            let mut rewrite = Rewrite::plain(target, word);
+            if let Some(old) = article.filter(|&article| article != needed) {
+                let span = (target.start - old.len()..target.start).into();
+                rewrite.changes.insert(0, Edit { span, replacement: needed.to_owned() });
+            }
+            Some(rewrite)
         };
-        Ok(replacements.iter().map(edit).collect())
+        Ok(replacements.iter().map(rewrite).collect())
     }
 
     fn orthography(&self) -> Result<Orthography> {

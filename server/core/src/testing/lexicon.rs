@@ -41,6 +41,7 @@ impl Lexicon for FakeLexicon {
             part_of_speech: Some(SYNSETS[synset].0),
             frequency: 5,
             offensive: false,
+            frames: Vec::new(),
         };
         Ok(lemmas.iter().map(|lemma| senses(lemma, None).into_iter().map(usage).collect()).collect())
     }

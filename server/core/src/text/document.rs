@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::layout::Layout;
 use super::mapped::MappedText;
 use super::segment::segment;
@@ -228,40 +226,19 @@ impl Document {
         self.text.to_text(span).trimmed(self.text())
     }
 
-    /// Converts an edit of the plain text to an edit of `source`, the caller's text. The edit changes `target` to
-    /// `substitute`, and may change the words around it. Markup and line ends between those words stay where they are.
-    pub fn edit_to_source(&self, source: &str, edit: &Edit, target: ByteSpan, substitute: &str) -> Edit {
-        let span = self.to_source(edit.span);
-        let (old, new) = (edit.span.of(self.text()), edit.replacement.as_str());
-        if edit.span == target || span.of(source) == old {
-            return Edit { span, replacement: new.to_owned() };
-        }
-        let old_pieces = pieces(old, target.relative_to(edit.span.start));
-        let paired =
-            new.match_indices(substitute).map(|(start, _)| pieces(new, (start..start + substitute.len()).into()));
-        let Some(new_pieces) = paired
-            .into_iter()
-            .find(|(before, after)| (before.len(), after.len()) == (old_pieces.0.len(), old_pieces.1.len()))
-        else {
-            return Edit { span, replacement: new.to_owned() };
-        };
-
-        let flat = |(before, after): (Vec<ByteSpan>, Vec<ByteSpan>)| before.into_iter().chain(after);
-        let (mut replacement, mut source_end, mut old_end, mut new_end) = (String::new(), span.start, 0, 0);
-        for (old_piece, new_piece) in flat(old_pieces).zip(flat(new_pieces)) {
-            let in_source = self.to_source(old_piece.shifted(edit.span.start));
-            let source_gap = &source[source_end..in_source.start.max(source_end)];
-            let (old_gap, new_gap) = (&old[old_end..old_piece.start], &new[new_end..new_piece.start]);
-            if old_gap == new_gap {
-                replacement += source_gap;
-            } else {
-                // An elision has come or gone, and its apostrophe takes the place of a space.
-                replacement.extend([new_gap, source_gap.trim_start_matches(|c| old_gap.contains(c) || c == '\n')]);
-            }
-            replacement += new_piece.of(new);
-            (source_end, old_end, new_end) = (in_source.end, old_piece.end, new_piece.end);
-        }
-        Edit { span, replacement: replacement + &new[new_end..] }
+    /// Joins changes to the plain text into one edit of `source`, the caller's text. Markup and line ends between the
+    /// changes stay where they are.
+    pub fn changes_to_source(&self, source: &str, changes: &[Edit]) -> Edit {
+        let mut end = 0;
+        let changes = Vec::from_iter(changes.iter().map(|change| {
+            // Two changes may lie in one character reference, or in one run of white space.
+            let span = self.to_source(change.span);
+            let start = span.start.max(end);
+            end = span.end.max(start);
+            Edit { span: (start..end).into(), replacement: change.replacement.clone() }
+        }));
+        let span = changes.iter().map(|change| change.span).reduce(ByteSpan::joined).unwrap_or_default();
+        Edit { span, replacement: Edit::apply(&changes, source, span) }
     }
 
     /// The bytes that it holds on the heap, roughly.
@@ -272,13 +249,4 @@ impl Document {
             + self.words.capacity() * size_of::<Word>()
             + self.reversals.capacity() * 2 * size_of::<Reversal>()
     }
-}
-
-/// Divides a text into the words up to and including `middle`, which counts as one word, and the words after it.
-fn pieces(text: &str, middle: ByteSpan) -> (Vec<ByteSpan>, Vec<ByteSpan>) {
-    let words = |part: ByteSpan| {
-        let found = part.of(text).unicode_word_indices();
-        Vec::from_iter(found.map(|(start, word)| ByteSpan::from(start..start + word.len()).shifted(part.start)))
-    };
-    ([words((0..middle.start).into()), vec![middle]].concat(), words((middle.end..text.len()).into()))
 }

@@ -1,6 +1,6 @@
 use lexent_core::capability::{
-    Analysis, Analyzer, Anaphor, Mention, Orthography, PartOfSpeech, Reading, References, Reversal, Token, TokenKind,
-    Tokenized,
+    Analysis, Analyzer, Anaphor, Fit, Frame, Mention, Orthography, PartOfSpeech, Particle, Reading, References,
+    Replacement, Reversal, Rewrite, Site, Token, TokenKind, Tokenized,
 };
 use lexent_core::{ByteSpan, Edit, Result};
 use lexent_sdk::proto::request::Kind;
@@ -54,7 +54,7 @@ impl Analyzer for Instance {
         let reply: proto::AnalyzeResponse = self.call(Kind::Analyze(proto::AnalyzeRequest { words: owned(words) }))?;
         let reading = |reading: proto::Reading| {
             let part_of_speech = part_of_speech(reading.part_of_speech());
-            let proto::Reading { lemma, form, guessed, traits, rarity, offensive, .. } = reading;
+            let proto::Reading { lemma, form, guessed, traits, rarity, offensive, head, .. } = reading;
             (!lemma.is_empty() && rarity.abs() < 100.0).then_some(Reading {
                 lemma,
                 part_of_speech,
@@ -63,6 +63,7 @@ impl Analyzer for Instance {
                 traits,
                 rarity,
                 offensive,
+                head,
             })
         };
         self.batch(words.len(), reply.analyses, "an empty lemma, or a rarity or a frequency out of range", |word| {
@@ -86,30 +87,35 @@ impl Analyzer for Instance {
         })
     }
 
-    fn agree(
-        &self,
-        text: &str,
-        target: ByteSpan,
-        reading: &Reading,
-        replacements: &[&str],
-    ) -> Result<Vec<Option<Edit>>> {
+    fn agree(&self, site: &Site, replacements: &[Replacement]) -> Result<Vec<Option<Rewrite>>> {
+        let lexeme = |own: &Replacement| proto::Lexeme { lemma: own.lemma.to_owned(), frames: wire_frames(own.frames) };
         let reply: proto::AgreeResponse = self.call(Kind::Agree(proto::AgreeRequest {
-            text: text.to_owned(),
-            target: Some((target.start..target.end).into()),
-            replacements: owned(replacements),
-            reading: Some(proto::Reading {
-                lemma: reading.lemma.clone(),
-                part_of_speech: wire_part_of_speech(reading.part_of_speech).into(),
-                form: reading.form.clone(),
-                traits: reading.traits.clone(),
-                ..Default::default()
-            }),
+            text: site.text.to_owned(),
+            target: Some((site.target.start..site.target.end).into()),
+            replacements: replacements.iter().map(|own| own.text.to_owned()).collect(),
+            reading: Some(wire_reading(site.reading)),
+            lexemes: replacements.iter().map(lexeme).collect(),
+            frames: wire_frames(site.frames),
         }))?;
-        self.batch(replacements.len(), reply.edits, "an edit that is outside the text or misses the target", |edit| {
-            let Some(span) = edit.span else { return Some(None) };
-            let span = span_in(text, span).filter(|span| span.covers(target))?;
-            Some(Some(Edit { span, replacement: edit.replacement }))
+        let edits = self.batch(replacements.len(), reply.edits, "a bad edit", Some)?;
+        let answers = Vec::from_iter(edits.into_iter().zip(replacements));
+        self.each(answers, "an edit that is outside the text or misses the target", |(edit, replacement)| {
+            if edit.span.is_none() { Some(None) } else { rewrite(site, replacement.text, edit).map(Some) }
         })
+    }
+
+    fn particle(&self, site: &Site) -> Result<Option<Particle>> {
+        let request = Kind::Particle(proto::ParticleRequest {
+            text: site.text.to_owned(),
+            target: Some((site.target.start..site.target.end).into()),
+            reading: Some(wire_reading(site.reading)),
+        });
+        let reply: proto::ParticleResponse = self.call_optional(request)?.unwrap_or_default();
+        let Some(span) = reply.span else { return Ok(None) };
+        match span_in(site.text, span).filter(|span| span.start >= site.target.end) {
+            Some(span) => Ok(Some(Particle { span, lemma: reply.lemma })),
+            None => Err(self.fault("it gave a particle outside the text, or before its verb")),
+        }
     }
 
     fn orthography(&self) -> Result<Orthography> {
@@ -145,6 +151,41 @@ impl Analyzer for Instance {
             )?,
         })
     }
+}
+
+/// Gives none if the edit's changes are outside the text or out of order, or if none of them covers the target.
+fn rewrite(site: &Site, replacement: &str, edit: proto::Edit) -> Option<Rewrite> {
+    let fit = match (edit.fit(), edit.otherwise) {
+        (proto::Fit::Unspecified, _) => Fit::Sure,
+        (proto::Fit::UnlessGoverned, _) => Fit::UnlessGoverned,
+        (proto::Fit::Unfit, _) => Fit::Unfit,
+        (proto::Fit::Doubtful, None) => Fit::Doubtful { otherwise: None },
+        (proto::Fit::Doubtful, Some(other)) => {
+            Fit::Doubtful { otherwise: Some(Box::new(rewrite(site, replacement, *other)?)) }
+        }
+    };
+    let whole = proto::Change { span: edit.span, replacement: edit.replacement };
+    let changes = if edit.changes.is_empty() { vec![whole] } else { edit.changes };
+    let change = |own: proto::Change| Some(Edit { span: span_in(site.text, own.span?)?, replacement: own.replacement });
+    let changes = changes.into_iter().map(change).collect::<Option<Vec<_>>>()?;
+    let is_sound = changes.is_sorted_by(|a, b| a.span.end <= b.span.start)
+        && changes.iter().any(|change| change.span.covers(site.target));
+    let text = if edit.text.is_empty() { replacement.to_owned() } else { edit.text };
+    is_sound.then_some(Rewrite { text, changes, fit })
+}
+
+fn wire_reading(reading: &Reading) -> proto::Reading {
+    proto::Reading {
+        lemma: reading.lemma.clone(),
+        part_of_speech: wire_part_of_speech(reading.part_of_speech).into(),
+        form: reading.form.clone(),
+        traits: reading.traits.clone(),
+        ..Default::default()
+    }
+}
+
+fn wire_frames(frames: &[Frame]) -> Vec<proto::Frame> {
+    frames.iter().map(|frame| proto::Frame { pattern: frame.pattern.clone(), share: frame.share }).collect()
 }
 
 fn span_in(text: &str, span: proto::Span) -> Option<ByteSpan> {

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use lexent_core::Result;
-use lexent_core::capability::{Gloss, Lexicon, Neighbor, PartOfSpeech, Relation, Sense, Subsumption, Usage};
+use lexent_core::capability::{Frame, Gloss, Lexicon, Neighbor, PartOfSpeech, Relation, Sense, Subsumption, Usage};
 use lexent_sdk::proto::request::Kind;
 use lexent_sdk::proto::{self};
 
@@ -15,6 +15,7 @@ impl Lexicon for Instance {
             part_of_speech: part_of_speech(usage.part_of_speech()),
             frequency: usage.frequency,
             offensive: usage.offensive,
+            frames: usage.frames.iter().map(|own| Frame { pattern: own.pattern.clone(), share: own.share }).collect(),
         };
         self.batch(lemmas.len(), reply.entries, "a bad entry", |entry| Some(entry.usages.iter().map(usage).collect()))
     }

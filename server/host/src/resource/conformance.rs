@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 
 use lexent_core::capability::model::{Input, Output, Place, Reads, StatesRead};
 use lexent_core::capability::{
-    Analyzer, Capability, Corpus, Gap, Graph, Lexicon, MaskedModel, Model, Ngrams, PairModel, PathQuery, TokenCounts,
-    Vectors,
+    Analyzer, Capability, Corpus, Gap, Graph, Lexicon, MaskedModel, Model, Ngrams, PairModel, PathQuery, Replacement,
+    Site, TokenCounts, Vectors,
 };
 use lexent_sdk::proto::DescribeRequest;
 use lexent_sdk::proto::request::Kind;
@@ -110,7 +110,9 @@ fn answers(instance: &Instance, capability: Capability, words: &[&str]) -> lexen
                 format!("No {word} is here. «{word}»"),
                 instance.analyze(&[word])?.remove(0).readings.pop().unwrap_or_default(),
             );
-            let edits = instance.agree(&text, (3..3 + word.len()).into(), &reading, &WORDS)?;
+            let site = Site { text: &text, target: (3..3 + word.len()).into(), reading: &reading, frames: &[] };
+            let replacements = WORDS.map(|word| Replacement { text: word, lemma: word, frames: &[] });
+            let edits = (instance.agree(&site, &replacements)?, instance.particle(&site)?);
             Ok((instance.tokenize(&text)?, instance.refer(&text)?, instance.inflect(&WORDS, &reading)?, edits))
         }),
         Capability::Lexicon => joined(instance.look_up(words)?, words, |word| {

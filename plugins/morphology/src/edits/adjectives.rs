@@ -1,0 +1,129 @@
+//! Fits an adjective or an adverb to its place: before its noun, after it, or in the predicate.
+
+use lexent_sdk::Result;
+use lexent_sdk::proto::PartOfSpeech::{Adjective, Adverb, Noun};
+use serde::Deserialize;
+
+use super::agreement::{CELL_FEATURES, PLURAL, gender};
+use super::{Draft, Sentence, degree, verbs};
+use crate::features;
+use crate::grammar::Words;
+
+/// The grammar's table `adjectives`.
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Adjectives {
+    /// Lemmas that never stand before their noun: "afraid".
+    predicative: Words,
+    /// Lemmas that never stand in the predicate: "mere".
+    attributive: Words,
+}
+
+pub(super) fn fit(draft: &mut Draft) -> Result<()> {
+    let (sentence, lemma) = (draft.sentence, draft.replacement.lemma);
+    let (rules, next) = (&sentence.grammar.adjectives, sentence.after(sentence.target));
+    let is_phrase = lemma.contains(' ') && !sentence.reading.lemma.contains(' ');
+    match sentence.reading.part_of_speech() {
+        Adjective => {
+            let noun_after = noun_after(sentence);
+            // Lexicons list "molto" and "several" as adjectives, but they cannot follow an article.
+            let is_determiner = |word: &str| {
+                sentence.syntax.determiners.contains(word) || sentence.grammar.agreement.determiner(word).is_some()
+            };
+            let follows_determiner = sentence.before(sentence.target).is_some_and(|word| sentence.is_determiner(word));
+            draft.rule_out_if(
+                is_determiner(lemma)
+                    && !is_determiner(&sentence.reading.lemma)
+                    && (follows_determiner || noun_after.is_none()),
+            );
+            if noun_after.is_some() {
+                draft.rule_out_if(is_phrase || rules.predicative.contains(lemma));
+            } else {
+                let is_predicate = sentence.leftwards(sentence.target).find(|&index| !sentence.is_adverb(index));
+                draft.rule_out_if(
+                    is_predicate.is_some_and(|verb| sentence.is_copula(verb)) && rules.attributive.contains(lemma),
+                );
+                verbs::govern(draft);
+            }
+            agree(draft, noun_after)?;
+        }
+        Adverb => {
+            // A phrase such as "in earnest" cannot grade an adjective.
+            let first = lemma.split(' ').next().unwrap_or_default();
+            let grades = next.is_some_and(|next| sentence.is(next, Adjective) && !sentence.is_participle(next));
+            draft.rule_out_if(
+                is_phrase && grades && !sentence.adjectives_follow() && sentence.syntax.prepositions.contains(first),
+            );
+        }
+        _ => {}
+    }
+    degree::fit(draft)?;
+    draft.mend_onset()
+}
+
+/// The noun that the target stands before, perhaps with other adjectives between.
+fn noun_after(sentence: &Sentence) -> Option<usize> {
+    let previous = sentence.leftwards(sentence.target).find(|&index| !sentence.is_adverb(index));
+    if sentence.adjectives_follow() {
+        let follows_noun = previous.is_some_and(|word| {
+            sentence.is(word, Noun)
+                && !sentence.is(word, Adjective)
+                && !sentence.is_determiner(word)
+                && !sentence.is_finite(word)
+        });
+        return sentence
+            .after(sentence.target)
+            .filter(|&next| !follows_noun && sentence.is(next, Noun) && !sentence.is_determiner(next));
+    }
+    let mut words = sentence.rightwards(sentence.target);
+    let noun = words.find(|&next| sentence.is(next, Noun) || !sentence.is(next, Adjective))?;
+    Some(noun).filter(|&noun| {
+        sentence.is(noun, Noun) && !sentence.is_determiner(noun) && !sentence.is_in(noun, &sentence.syntax.times)
+            || previous.is_some_and(|word| sentence.is_determiner(word)) && sentence.is(noun, Noun)
+    })
+}
+
+/// Gives the replacement the gender of the noun beside it, which a target such as "grande" does not show, and the
+/// spelling that it has on that side of the noun.
+fn agree(draft: &mut Draft, noun_after: Option<usize>) -> Result<()> {
+    let (sentence, lemma) = (draft.sentence, draft.replacement.lemma);
+    let (agreement, form) = (&sentence.grammar.agreement, &sentence.reading.form);
+    if !agreement.has_genders() || agreement.has_declensions() {
+        return Ok(());
+    }
+    let own = features::only(form, &CELL_FEATURES);
+    let cell = cell_of_phrase(sentence, noun_after)?.unwrap_or_else(|| own.clone());
+    let prenominal = agreement.prenominal_of(lemma).filter(|_| !form.contains("Degree="));
+    if let Some(spelling) = prenominal.zip(noun_after).and_then(|(row, noun)| row.spell(&cell, sentence.lower(noun))) {
+        draft.respell(spelling);
+    } else if cell != own || prenominal.is_some() {
+        draft.inflect(lemma, &features::join([&*features::only(form, &["Degree"]), &cell]))?;
+    }
+    Ok(())
+}
+
+/// The cell of the noun beside the target, if the target's spelling suits that too.
+fn cell_of_phrase(sentence: &Sentence, noun_after: Option<usize>) -> Result<Option<String>> {
+    let previous = sentence.leftwards(sentence.target).find(|&index| !sentence.is_adverb(index));
+    let is_noun = |&word: &usize| sentence.is(word, Noun) && !sentence.is_copula(word) && !sentence.is_determiner(word);
+    let Some(noun) = noun_after.or(previous.filter(is_noun)) else { return Ok(None) };
+    // The determiner knows best: "la cantante" is a woman.
+    let determiner = sentence.before(noun.min(sentence.target));
+    let cells =
+        determiner.and_then(|word| Some(sentence.determiner(word)?.cells(sentence.lower(word)))).unwrap_or_default();
+    let cell = match (&cells[..], sentence.words[noun].classes.number()) {
+        ([cell], _) => cell.to_string(),
+        (_, Some(is_plural)) => {
+            let Some(gender) = gender(sentence.morphology, sentence.lower(noun))? else { return Ok(None) };
+            features::join([&*gender, if is_plural { PLURAL } else { "" }])
+        }
+        _ => return Ok(None),
+    };
+    let suits = sentence.reading.form.contains("Variant=Short")
+        || sentence.words[sentence.target]
+            .classes
+            .0
+            .iter()
+            .any(|own| own.part_of_speech() == Adjective && features::only(&own.form, &CELL_FEATURES) == cell);
+    Ok(suits.then_some(cell))
+}

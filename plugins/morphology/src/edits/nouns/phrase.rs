@@ -1,0 +1,123 @@
+//! Finds where the target's noun phrase starts, and its gender, number and case.
+
+use lexent_sdk::Result;
+use lexent_sdk::proto::PartOfSpeech::{Adjective, Noun};
+
+use super::case;
+use crate::edits::Sentence;
+use crate::edits::agreement::{CELL_FEATURES, gender};
+use crate::features;
+
+/// The noun phrase whose head is the target.
+pub(super) struct NounPhrase {
+    /// The index of its first word.
+    pub start: usize,
+    /// The index of the determiner that is nearest to the noun.
+    pub determiner: Option<usize>,
+    /// The index of the preposition that governs it.
+    pub preposition: Option<usize>,
+    pub cell: String,
+    /// The gender that the tables give the noun.
+    pub listed_gender: Option<String>,
+}
+
+impl NounPhrase {
+    pub fn read(sentence: &Sentence) -> Result<Self> {
+        let is_determiner = |&index: &usize| sentence.is_determiner(index) && !sentence.is_number(index);
+        let nearest =
+            sentence.leftwards(sentence.target).find(|index| is_determiner(index) || !may_modify(sentence, *index));
+        let determiner = nearest.filter(|index| is_determiner(index) && !sentence.is_label(*index));
+        let start = match determiner {
+            Some(determiner) => first_determiner(sentence, determiner),
+            None => {
+                let is_modifier = |&index: &usize| {
+                    sentence.is_number(index)
+                        || sentence.is(index, Adjective) && !sentence.is_participle(index) && !sentence.is_copula(index)
+                        || !sentence.grammar.agreement.has_genders()
+                            && may_modify(sentence, index)
+                            && !sentence.is_finite(index)
+                            && !sentence.is_function(index)
+                };
+                sentence.leftwards(sentence.target).take_while(is_modifier).last().unwrap_or(sentence.target)
+            }
+        };
+        let preposition = sentence.before(start).filter(|&index| sentence.is_preposition(index));
+        // "des" in "Des enfants jouent" is an article.
+        let preposition =
+            preposition.filter(|&index| !sentence.is_partitive(index) || sentence.before(index).is_some());
+
+        let has_genders = sentence.grammar.agreement.has_genders();
+        let lemma = Some(&*sentence.reading.lemma).filter(|lemma| !lemma.is_empty());
+        let listed_gender = if has_genders {
+            gender(sentence.morphology, lemma.unwrap_or(sentence.written(sentence.target)))?
+        } else {
+            None
+        };
+        let mut phrase = Self { start, determiner, preposition, cell: String::new(), listed_gender };
+        phrase.cell = phrase.likeliest_cell(sentence);
+        Ok(phrase)
+    }
+
+    /// The cell that best suits the determiners, then the noun's number, then its gender, and then the phrase's place.
+    /// So a determiner overrides the tables: "la cantante" is a woman, though they list the noun as masculine.
+    fn likeliest_cell(&self, sentence: &Sentence) -> String {
+        let agreement = &sentence.grammar.agreement;
+        let own = features::only(&sentence.reading.form, &CELL_FEATURES);
+        let determiners = (self.start..sentence.target).filter(|_| self.determiner.is_some());
+        let determiners = Vec::from_iter(
+            determiners.filter_map(|index| Some(sentence.determiner(index)?.cells(sentence.lower(index)))),
+        );
+        let cases = case::by_likelihood(sentence, self);
+        let misfit = |cell: &&String| {
+            let case = features::only(cell, &["Case"]);
+            (
+                determiners.iter().filter(|cells| !cells.contains(&cell.as_str())).count(),
+                features::value(cell, "Number") != features::value(&own, "Number"),
+                self.listed_gender.as_ref().is_some_and(|gender| agreement.with_gender(cell, gender) != **cell),
+                cases.iter().position(|own| *own == case).unwrap_or(cases.len()),
+            )
+        };
+        agreement.cells.iter().min_by_key(misfit).cloned().unwrap_or(own)
+    }
+}
+
+/// Whether a word may stand between a determiner and its noun.
+fn may_modify(sentence: &Sentence, index: usize) -> bool {
+    let agreement = &sentence.grammar.agreement;
+    let is_in_compound =
+        !agreement.has_genders() && sentence.is(index, Noun) && !sentence.words[index].classes.is_plural();
+    // Where nouns have a capital, a word without one that no table lists is an adjective.
+    let is_unlisted = agreement.has_declensions()
+        && sentence.words[index].classes.0.is_empty()
+        && !sentence.is_capitalized(index)
+        && !sentence.is_function(index);
+    sentence.is(index, Adjective) && !(agreement.has_declensions() && sentence.is_capitalized(index) && index > 0)
+        || sentence.is_participle(index) && !sentence.is_function(index)
+        || sentence.is_adverb(index)
+        || sentence.is_number(index)
+        || sentence.is_in(index, &agreement.bridges) && !joins_nouns(sentence, index)
+        || agreement.prenominal_with(sentence.lower(index)).is_some()
+        || is_in_compound
+        || is_unlisted
+}
+
+/// Whether a word is a coordinator that does not stand between two adjectives.
+fn joins_nouns(sentence: &Sentence, index: usize) -> bool {
+    sentence.is_in(index, &sentence.syntax.coordinators) && index + 1 == sentence.target
+}
+
+/// The first of a run of determiners, such as "tutte le mie".
+fn first_determiner(sentence: &Sentence, last: usize) -> usize {
+    let mut first = last;
+    while let Some(index) = sentence.before(first).filter(|&index| sentence.determiner(index).is_some()) {
+        // Portuguese "a" is an article before a possessive, and a preposition before any other determiner.
+        let is_preposition = sentence.is_preposition(index) && !sentence.is_in(first, &sentence.syntax.possessives);
+        let cells = |index| sentence.determiner(index).map(|row| row.cells(sentence.lower(index))).unwrap_or_default();
+        let is_in_next_word = sentence.words[index].span == sentence.words[first].span;
+        if is_preposition || is_in_next_word || !cells(index).iter().any(|cell| cells(first).contains(cell)) {
+            break;
+        }
+        first = index;
+    }
+    first
+}

@@ -1,0 +1,142 @@
+//! Chooses the frame in which another verb can take the target's complement.
+
+use super::frame::{Frame, Slot};
+use super::valency::{Usage, Valency};
+
+/// The target's frame, and what may change in it.
+pub(super) struct Need<'a> {
+    pub frame: &'a Frame,
+    /// The word right after the verb, if it is a function word, and whether that is a preposition.
+    pub next: Option<(&'a str, bool)>,
+    /// Whether a preposition can be put before the complement, and whether the one that it has can be dropped.
+    pub can_mark: bool,
+    pub can_unmark: bool,
+    /// Whether the reflexive pronoun is a part of the target, and no object.
+    pub is_pronominal: bool,
+    /// Whether the complement is a gerund that can also be read as a noun: "gave up smoking".
+    pub may_be_noun: bool,
+}
+
+pub(super) enum Choice {
+    Sure(Frame),
+    /// The target's frame if a model bears that out, and else the other frame.
+    Doubtful(Option<Frame>),
+    Unfit,
+}
+
+impl Need<'_> {
+    pub fn choose(&self, verb: &Valency) -> Choice {
+        let frame = self.frame;
+        let same = || Choice::Sure(frame.clone());
+        if verb.lists(frame) {
+            same()
+        } else if frame.slot == Slot::Nothing {
+            self.without_complement(verb)
+        } else if *frame == Frame::of(Slot::Noun) {
+            match (verb.with_object, self.converted(verb)) {
+                (Usage::Often, _) => same(),
+                (_, Some(other)) => Choice::Sure(other),
+                (Usage::Seldom, None) => self.doubtful(None),
+                (Usage::Never, None) => Choice::Unfit,
+            }
+        } else if frame.is_prepositional()
+            || !frame.marker.is_empty() && !frame.has_object && frame.slot == Slot::Gerund
+        {
+            self.with_preposition(verb)
+        } else if self.may_be_noun && verb.with_object == Usage::Often {
+            same()
+        } else if let Some(other) = self.converted(verb) {
+            Choice::Sure(other)
+        } else {
+            self.unlisted(verb)
+        }
+    }
+
+    /// Whether a preposition follows the target that is in neither its frame nor one of another verb's.
+    pub fn has_stray_preposition(&self, verb: &Valency) -> bool {
+        let preposition = self.next.filter(|(_, is_preposition)| *is_preposition && self.frame.marker.is_empty());
+        preposition.is_some_and(|(word, _)| verb.listed.iter().all(|frame| frame.marker != word))
+    }
+
+    /// For a clause, an infinitive or a second object that the grammar does not give the verb.
+    fn unlisted(&self, verb: &Valency) -> Choice {
+        let frame = self.frame;
+        // A lexicon gives a frame to every member of a synset: a bare infinitive to "allow", since "let" has one. So it
+        // is not heard on that, nor on a verb that the grammar knows.
+        let is_bare = frame.slot == Slot::Infinitive && frame.marker.is_empty();
+        let usage = if is_bare || !verb.listed.is_empty() && frame.slot != Slot::Noun {
+            Usage::Never
+        } else {
+            verb.usage(frame)
+        };
+        let is_clause = [Slot::Statement, Slot::Question].contains(&frame.slot) && !frame.has_object;
+        let follows_passive = self.next.is_some_and(|(next, _)| next == frame.marker) && frame.slot == Slot::Noun;
+        match usage {
+            Usage::Often => Choice::Sure(frame.clone()),
+            Usage::Seldom if !frame.has_object => self.doubtful(None),
+            _ if verb.with_object == Usage::Often && (is_clause && verb.is_unknown() || follows_passive) => {
+                self.doubtful(None)
+            }
+            _ => Choice::Unfit,
+        }
+    }
+
+    fn without_complement(&self, verb: &Valency) -> Choice {
+        let (frame, preposition) = (self.frame, self.next.filter(|(_, is_preposition)| *is_preposition));
+        let suits = |own: &&Frame| {
+            *own == &Frame { is_reflexive: own.is_reflexive, ..Frame::default() }
+                || !own.has_object && preposition.is_some_and(|(word, _)| own.marker == word)
+        };
+        let listed = |is_reflexive| verb.listed.iter().filter(suits).any(|own| own.is_reflexive == is_reflexive);
+        let other = Frame { is_reflexive: !frame.is_reflexive, ..Frame::default() };
+        let usage = if frame.is_reflexive { verb.with_object } else { verb.alone };
+        let drops_pronoun = frame.is_reflexive && self.is_pronominal && verb.alone == Usage::Often;
+        if listed(frame.is_reflexive) || usage == Usage::Often && !drops_pronoun {
+            Choice::Sure(frame.clone())
+        } else if drops_pronoun || !frame.is_reflexive && listed(true) {
+            Choice::Sure(other)
+        } else if usage == Usage::Seldom {
+            self.doubtful(None)
+        } else {
+            Choice::Unfit
+        }
+    }
+
+    fn with_preposition(&self, verb: &Valency) -> Choice {
+        let frame = self.frame;
+        let takes_object = verb.with_object == Usage::Often && self.can_unmark && frame.slot == Slot::Noun;
+        // A verb that often has no object is more at home with a preposition of its own: "pensare a".
+        let converted = self.converted(verb).filter(|_| !takes_object || verb.alone == Usage::Often);
+        let other = converted.or(takes_object.then(|| Frame::of(Slot::Noun)));
+        // A verb that no list has is only presumed to be transitive.
+        let presumed = if verb.is_unknown() { Usage::Seldom } else { Usage::Never };
+        let as_it_is = if frame.is_reflexive { Usage::Never } else { verb.alone.max(verb.usage(frame)).max(presumed) };
+        match (as_it_is, other) {
+            (Usage::Never, Some(other)) => Choice::Sure(other),
+            (Usage::Never, None) => Choice::Unfit,
+            (_, other) => self.doubtful(other),
+        }
+    }
+
+    /// A listed frame that differs from the target's only in its preposition, or else in its reflexive pronoun too.
+    fn converted(&self, verb: &Valency) -> Option<Frame> {
+        let frame = self.frame;
+        let is_possible = |own: &&Frame| {
+            let can_change =
+                own.marker == frame.marker || if own.marker.is_empty() { self.can_unmark } else { self.can_mark };
+            // Two noun phrases would change their roles with the preposition: "provide us with food", "give food to us".
+            own.holds(frame) && can_change && !(frame.has_object && frame.slot == Slot::Noun)
+        };
+        let frames = verb.listed.iter().filter(is_possible);
+        frames.min_by_key(|own| (own.marker != frame.marker, own.is_reflexive != frame.is_reflexive)).cloned()
+    }
+
+    /// A model can settle a doubt only by a function word after the verb.
+    fn doubtful(&self, other: Option<Frame>) -> Choice {
+        match (self.next, other) {
+            (Some(_), other) => Choice::Doubtful(other),
+            (None, Some(other)) => Choice::Sure(other),
+            (None, None) => Choice::Unfit,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Decides which frame the target has in its sentence.
+
+use lexent_sdk::proto::PartOfSpeech::{Adjective, Noun, Verb};
+
+use super::complement::{self, Complement, is_time};
+use super::frame::{Frame, Slot};
+use super::group::{Auxiliary, VerbGroup};
+use super::valency::{Usage, Valency};
+use crate::edits::Sentence;
+
+/// How the target is used.
+#[derive(Default)]
+pub(super) struct Construction {
+    pub complement: Complement,
+    pub is_passive: bool,
+    /// Whether its reflexive pronoun is a part of it, and no object.
+    pub is_pronominal: bool,
+    /// Whether its complement is a gerund that can also be read as a noun.
+    pub may_be_noun: bool,
+    /// Whether a clause follows that its frames do not explain.
+    pub has_unknown_complement: bool,
+}
+
+impl Construction {
+    /// `last` is the index of the target, or of its particle if that follows it directly.
+    pub fn read(sentence: &Sentence, group: &VerbGroup, verb: &Valency, lemma: &str, last: usize) -> Self {
+        let next = sentence.after_adverbs(last);
+        let active =
+            if sentence.syntax.free_order { in_clause(sentence) } else { complement::readings(sentence, next) };
+        let object = active.iter().find(|own| own.frame == Frame::of(Slot::Noun) && !is_adverbial(sentence, own, verb));
+        let after_object = complement::after_object(sentence, next).into_iter();
+        if is_passive(sentence, group, verb, lemma, object.is_some()) {
+            // The passive of "made him go" has a marker: "was made to go".
+            let unmarked = |frame: &Frame| Frame { marker: String::new(), ..frame.clone() };
+            let is_known =
+                |frame: &Frame| has(verb, frame) || frame.slot == Slot::Infinitive && verb.lists(&unmarked(frame));
+            let complement = after_object.into_iter().find(|own| is_known(&own.frame)).unwrap_or_else(distant_object);
+            return Self { complement, is_passive: true, ..Self::default() };
+        }
+
+        let reflexive = active.iter().map(with_reflexive).filter(|_| group.reflexive.is_some());
+        // An object that is a clitic stands before the verb, so what follows the verb is the rest of the frame.
+        let after_clitic = after_object.clone().filter(|_| group.has_object_clitic(sentence));
+        // A long object may follow the rest of the frame: "chiedere al senatore se ...".
+        let shifted = after_object
+            .filter(|own| own.marker.is_some() && own.frame.slot == Slot::Noun && !sentence.syntax.bare_objects);
+        let mut readings = reflexive.chain(after_clitic).chain(active.iter().cloned()).chain(shifted);
+        // An adjective that cannot be anything else is a predicate after any verb: "make sure".
+        let is_predicate = |own: &Complement| {
+            let is_only_adjective = |start: usize| {
+                sentence.words[start].classes.0.iter().all(|own| ![Noun, Verb].contains(&own.part_of_speech()))
+            };
+            sentence.syntax.bare_objects
+                && own.frame == Frame::of(Slot::Adjective)
+                && verb.alone == Usage::Never
+                && own.start.is_some_and(is_only_adjective)
+        };
+        let known =
+            readings.find(|own| own.frame != Frame::of(Slot::Noun) && has(verb, &own.frame) || is_predicate(own));
+        // English "to" also opens a purpose, which may follow any verb.
+        let is_clause = |own: &Complement| match own.frame.slot {
+            Slot::Infinitive => own.marker.is_some() && !sentence.syntax.bare_objects,
+            slot => [Slot::Statement, Slot::Question].contains(&slot),
+        };
+        let is_lone_noun = |start: usize| {
+            sentence.is(start, Noun)
+                && sentence.after(start).is_none_or(|next| {
+                    !sentence.is_determiner(next)
+                        && !sentence.is_in(next, &sentence.syntax.objects)
+                        && (sentence.is_function(next) || sentence.is_adverb(next) || is_time(sentence, next))
+                })
+        };
+        Self {
+            is_passive: false,
+            is_pronominal: verb.lists(&with_reflexive(&Complement::default()).frame),
+            may_be_noun: known
+                .as_ref()
+                .is_some_and(|own| own.frame == Frame::of(Slot::Gerund) && own.start.is_some_and(is_lone_noun)),
+            has_unknown_complement: known.is_none() && active.iter().any(|own| !own.frame.has_object && is_clause(own)),
+            complement: known.unwrap_or_else(|| plain_complement(sentence, group, verb, object)),
+        }
+    }
+}
+
+fn is_passive(sentence: &Sentence, group: &VerbGroup, verb: &Valency, lemma: &str, has_object: bool) -> bool {
+    match group.auxiliary {
+        None | Some(Auxiliary::Have(_)) => false,
+        _ if group.reflexive.is_some() || verb.with_object == Usage::Never => false,
+        Some(Auxiliary::Be(_)) => !sentence.grammar.verbs.be_verbs.contains(lemma),
+        // The tagger may have taken a past tense for a participle, or the auxiliary stands further off.
+        Some(Auxiliary::Other) => !has_object || sentence.adjectives_follow(),
+    }
+}
+
+/// The complement of a verb that has none of its marked frames: an object, a reflexive pronoun, or nothing.
+fn plain_complement(sentence: &Sentence, group: &VerbGroup, verb: &Valency, object: Option<&Complement>) -> Complement {
+    let (rules, nothing) = (&sentence.grammar.verbs, Complement::default());
+    if group.reflexive.is_some() && (verb.with_object > Usage::Never || verb.alone == Usage::Never) {
+        // The noun of "si mangia la pasta" is an object, and that of "si sveglia il bambino" is the subject.
+        let reflexive = with_reflexive(&nothing);
+        let has_object = object.is_some() && !verb.lists(&reflexive.frame) && !sentence.syntax.free_order;
+        if has_object { distant_object() } else { reflexive }
+    } else if verb.with_object == Usage::Never || matches!(group.auxiliary, Some(Auxiliary::Be(_))) {
+        let indirect = verb.listed.iter().find(|frame| frame.is_prepositional() && !frame.is_reflexive);
+        let indirect = indirect.filter(|_| group.has_clitic(sentence, &rules.indirect_clitics));
+        Complement { frame: indirect.cloned().unwrap_or_default(), ..nothing }
+    } else if let Some(object) = object {
+        object.clone()
+    } else if verb.alone == Usage::Never
+        || group.has_clitic(sentence, &rules.direct_clitics)
+        || verb.with_object == Usage::Often && has_gap(sentence)
+    {
+        distant_object()
+    } else {
+        nothing
+    }
+}
+
+/// An object that does not follow the verb, and so can get no preposition.
+fn distant_object() -> Complement {
+    Complement { frame: Frame::of(Slot::Noun), ..Complement::default() }
+}
+
+fn with_reflexive(complement: &Complement) -> Complement {
+    Complement { frame: Frame { is_reflexive: true, ..complement.frame.clone() }, ..complement.clone() }
+}
+
+/// Whether the target is known to have a frame. A lexicon's word for a preposition or a second object is not taken,
+/// since most such phrases in a text are adverbials.
+fn has(verb: &Valency, frame: &Frame) -> bool {
+    let is_evident = match frame.slot {
+        Slot::Statement | Slot::Question => true,
+        Slot::Infinitive => !frame.marker.is_empty() && verb.usage(frame) == Usage::Often,
+        _ => false,
+    };
+    verb.lists(frame) || is_evident && verb.usage(frame) > Usage::Never
+}
+
+/// Whether a noun phrase after a verb that needs no object only says when.
+fn is_adverbial(sentence: &Sentence, phrase: &Complement, verb: &Valency) -> bool {
+    verb.alone == Usage::Often && phrase.start.is_some_and(|start| is_time(sentence, start))
+}
+
+/// Whether the object may stand before the verb: "the book that I read", "easy to read".
+fn has_gap(sentence: &Sentence) -> bool {
+    let syntax = sentence.syntax;
+    let mut before = sentence.leftwards(sentence.target).filter(|&index| !sentence.is_adverb(index));
+    let is_subject = |index: usize| {
+        sentence.is_in(index, &syntax.subjects) || sentence.is(index, Noun) && !sentence.is_finite(index)
+    };
+    let follows_head = |index: usize| {
+        sentence.before(index).is_some_and(|head| {
+            (sentence.is(head, Noun) || sentence.is(head, Adjective))
+                && sentence.verbs(head).all(|verb| verb.form.is_empty())
+        })
+    };
+    if sentence.reading.form.is_empty() && before.clone().next().is_some_and(|word| sentence.is_preposition(word)) {
+        return before.next().is_some_and(follows_head);
+    }
+    let Some(subject) = before.find(|&index| is_subject(index) || sentence.is_in(index, &syntax.relatives)) else {
+        return false;
+    };
+    // A word that is also an article is a relative pronoun only after a comma.
+    let opens = |index: usize| {
+        sentence.is_in(index, &syntax.relatives)
+            && (sentence.determiner(index).is_none() || sentence.words[index].follows_pause)
+    };
+    is_subject(subject)
+        && (sentence.leftwards(subject).take(3).any(opens)
+            || sentence.is_in(subject, &syntax.subjects) && follows_head(subject))
+}
+
+/// The complements that may stand anywhere in a clause: each preposition, and an object if there are two noun phrases.
+fn in_clause(sentence: &Sentence) -> Vec<Complement> {
+    let (clause, syntax) = (sentence.clause(sentence.target), sentence.syntax);
+    let marked = |index: usize| Complement {
+        frame: Frame { marker: sentence.lower(index).to_owned(), ..Frame::of(Slot::Noun) },
+        ..Complement::default()
+    };
+    let mut found = Vec::from_iter(clause.clone().filter(|&index| sentence.is_preposition(index)).map(marked));
+    let (mut phrases, mut is_governed) = (0, false);
+    for index in clause {
+        let is_head = sentence.is(index, Noun) && index != sentence.target
+            || sentence.is_in(index, &syntax.subjects)
+            || sentence.is_in(index, &syntax.objects);
+        phrases += usize::from(is_head && !is_governed && !sentence.is_in(index, &syntax.times));
+        is_governed = sentence.is_preposition(index) || is_governed && !is_head;
+    }
+    found.extend((phrases > 1).then(distant_object));
+    found
+}

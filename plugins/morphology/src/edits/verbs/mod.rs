@@ -1,0 +1,221 @@
+//! Fits a verb to the target's complement, particle, pronouns and auxiliary, or those to the verb.
+//!
+//! The target's [`Construction`] names the frame that a replacement needs. If the replacement's [`Valency`] has only a
+//! frame that differs in a preposition or a reflexive pronoun, the sentence is changed to that one.
+
+mod candidate;
+mod choice;
+mod complement;
+mod construction;
+mod frame;
+mod government;
+mod group;
+mod particles;
+mod valency;
+
+use lexent_sdk::{Result, proto};
+
+use self::candidate::{Candidate, is_unusable_copula, split_preposition};
+use self::choice::{Choice, Need};
+use self::construction::Construction;
+use self::frame::{Frame, Slot};
+pub(crate) use self::government::Government;
+pub(super) use self::government::govern;
+use self::group::{Auxiliary, VerbGroup};
+use self::particles::Particle;
+pub(crate) use self::particles::{Particles, particle};
+pub(crate) use self::valency::Verbs;
+use self::valency::{Usage, Valency};
+use super::{Draft, Sentence, Verdict};
+
+/// A verb in its sentence.
+pub(super) struct VerbSite<'a> {
+    sentence: &'a Sentence<'a>,
+    group: VerbGroup,
+    particle: Option<Particle>,
+    /// The target's lemma. It has the particle if the candidates are those of the two together.
+    lemma: String,
+    /// None if nothing is known of verbs, or if the target only describes a noun.
+    construction: Option<Construction>,
+}
+
+impl<'a> VerbSite<'a> {
+    pub fn read(sentence: &'a Sentence<'a>, frames: &[proto::Frame]) -> Result<Self> {
+        let (group, own) = (VerbGroup::read(sentence), &sentence.reading.lemma);
+        let is_replaced = |particle: &Particle| sentence.syntax.free_order || particle.lemma == *own;
+        let particle = particles::find(sentence)?
+            .filter(|particle| is_replaced(particle) || sentence.grammar.particles.of(&particle.lemma).is_some());
+        let lemma = particle.as_ref().filter(|own| is_replaced(own)).map_or(own, |particle| &particle.lemma).clone();
+
+        let follows_determiner = |word| sentence.is_determiner(word) && !sentence.is_in(word, &sentence.syntax.objects);
+        let describes_noun = sentence.reading.form.contains("VerbForm=")
+            && !sentence.adjectives_follow()
+            && !sentence.syntax.free_order
+            && sentence.before(sentence.target).is_some_and(follows_determiner);
+        let valency = Valency::of(sentence.grammar, &lemma, frames);
+        let construction = valency.filter(|_| !describes_noun && !sentence.is_in_compound()).map(|mut valency| {
+            // What follows "look after" is its object.
+            if split_preposition(sentence, &lemma).1.is_some() {
+                valency.with_object = Usage::Often;
+            }
+            let last = particle.as_ref().map(|own| own.index).filter(|&index| index == sentence.target + 1);
+            Construction::read(sentence, &group, &valency, &lemma, last.unwrap_or(sentence.target))
+        });
+        Ok(Self { sentence, group, particle, lemma, construction })
+    }
+
+    pub fn fit(&self, draft: &mut Draft) -> Result<()> {
+        let (sentence, lemma) = (self.sentence, draft.replacement.lemma);
+        draft.rule_out_if(!sentence.syntax.copulas.contains(&self.lemma) && is_unusable_copula(sentence, lemma)?);
+        if let Some(particle) = &self.particle {
+            if particle.lemma != self.lemma && !lemma.contains(' ') {
+                // The particle stays, and the frames of the verb alone say nothing of the two together.
+                draft.judge(if particle.index == sentence.target + 1 { Verdict::Doubtful } else { Verdict::Sure });
+                return Ok(());
+            }
+            draft.remove(particle.index);
+        }
+        let Some(construction) = &self.construction else {
+            // A phrase cannot describe a noun.
+            draft.rule_out_if(lemma.contains(' ') && !sentence.grammar.verbs.have.is_empty());
+            return self.finish(draft, lemma);
+        };
+        let Candidate { verb, valency } = Candidate::take_apart(draft)?;
+        let Some(valency) = valency else { return self.finish(draft, &verb) };
+        draft.rule_out_if(self.differs_in_kind(construction, &verb));
+
+        let need = self.need(construction);
+        match need.choose(&valency) {
+            Choice::Sure(frame) => {
+                if construction.has_unknown_complement && !valency.takes_clauses() {
+                    draft.judge(Verdict::Doubtful);
+                } else if need.has_stray_preposition(&valency) && !sentence.syntax.free_order {
+                    draft.judge(Verdict::UnlessGoverned);
+                }
+                self.change_frame(draft, construction, &verb, &frame)
+            }
+            Choice::Doubtful(other) => {
+                if let Some(frame) = other {
+                    let mut otherwise = draft.clone();
+                    self.change_frame(&mut otherwise, construction, &verb, &frame)?;
+                    draft.otherwise = Some(Box::new(otherwise));
+                }
+                draft.judge(Verdict::Doubtful);
+                self.change_frame(draft, construction, &verb, &construction.complement.frame)
+            }
+            Choice::Unfit => {
+                // A caller who asks for this very word gets it as it is.
+                draft.text = draft.replacement.text.to_owned();
+                draft.judge(Verdict::Unfit);
+                self.finish(draft, &verb)
+            }
+        }
+    }
+
+    /// Whether a verb needs an object in another case than the target's, or an event where the subject is a person.
+    fn differs_in_kind(&self, construction: &Construction, verb: &str) -> bool {
+        let (rules, frame) = (&self.sentence.grammar.verbs, &construction.complement.frame);
+        *frame == Frame::of(Slot::Noun) && rules.dative.contains(verb) != rules.dative.contains(&self.lemma)
+            || rules.eventive.contains(verb)
+                && !rules.eventive.contains(&self.lemma)
+                && self.group.has_personal_subject(self.sentence)
+    }
+
+    fn need<'b>(&'b self, construction: &'b Construction) -> Need<'b> {
+        let (sentence, complement) = (self.sentence, &construction.complement);
+        let is_function =
+            |&next: &usize| sentence.grammar.is_stop_word(sentence.lower(next)) && !self.is_particle(next);
+        let next = sentence.after(sentence.target).filter(is_function);
+        let start = complement.start.filter(|_| !construction.is_passive);
+        let can_be_object = |start: usize| {
+            sentence.syntax.bare_objects
+                || sentence.is_determiner(start)
+                || sentence.is_capitalized(start)
+                || sentence.is_in(start, &sentence.syntax.objects)
+        };
+        Need {
+            frame: &complement.frame,
+            next: next.map(|index| (sentence.usual(index), sentence.is_preposition(index))),
+            can_mark: start.is_some_and(|start| !sentence.is_partitive(start) || complement.marker.is_some()),
+            can_unmark: start.is_some_and(|start| complement.frame.slot != Slot::Noun || can_be_object(start)),
+            is_pronominal: construction.is_pronominal,
+            may_be_noun: construction.may_be_noun,
+        }
+    }
+
+    /// Changes the sentence from the target's frame to the one that the replacement has.
+    fn change_frame(&self, draft: &mut Draft, construction: &Construction, verb: &str, frame: &Frame) -> Result<()> {
+        let (sentence, complement) = (self.sentence, &construction.complement);
+        if frame.is_reflexive != complement.frame.is_reflexive {
+            self.group.set_reflexive(draft, frame.is_reflexive);
+        }
+        if !construction.is_passive {
+            let keeps_reflexive = self.group.reflexive.is_some() && !complement.frame.is_reflexive;
+            self.change_auxiliary(
+                draft,
+                verb,
+                &Frame { is_reflexive: frame.is_reflexive || keeps_reflexive, ..frame.clone() },
+            )?;
+        }
+        let first = sentence.rightwards(sentence.target).find(|&index| !self.is_particle(index));
+        if frame.marker != complement.frame.marker {
+            draft.avoids_contraction = frame.slot == Slot::Infinitive;
+            match (complement.marker, complement.start) {
+                (Some(index), _) if frame.marker.is_empty() => draft.remove(index),
+                (Some(index), _) if Some(index) != first => draft.set(index, Some(&frame.marker)),
+                (None, Some(start)) if Some(start) != first => draft.insert_before(start, &frame.marker),
+                // A preposition right after the verb is shown as a part of the substitute.
+                (marker, _) => {
+                    marker.into_iter().for_each(|index| draft.remove(index));
+                    draft.insert_after(sentence.target, &frame.marker);
+                }
+            }
+        }
+
+        let object = first.map(|index| if complement.marker == Some(index) { index + 1 } else { index });
+        let is_pronoun = |&index: &usize| {
+            sentence.is_in(index, &sentence.syntax.objects) && complement::noun_phrase_ends(sentence, index)[0] == index
+        };
+        if frame.is_transitive()
+            && !construction.is_passive
+            && !sentence.syntax.free_order
+            && let Some(pronoun) = object.filter(is_pronoun)
+        {
+            particles::place_after_pronoun(draft, pronoun);
+        }
+        self.finish(draft, verb)
+    }
+
+    /// Gives a participle the auxiliary that its verb takes in a frame.
+    fn change_auxiliary(&self, draft: &mut Draft, verb: &str, frame: &Frame) -> Result<()> {
+        let (sentence, rules) = (self.sentence, &self.sentence.grammar.verbs);
+        if rules.be_verbs.is_empty() {
+            return Ok(());
+        }
+        let takes_be = |lemma: &str| rules.be_verbs.contains(&valency::head(sentence.grammar, lemma));
+        // A verb that may have an object mostly has both auxiliaries: "ha cambiato", "è cambiato".
+        let has_both = Valency::of(sentence.grammar, verb, &[]).is_some_and(|own| own.with_object > Usage::Never);
+        let was_be = matches!(self.group.auxiliary, Some(Auxiliary::Be(_)));
+        let needs_be = takes_be(verb) && !frame.is_transitive() && (was_be || !has_both)
+            || frame.is_reflexive && !sentence.syntax.free_order;
+        // Without an auxiliary, the participle still shows which one is meant: "arrivata a casa, ...".
+        draft.rule_out_if(self.group.auxiliary == Some(Auxiliary::Other) && takes_be(&self.lemma) != takes_be(verb));
+        self.group.set_auxiliary(draft, verb, needs_be)
+    }
+
+    fn is_particle(&self, index: usize) -> bool {
+        self.particle.as_ref().is_some_and(|particle| particle.index == index)
+    }
+
+    fn finish(&self, draft: &mut Draft, verb: &str) -> Result<()> {
+        let sentence = self.sentence;
+        if sentence.syntax.free_order {
+            particles::place_in_clause(draft, verb, self.particle.as_ref().map(|particle| particle.index))?;
+        }
+        // Before any other form, a word that is spelt like an article is a pronoun.
+        if sentence.reading.form.contains("VerbForm=") || !sentence.grammar.agreement.has_genders() {
+            draft.mend_onset()?;
+        }
+        Ok(())
+    }
+}
