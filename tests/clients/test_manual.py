@@ -24,6 +24,7 @@ SECTIONS = [
     ("docs/guide.md", ""),
     ("docs/text.md", ""),
     ("docs/expansion.md", ""),
+    ("docs/augment.md", ""),
     ("docs/languages.md", "Sensitive words"),
     ("docs/clients.md", "Notebooks and asyncio"),
     ("docs/http.md", "JSON"),

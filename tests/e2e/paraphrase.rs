@@ -1,6 +1,8 @@
 //! `Paraphrase`, with the built-in resources.
 
-use lexent_grpc::proto::{LabelledSpan, Level, ParaphraseRequest};
+use std::collections::BTreeSet;
+
+use lexent_grpc::proto::{LabelledSpan, Level, ParaphraseRequest, Variant};
 
 use crate::support::{apply, builtin_server};
 
@@ -36,6 +38,65 @@ fn every_level_keeps_names_numbers_negations_and_protected_spans() {
             );
         }
     }
+}
+
+/// The variants of a text, with the other fields as in a request.
+fn variants(text: &str, request: ParaphraseRequest) -> Vec<Variant> {
+    builtin_server().call(ParaphraseRequest { text: text.into(), ..request }).unwrap().variants
+}
+
+#[test]
+fn short_rows_get_variants_and_their_terms_stay_whole() {
+    for (row, term) in [
+        ("how do i turn on ray tracing", "ray tracing"),
+        ("is machine learning hard", "machine learning"),
+        ("i want to buy a new power supply", "power supply"),
+        ("the frame rate was awful and the movie was boring", "frame rate"),
+        ("what is open source software", "open source software"),
+        ("how many big cars are there", "how many"),
+        ("can you check my credit card", "credit card"),
+    ] {
+        let variants = variants(row, ParaphraseRequest { count: 5, swap_rate: 1.0, ..Default::default() });
+        let is_sound = |variant: &Variant| variant.text.contains(term) && !variant.text.contains(char::is_uppercase);
+        assert!(!variants.is_empty() && variants.iter().all(is_sound), "{row}: {variants:?}");
+    }
+}
+
+#[test]
+fn variants_change_two_words_by_default_and_not_all_the_same_ones() {
+    let row = "the kids found the movie boring and the ending strange";
+    let all = variants(row, ParaphraseRequest { count: 2, ..Default::default() });
+    let places = BTreeSet::from_iter(all.iter().flat_map(|variant| &variant.edits).map(|edit| edit.start));
+    assert!(all.iter().all(|variant| variant.edits.len() == 2) && places.len() > 2, "{all:?}");
+    assert_eq!(variants(row, ParaphraseRequest { swap_rate: 0.01, ..Default::default() })[0].edits.len(), 1);
+}
+
+#[test]
+fn a_listed_phrase_is_reworded_in_its_case_unless_it_is_shielded() {
+    let server = builtin_server();
+    let texts = |text: &str, spans| {
+        let request = ParaphraseRequest { text: text.into(), count: 5, spans, ..request(Level::NoModel) };
+        let texts = server.call(request).unwrap().variants.into_iter().map(|variant| variant.text);
+        Vec::from_iter(BTreeSet::from_iter(texts))
+    };
+    for (text, expected) in [
+        ("How do I do it?", &["How can I do it?"][..]),
+        ("how do i do it", &["how can i do it"]),
+        ("Skip this.", &["Can you skip this.", "Could you skip this.", "Please skip this."]),
+        ("skip this please", &[]),
+        ("What’s this?", &["What is this?"]),
+        ("**Can** you do it?", &[]),
+        ("HOW DO I DO IT", &[]),
+        ("i know how do i do it", &[]),
+        ("it is the very same", &[]),
+        ("it is at Very Hall", &[]),
+        ("please don't", &[]),
+        ("run `pls`", &[]),
+    ] {
+        assert_eq!(texts(text, Vec::new()), expected, "for {text:?}");
+    }
+    assert!(matches!(&texts("where was it", Vec::new())[..], [only] if only.ends_with(", where was it")));
+    assert_eq!(texts("how do i do it", vec![LabelledSpan { start: 0, end: 6, ..Default::default() }]), [""; 0]);
 }
 
 #[test]

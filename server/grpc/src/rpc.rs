@@ -103,8 +103,8 @@ fn suggestion(request: &SuggestRequest) -> usize {
 }
 
 fn expansion(request: &ExpandRequest) -> usize {
-    within(request.query.len(), MAX_QUERY_BYTES).div_ceil(BYTES_PER_CONTENT_WORD)
-        * if request.no_model { 1 } else { TARGET }
+    let words = within(request.query.len(), MAX_QUERY_BYTES).div_ceil(BYTES_PER_CONTENT_WORD);
+    words + if request.no_model { 0 } else { words.min(lexent_core::tasks::expand::MAX_MODEL_WORDS) * TARGET }
 }
 
 /// Every content word may be tried once, and each swap of each variant is checked in both directions.

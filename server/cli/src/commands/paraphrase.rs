@@ -28,8 +28,8 @@ pub struct Variation {
     /// The most variants of each text
     #[arg(long, short = 'n', value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
-    /// The share of the content words to swap
-    #[arg(long, value_name = "X", default_value_t = 0.2)]
+    /// The share of the content words to swap [default: 0.2, and at least two words]
+    #[arg(long, value_name = "X", default_value_t = 0.0, hide_default_value = true)]
     swap_rate: f64,
     /// The same seed gives the same variants
     #[arg(long, value_name = "N", default_value_t = 0)]

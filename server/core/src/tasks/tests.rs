@@ -106,12 +106,14 @@ fn expansion_and_paraphrase_keep_words_for_groups_apart() {
         text: "the *woman* bought `car`",
         count: 5,
         swap_rate: 1.0,
+        min_swaps: 1,
         seed: 0,
         level: paraphrase::Level::NoModel,
         protected: &[],
         tracked: &[],
     };
-    let variants = paraphrase::paraphrase(&resources(), &rank::fused::Fused::untrained(), &query).unwrap();
+    let variants =
+        paraphrase::paraphrase(&resources(), &rank::fused::Fused::untrained(), &Default::default(), &query).unwrap();
     assert_eq!(Vec::from_iter(variants.iter().map(|variant| &variant.text)), ["the *woman* purchased `car`"]);
 }
 

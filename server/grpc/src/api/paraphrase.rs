@@ -11,6 +11,9 @@ use crate::status::status;
 /// Labels come back with every variant, so long ones would swell the reply.
 const MAX_LABEL_BYTES: usize = 64;
 
+/// The default share of a short text is one word, which gives too little variety.
+const DEFAULT_MIN_SWAPS: usize = 2;
+
 impl Api {
     pub(crate) fn paraphrase(&self, request: &proto::ParaphraseRequest) -> Result<proto::ParaphraseResponse, Status> {
         limits::check_paraphrase_size(&request.text, request.spans.len()).map_err(status)?;
@@ -33,6 +36,7 @@ impl Api {
             text: &request.text,
             count: or_default(request.count, 1),
             swap_rate: swap_rate(request),
+            min_swaps: if request.swap_rate == 0.0 { DEFAULT_MIN_SWAPS } else { 1 },
             seed: request.seed,
             level: match known("level", request.level)? {
                 proto::Level::NoModel => Level::NoModel,

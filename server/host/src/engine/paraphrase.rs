@@ -10,7 +10,9 @@ impl Engine {
     pub fn paraphrase(&self, route: Route, query: &Query) -> Result<Answer<Vec<Variant>>> {
         let selection = self.select(route)?;
         limits::check_paraphrase(query)?;
-        let fused = &selection.language.methods.fused;
-        self.run(route, &selection, query.level.profile(), |resources| paraphrase::paraphrase(resources, fused, query))
+        let (fused, settings) = (&selection.language.methods.fused, &selection.language.paraphrasing);
+        self.run(route, &selection, query.level.profile(), |resources| {
+            paraphrase::paraphrase(resources, fused, settings, query)
+        })
     }
 }

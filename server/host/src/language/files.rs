@@ -26,6 +26,10 @@ pub(crate) struct Files {
     pub checker: Option<DataFile>,
     /// `check.toml` of the nearest pack that has one.
     pub check_conventions: Option<DataFile>,
+    /// `rewordings.toml` of the nearest pack that has one.
+    pub rewordings: Option<DataFile>,
+    /// `safety.toml` of the nearest pack that has one, if that pack was fitted on the language's masked model.
+    pub safety: Option<DataFile>,
     /// `sensitive.toml` of every pack, and then the language's `sensitive_words`.
     pub sensitive_words: Vec<DataFile>,
 }
@@ -50,6 +54,8 @@ impl Files {
             tagger: config.tagger.clone().map(DataFile::Disk).or_else(|| packs.files("tagger.safetensors").next()),
             checker: config.checker.clone().map(DataFile::Disk).or_else(|| packs.files("checker.safetensors").next()),
             check_conventions: packs.files("check.toml").next(),
+            rewordings: packs.files("rewordings.toml").next(),
+            safety: safety_weights(&packs, masked_model(resources)),
             sensitive_words: packs.files("sensitive.toml").chain(own_sensitive_words).collect(),
         })
     }
@@ -77,6 +83,8 @@ impl Files {
             &self.sensitive_words,
             self.checker.as_slice(),
             self.check_conventions.as_slice(),
+            self.rewordings.as_slice(),
+            self.safety.as_slice(),
         ]
     }
 }
@@ -96,6 +104,16 @@ fn masked_model(resources: &[Resource]) -> Option<&str> {
     }
 }
 
+fn safety_weights(packs: &Packs, model: Option<&str>) -> Option<DataFile> {
+    let (pack, file) = packs.iter().find_map(|pack| Some((pack, pack.own_file("safety.toml")?)))?;
+    is_fitted_on(pack, model).then_some(file)
+}
+
+/// Whether a pack's trained files suit a masked model. A pack that names no model vouches for them.
+fn is_fitted_on(pack: &Pack, model: Option<&str>) -> bool {
+    pack.fitted_on().is_none_or(|fitted_on| model.is_some_and(|model| model.eq_ignore_ascii_case(fitted_on)))
+}
+
 /// Weights depend on the scale of a masked model's scores more than on the language. So the first that were fitted on
 /// the language's model serve, from its own packs or else from a built-in one. A pack that names no model vouches for
 /// its weights. For any other model, the nearest pack's weights serve, or else the default ones.
@@ -105,7 +123,7 @@ fn best_weights(packs: &Packs, model: Option<&str>) -> Result<DataFile> {
     let mut nearest = None;
     for pack in packs.iter().chain([default]).chain(builtins) {
         let Some(weights) = pack.substitution_weights()? else { continue };
-        if pack.fitted_on().is_none_or(|fitted_on| model.is_some_and(|model| model.eq_ignore_ascii_case(fitted_on))) {
+        if is_fitted_on(pack, model) {
             return Ok(weights);
         }
         nearest.get_or_insert(weights);

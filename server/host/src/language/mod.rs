@@ -5,6 +5,7 @@ mod deferred;
 mod files;
 mod gaps;
 pub(crate) mod methods;
+mod paraphrasing;
 pub(crate) mod selection;
 mod sensitive;
 pub(crate) mod tag;
@@ -18,6 +19,7 @@ use lexent_core::judge::features::FeatureSet;
 use lexent_core::rank;
 use lexent_core::rank::fused::Fused;
 use lexent_core::resources::{AnalysisCache, SensitiveWords};
+use lexent_core::tasks::paraphrase;
 use quick_cache::sync::Cache;
 
 use crate::config::{DataFile, LanguageConfig, Packs, ResourceConfig};
@@ -57,6 +59,7 @@ pub struct Language {
     files_digest: Deferred<String>,
     pub(crate) methods: Methods,
     pub(crate) checking: Deferred<Checking>,
+    pub(crate) paraphrasing: Deferred<paraphrase::Settings>,
     default_substitution: &'static str,
     default_entailment: Judge,
     shared: Arc<Shared>,
@@ -91,6 +94,7 @@ impl Language {
             checking: Checking::read(&files)?,
             iso_code: config.iso_code.clone(),
             is_preset: config.preset.is_some(),
+            paraphrasing: paraphrasing::read(&files)?,
             resources,
             missing,
             packs: config.packs.clone(),

@@ -19,7 +19,7 @@ const NAME_ODDS: f64 = 3.0;
 
 /// The model costs a pass for each term. It reads queries of up to this many content words; in a longer one, a single
 /// expansion hardly counts.
-const MAX_MODEL_WORDS: usize = 12;
+pub const MAX_MODEL_WORDS: usize = 12;
 
 /// The log-probability in a term's gap that speaks neither for nor against a word. Most synonyms of the right sense lie
 /// above it, and most of a wrong sense below.

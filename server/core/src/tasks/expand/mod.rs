@@ -7,6 +7,7 @@ mod evidence;
 mod related;
 mod term;
 
+pub use self::evidence::MAX_MODEL_WORDS;
 pub use self::related::RelatedWord;
 pub use self::term::{Expansion, Term};
 use crate::capability::Capability;

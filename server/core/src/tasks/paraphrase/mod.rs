@@ -1,23 +1,25 @@
 //! Paraphrase: variants of a text in which some words are swapped, and the meaning is kept.
 
-mod swaps;
+mod check;
+mod draw;
+mod rewordings;
+mod safety;
+mod words;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use self::swaps::Swaps;
+use self::draw::Sites;
+pub use self::rewordings::Rewordings;
+pub use self::safety::SafetyWeights;
+use self::safety::{LAST_RESORT, SAFE};
+use self::words::Words;
 use crate::capability::Capability;
 use crate::rank::fused::Fused;
 use crate::text::Document;
-use crate::{ByteSpan, Edit, Profile, Resources, Result, Work};
+use crate::{ByteSpan, Edit, Profile, Resources, Result};
 
-/// How many tries each wanted variant gets. A try may repeat an earlier variant, or fail its check.
+/// How many tries each wanted variant gets. A try may repeat an earlier variant.
 const TRIES: usize = 4;
-
-/// How sure the pair model must be, in each direction, that the meaning is kept.
-const ENTAILED: f64 = 0.9;
-
-/// The fewest tokens that a model reads for one swap.
-const MIN_TOKENS_PER_SWAP: usize = 10;
 
 /// How much care is taken that a variant keeps the meaning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,6 +44,15 @@ impl Level {
     }
 }
 
+/// What a language's pack says about paraphrase.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// The phrases that may be reworded.
+    pub rewordings: Rewordings,
+    /// What judges a swap at the checked level.
+    pub safety: SafetyWeights,
+}
+
 /// A request for variants.
 #[derive(Debug, Clone, Copy)]
 pub struct Query<'a> {
@@ -49,8 +60,10 @@ pub struct Query<'a> {
     pub text: &'a str,
     /// The most variants to give.
     pub count: usize,
-    /// The share of the content words to swap in each. At least one is.
+    /// The share of the content words to swap in each.
     pub swap_rate: f64,
+    /// How many swaps each should have, even if that is more than the share.
+    pub min_swaps: usize,
     /// The same seed and text give the same variants.
     pub seed: u64,
     /// How much care to take.
@@ -82,90 +95,32 @@ impl Variant {
 }
 
 /// Gives up to `count` different variants. A text with no word that can be swapped safely has none.
-pub fn paraphrase(resources: &Resources, fused: &Fused, query: &Query) -> Result<Vec<Variant>> {
-    let document = Document::parse(resources, query.text)?;
-    let mut swaps = Swaps::find(resources, fused, query, &document)?;
-    let mut checker = Checker { resources, query, verdicts: HashMap::new() };
-    // The text is part of the seed, so that rows of one length do not all change in the same places.
-    let seed = query.text.bytes().fold(query.seed, |seed, byte| seed.wrapping_mul(1_000_003).wrapping_add(byte.into()));
-    let mut random = fastrand::Rng::with_seed(seed);
+pub fn paraphrase(resources: &Resources, fused: &Fused, settings: &Settings, query: &Query) -> Result<Vec<Variant>> {
+    let document = &Document::parse(resources, query.text)?;
     let content_words = document.words().iter().filter(|word| !word.stop).count();
-    let wanted = ((query.swap_rate * content_words as f64).round() as usize).max(1);
-    if query.level != Level::NoModel {
-        resources.budget.require(Work::Tokens(wanted.min(swaps.sites.len()) * MIN_TOKENS_PER_SWAP))?;
-    }
+    let wanted = ((query.swap_rate * content_words as f64).round() as usize).max(query.min_swaps).max(1);
+    let safety = if query.level == Level::OnePass { &SafetyWeights::for_one_pass() } else { &settings.safety };
+    let mut sites = Sites::find(Words { resources, fused, safety, query, document }, &settings.rewordings, wanted)?;
 
-    let (mut variants, mut seen) = (Vec::new(), BTreeSet::new());
+    let (mut variants, mut seen, mut swaps) = (Vec::new(), BTreeSet::new(), wanted);
     for _ in 0..query.count * TRIES {
-        let edits = draw_edits(&mut swaps, &mut checker, &mut random, wanted)?;
+        let mut edits = sites.draw(swaps, SAFE)?;
+        let is_last = edits.is_empty();
+        if is_last && variants.is_empty() {
+            edits = sites.draw(1, LAST_RESORT)?;
+        }
         let text = Edit::apply(&edits, query.text, (0..query.text.len()).into());
         if !edits.is_empty() && seen.insert(text.clone()) {
             variants.push(Variant { text, edits });
+        } else {
+            // The text has few swaps, so further variants take only some of them.
+            swaps = sites.some_number(edits.len().saturating_sub(1).max(1));
         }
-        if variants.len() == query.count {
+        if is_last || variants.len() == query.count {
             break;
         }
     }
     Ok(variants)
-}
-
-/// Draws up to `wanted` swaps that keep the meaning together, and gives them in the order of the text.
-fn draw_edits(
-    swaps: &mut Swaps,
-    checker: &mut Checker,
-    random: &mut fastrand::Rng,
-    wanted: usize,
-) -> Result<Vec<Edit>> {
-    let (mut order, mut edits) = (Vec::from_iter(0..swaps.sites.len()), Vec::<Edit>::new());
-    random.shuffle(&mut order);
-    for site in order {
-        checker.resources.budget.charge(Work::Steps(1 + edits.len()))?;
-        let sentence = swaps.sites[site].sentence;
-        let Some(edit) = swaps.draw(site, random)? else { continue };
-        // Each swap was judged in the original sentence, so two must not stand side by side.
-        let index = edits.partition_point(|other| other.span < edit.span);
-        let neighbours = &edits[index.saturating_sub(1)..edits.len().min(index + 1)];
-        if neighbours.iter().all(|other| has_word_between(checker.query.text, other.span, edit.span)) {
-            edits.insert(index, edit);
-            if !checker.keeps_meaning(sentence, &edits)? {
-                edits.remove(index);
-            }
-        }
-        if edits.len() == wanted {
-            break;
-        }
-    }
-    Ok(edits)
-}
-
-fn has_word_between(text: &str, a: ByteSpan, b: ByteSpan) -> bool {
-    !a.overlaps(b) && text[a.end.min(b.end)..a.start.max(b.start)].contains(char::is_alphanumeric)
-}
-
-/// Asks the pair model whether an edited sentence means what the original does.
-struct Checker<'a> {
-    resources: &'a Resources,
-    query: &'a Query<'a>,
-    /// The verdicts so far, by the span of a sentence and what it became.
-    verdicts: HashMap<(ByteSpan, String), bool>,
-}
-
-impl Checker<'_> {
-    fn keeps_meaning(&mut self, sentence: ByteSpan, edits: &[Edit]) -> Result<bool> {
-        if self.query.level != Level::Checked {
-            return Ok(true);
-        }
-        let key = (sentence, Edit::apply(edits, self.query.text, sentence));
-        if let Some(&verdict) = self.verdicts.get(&key) {
-            return Ok(verdict);
-        }
-        let (model, old, new) = (self.resources.pair_model()?, sentence.of(self.query.text), key.1.as_str());
-        // A sentence that is too long to check is not changed.
-        let verdict = model.fits(&[(old, new)])?
-            && model.classify(&[(old, new), (new, old)])?.iter().all(|answer| answer.entailment >= ENTAILED);
-        self.verdicts.insert(key, verdict);
-        Ok(verdict)
-    }
 }
 
 #[cfg(test)]

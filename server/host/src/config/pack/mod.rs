@@ -116,6 +116,11 @@ impl Pack {
         }
     }
 
+    /// A file of its own folder, if it has one of this name.
+    pub fn own_file(&self, name: &str) -> Option<DataFile> {
+        self.folder.find(name.as_ref())
+    }
+
     /// The keys that it gives to a language.
     pub(super) fn language_keys(&self) -> Value {
         self.language_keys.clone().into()
