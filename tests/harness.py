@@ -26,7 +26,9 @@ QUICK_STARTS = {
 
 
 class Server:
-    def __init__(self, *settings: str, address: str = "127.0.0.1:0", cores: int = 0) -> None:
+    def __init__(
+        self, *settings: str, address: str = "127.0.0.1:0", cores: int = 0, program: str = "lexent"
+    ) -> None:
         pin = (
             ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
             if cores
@@ -34,7 +36,7 @@ class Server:
         )
         flags = [f"--set={setting}" for setting in ("log=events", *settings)]
         self.process = subprocess.Popen(
-            [*pin, "lexent", "serve", "--attached", "--listen", address, *flags],
+            [*pin, program, "serve", "--attached", "--listen", address, *flags],
             env=ENVIRONMENT,
             stdin=subprocess.PIPE,
             stderr=subprocess.PIPE,

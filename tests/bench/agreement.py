@@ -1,23 +1,71 @@
-"""Whether the encoder gives the answers of transformers in f32."""
+"""Whether the encoder gives the answers of f32."""
 
 import json
 import subprocess
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from huggingface_hub import snapshot_download
 
-from bench.inputs import Inputs
+from bench.inputs import Inputs, longest_word, place
 from bench.peers import MASKED_MODEL, PAIR_MODEL, THREADS, Peer
+from bench.programs import of_models
 from bench.report import Report
 from harness import ROOT
+from lexent import Client, LexentError, requests
 
 LABELS = ["entailment", "neutral", "contradiction"]
 
 
-def compare(inputs: Inputs, report: Report) -> None:
-    report.table("Model", "Same top answer", "Largest difference of a probability")
+def with_exact(inputs: Inputs, report: Report) -> None:
+    """Compares whole replies with those in int16, on all of each test set."""
+    report.table("The same as with `exact`", "Verdict", "Label of `neural`", "First substitute")
+    program = inputs.programs()[0]
+    targets = {
+        "en": [place(item) for item in inputs.items()],
+        "it": [(claim, longest_word(claim)) for _, claim in inputs.pairs("it")],
+    }
+    for language, items in targets.items():
+        pairs = inputs.pairs(language)
+        if inputs.quick:
+            pairs, items = inputs.sample(pairs), inputs.sample(items)
+        answers = []
+        for settings in [[], of_models("settings.exact=true", language)]:
+            with program.serve(*settings) as server:
+                answers.append(_decisions(Client(server.address), language, pairs, items))
+        shares = (
+            f"{fmean(a == b for a, b in zip(usual, exact, strict=True)):.1%} of {len(exact):,}"
+            for usual, exact in zip(*answers, strict=True)
+        )
+        report.row(f"`{language}`", *shares)
+
+
+def _decisions(
+    client: Client, language: str, pairs: list[Any], items: list[Any]
+) -> list[list[Any]]:
+    def entail(method: str) -> list[Any]:
+        return list(
+            client.entail_all(
+                requests.entail(*own, language=language, method=method) for own in pairs
+            )
+        )
+
+    replies = client.substitute_all(requests.substitute(*own, language=language) for own in items)
+    return [
+        [reply.entailed for reply in entail("")],
+        [reply.label for reply in entail("neural")],
+        [
+            [own.text for own in reply.substitutes[:1]]
+            for reply in replies
+            if not isinstance(reply, LexentError)
+        ],
+    ]
+
+
+def with_transformers(inputs: Inputs, report: Report) -> None:
+    report.table("Model", "`exact`", "Same top answer", "Largest difference of a probability")
     for model in inputs.models or [f"masked={MASKED_MODEL}", f"pair={PAIR_MODEL}"]:
         head, name = model.split("=", 1)
         patterns = ["*.json", "*.txt", "model.safetensors"]
@@ -35,11 +83,15 @@ def compare(inputs: Inputs, report: Report) -> None:
             ]
             expected[:, places] = peer.classify(texts)
 
-        probe = [str(ROOT / "target/release/examples/probe"), folder, head, "auto", str(THREADS)]
-        lines = subprocess.check_output(probe, input="\n".join(map(json.dumps, texts)), text=True)
-        actual = np.zeros_like(expected)
-        for row, line in zip(actual, lines.splitlines(), strict=True):
-            for place, probability in json.loads(line):
-                row[place] = probability
-        same = fmean(actual.argmax(1) == expected.argmax(1))
-        report.row(f"`{name}`", f"{same:.1%}", f"{abs(actual - expected).max():.4f}")
+        for exact in ("true", "false"):
+            probe = [str(ROOT / "target/release/examples/probe"), folder, str(THREADS)]
+            probe += [f"head={head}", f"exact={exact}"]
+            lines = subprocess.check_output(
+                probe, input="\n".join(map(json.dumps, texts)), text=True
+            )
+            actual = np.zeros_like(expected)
+            for row, line in zip(actual, lines.splitlines(), strict=True):
+                for index, probability in json.loads(line):
+                    row[index] = probability
+            same = fmean(actual.argmax(1) == expected.argmax(1))
+            report.row(f"`{name}`", exact, f"{same:.1%}", f"{abs(actual - expected).max():.4f}")

@@ -13,6 +13,7 @@ from statistics import median
 
 from bench.inputs import Inputs
 from bench.peers import PAIR_MODEL
+from bench.programs import RELEASED, of_models
 from bench.report import Report
 from bench.turns import in_turns
 from harness import ROOT, Server, shell
@@ -23,7 +24,6 @@ import transformers
 transformers.pipeline("text-classification", "{PAIR_MODEL}", dtype="float32")(
     {{"text": "A poodle sleeps.", "text_pair": "A dog sleeps."}})
 """
-NO_MODELS = [f"languages.en.resources.{head}_model.disabled=true" for head in ("masked", "pair")]
 
 
 def start(_: Inputs, report: Report) -> None:
@@ -47,15 +47,22 @@ def start(_: Inputs, report: Report) -> None:
 
 
 def memory(inputs: Inputs, report: Report) -> None:
-    """Measures peak memory, mapped files included. Both languages get the English inputs."""
+    """Measures resident memory, mapped files included. Both languages get the English inputs."""
     report.table("A server, after 200 calls of each kind in bulk", "Resident")
-    setups = {
-        "English": ([], ["en"]),
-        "English and Italian": ([], ["en", "it"]),
-        "English with no models": (NO_MODELS, ["en"]),
-    }
-    for name, (settings, languages) in setups.items():
-        with Server(*settings) as server:
+    ours, *released = inputs.programs()
+    setups: dict[str, tuple[Callable[[], Server], list[str]]] = {"English": (ours.serve, ["en"])}
+    setups |= {f"English, {RELEASED}": (own.serve, ["en"]) for own in released}
+    if not inputs.quick:
+        setups |= {
+            "English and Italian": (ours.serve, ["en", "it"]),
+            "English with no models": (
+                partial(ours.serve, *of_models("disabled=true", "en")),
+                ["en"],
+            ),
+        }
+    megabytes = {}
+    for name, (serve, languages) in setups.items():
+        with serve() as server:
             client = Client(server.address)
             for language in languages:
                 items = (
@@ -69,8 +76,11 @@ def memory(inputs: Inputs, report: Report) -> None:
                     )
                 )
             status = Path(f"/proc/{server.process.pid}/status").read_text()
-            kibibytes = int(re.findall(r"VmRSS:\s*(\d+)", status)[0])
-            report.row(name, f"{kibibytes * 1024 / 1e6:,.0f} MB")
+            megabytes[name] = int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+            report.row(name, f"{megabytes[name]:,.0f} MB")
+    if released:
+        ratio = megabytes[f"English, {RELEASED}"] / megabytes["English"]
+        report.ratio("Resident memory in English", RELEASED, ratio)
 
 
 def growth(inputs: Inputs, report: Report) -> None:

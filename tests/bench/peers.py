@@ -1,44 +1,70 @@
-"""The same models in transformers and ONNX Runtime, at their best settings for two cores."""
+"""The same models in other runtimes, at their best settings for two cores."""
 
+import os
+import sys
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
+
+# The peers would otherwise report their use to their makers.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
 import numpy as np
 import onnxruntime
+import openvino
 import torch
 import transformers
 from onnxruntime.quantization import quantize_dynamic
 
-from bench.inputs import Item, Pair
+from bench.inputs import Inputs, Item, Pair
+from bench.report import Report
 from harness import ROOT
 
 PAIR_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MASKED_MODEL = "FacebookAI/roberta-base"
 THREADS = 2
+INPUT_NAMES = ["input_ids", "attention_mask"]
 
+# A runtime, and its precision.
+Mode = tuple[str, str]
+
+# Gives the logits of some tokenised inputs.
+Pass = Callable[[Any], Any]
+
+onnxruntime.disable_telemetry_events()
 torch.set_num_threads(THREADS)
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 warnings.simplefilter("ignore")
 
 
-class Peer:
-    """`runtime` is "transformers" or "ONNX Runtime", and `precision` "f32", "bf16" or "int8"."""
+def modes(inputs: Inputs) -> list[Mode]:
+    """The peers of a run. The first is in f32, and the others' answers are compared with it."""
+    # The other runtimes cannot be held to an instruction set.
+    if inputs.avx2:
+        return [("OpenVINO", "f32")]
+    has_bf16 = "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    fastest = [("ONNX Runtime", "f32"), ("OpenVINO", "f32"), *[("OpenVINO", "bf16")] * has_bf16]
+    others = [("ONNX Runtime", "int8"), *(("transformers", own) for own in ("f32", "bf16", "int8"))]
+    return fastest if inputs.quick else fastest + others
 
+
+def export(_: Inputs, __: Report) -> None:
+    """Writes the files that the peers read, which the first job would otherwise do."""
+    for name, masked in [(PAIR_MODEL, False), (MASKED_MODEL, True)]:
+        transformers.AutoTokenizer.from_pretrained(name)
+        _exported(name, masked)
+
+
+class Peer:
     def __init__(self, name: str, masked: bool, runtime: str, precision: str) -> None:
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-        kind: Any = (
-            transformers.AutoModelForMaskedLM
-            if masked
-            else transformers.AutoModelForSequenceClassification
-        )
-        dtype = torch.bfloat16 if precision == "bf16" else torch.float32
-        model = kind.from_pretrained(name, dtype=dtype).eval()
-        self.labels = [label.lower() for _, label in sorted(model.config.id2label.items())]
-        self.logits = (
-            _torch(model, precision) if runtime == "transformers" else _onnx(model, name, precision)
-        )
+        config: Any = transformers.AutoConfig.from_pretrained(name)
+        self.labels = [label.lower() for _, label in sorted(config.id2label.items())]
+        start = {"transformers": _torch, "ONNX Runtime": _onnx, "OpenVINO": _openvino}[runtime]
+        self.logits = start(name, masked, precision)
 
     def classify(self, pairs: Sequence[Pair], batch: int = 1) -> list[Any]:
         """The probabilities of each pair. Batches are sorted by length, so that little is padded."""
@@ -63,7 +89,34 @@ def _softmax(logits: Any) -> Any:
     return powers / powers.sum(-1, keepdims=True)
 
 
-def _torch(model: Any, precision: str) -> Callable[[Any], Any]:
+def _model(name: str, masked: bool, dtype: Any) -> Any:
+    kind: Any = (
+        transformers.AutoModelForMaskedLM
+        if masked
+        else transformers.AutoModelForSequenceClassification
+    )
+    return kind.from_pretrained(name, dtype=dtype).eval()
+
+
+def _exported(name: str, masked: bool) -> Path:
+    path = ROOT / "target/bench" / f"{name.replace('/', '--')}.onnx"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        model, example = _model(name, masked, torch.float32), torch.ones(2, 16, dtype=torch.long)
+        axes = {name: {0: "batch", 1: "tokens"} for name in INPUT_NAMES}
+        torch.onnx.export(
+            model,
+            (example, example),
+            path,
+            input_names=INPUT_NAMES,
+            dynamic_axes=axes,
+            dynamo=False,
+        )
+    return path
+
+
+def _torch(name: str, masked: bool, precision: str) -> Pass:
+    model = _model(name, masked, torch.bfloat16 if precision == "bf16" else torch.float32)
     if precision == "int8":
         quantization: Any = torch.ao.quantization
         model = quantization.quantize_dynamic(model, {torch.nn.Linear})
@@ -76,19 +129,22 @@ def _torch(model: Any, precision: str) -> Callable[[Any], Any]:
     return logits
 
 
-def _onnx(model: Any, name: str, precision: str) -> Callable[[Any], Any]:
-    names = ["input_ids", "attention_mask"]
-    exact = ROOT / "target/bench" / f"{name.replace('/', '--')}.onnx"
-    if not exact.exists():
-        example = torch.ones(2, 16, dtype=torch.long)
-        axes = {name: {0: "batch", 1: "tokens"} for name in names}
-        torch.onnx.export(
-            model, (example, example), exact, input_names=names, dynamic_axes=axes, dynamo=False
-        )
+def _onnx(name: str, masked: bool, precision: str) -> Pass:
+    exact = _exported(name, masked)
     path = exact.with_suffix(".int8.onnx") if precision == "int8" else exact
     if not path.exists():
         quantize_dynamic(exact, path)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
-    session = onnxruntime.InferenceSession(path, options)
-    return lambda inputs: session.run(None, {name: inputs[name] for name in names})[0]
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return lambda inputs: session.run(None, {name: inputs[name] for name in INPUT_NAMES})[0]
+
+
+def _openvino(name: str, masked: bool, precision: str) -> Pass:
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_NUM_THREADS": THREADS,
+        "INFERENCE_PRECISION_HINT": precision,
+    }
+    model = openvino.Core().compile_model(_exported(name, masked), "CPU", settings)
+    return lambda inputs: model({name: inputs[name] for name in INPUT_NAMES}, share_outputs=True)[0]

@@ -6,11 +6,17 @@ import matplotlib
 from matplotlib.figure import Figure
 
 
+def beside(milliseconds: float, ours: float) -> str:
+    ratio = "" if milliseconds == ours else f" ({milliseconds / ours:.2f}×)"
+    return f"{milliseconds:,.{1 if milliseconds < 100 else 0}f} ms{ratio}"
+
+
 class Report:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.lines: list[str] = []
         self.panels: dict[str, dict[str, float]] = {}
+        self.ratios: list[str] = []
 
     def table(self, *headings: str) -> None:
         self._add("")
@@ -20,9 +26,18 @@ class Report:
     def row(self, *cells: str) -> None:
         self._add(f"| {' | '.join(cells)} |")
 
+    def ratio(self, job: str, other: str, ratio: float) -> None:
+        """Notes how many times lexent's time or memory another system takes."""
+        self.ratios.append(f"| {job} | {other} | {ratio:.2f}× |")
+
+    def summary(self) -> list[str]:
+        return ["", "| Job | Compared with | Takes |", "|---|---|---|", *self.ratios] * bool(
+            self.ratios
+        )
+
     def write(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "speed.md").write_text("\n".join(self.lines[1:]) + "\n")
+        (self.folder / "speed.md").write_text("\n".join([*self.summary(), *self.lines][1:]) + "\n")
         if self.panels:
             self._plot(self.folder / "speed.svg")
 
@@ -34,7 +49,7 @@ class Report:
         matplotlib.rcParams.update(
             {"svg.fonttype": "none", "font.family": "sans-serif", "font.size": 9}
         )
-        figure = Figure(figsize=(10, 4.4), layout="constrained")
+        figure = Figure(figsize=(10, 5.2), layout="constrained")
         for place, (title, times) in enumerate(self.panels.items()):
             axes = figure.add_subplot(2, 2, place + 1)
             colours = [

@@ -1,6 +1,6 @@
 //! Runs single passes of a checkpoint, for `tests/bench/agreement.py`.
 //!
-//! Usage: `probe FOLDER HEAD KERNEL THREADS`. Each input line is a JSON pair of texts: those on
+//! Usage: `probe FOLDER THREADS SETTING=VALUE...`. Each input line is a JSON pair of texts: those on
 //! either side of a gap, or a text and a hypothesis. Each output line has the probabilities, as
 //! pairs of an index and a value.
 
@@ -17,10 +17,12 @@ const FLOOR: f32 = 1e-5;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [folder, head, kernel, threads] = arguments.as_slice() else {
-        return Err("usage: probe FOLDER HEAD KERNEL THREADS".into());
+    let [folder, threads, settings @ ..] = arguments.as_slice() else {
+        return Err("usage: probe FOLDER THREADS SETTING=VALUE...".into());
     };
-    let settings = Settings([("head".into(), head.clone()), ("kernel".into(), kernel.clone())].into());
+    let settings = settings.iter().filter_map(|setting| setting.split_once('='));
+    let settings = Settings(settings.map(|(key, value)| (key.into(), value.into())).collect());
+    let head = settings.get("head").unwrap_or_default().to_owned();
     let packed = tempfile::NamedTempFile::new()?;
     let path = packed.path().to_owned();
     Encoder::build(&Build {

@@ -215,6 +215,7 @@ mod tests {
     #[test]
     fn integer_kernels_give_the_same_bits_on_every_cpu() {
         let [input, weights, sample] = outliers();
+        println!("This CPU has {:?}", Vec::from_iter(Kernel::available().map(|(name, _)| name)));
         for kernel in kernels() {
             let expected = match kernel.precision() {
                 Precision::Int8 => 3_933_426_256,
