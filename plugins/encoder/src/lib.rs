@@ -14,6 +14,7 @@ mod pool;
 mod runner;
 mod tokenizer;
 mod uncached;
+mod unigram;
 mod vocabulary;
 
 use std::path::Path;
@@ -28,7 +29,7 @@ use runner::Runner;
 
 const FORMAT: Format = Format { name: "encoder", version: 2 };
 
-/// An open model. Its tokenizer alone takes hundreds of megabytes, so it may be loaded on first use.
+/// An open model. Its tokenizer takes a while to read, so it may be loaded on first use.
 pub struct Encoder {
     weights: Weights,
     role: Role,

@@ -38,7 +38,9 @@ pub(crate) struct Tokenizer {
 impl Tokenizer {
     pub fn open(weights: &Weights) -> Result<Self> {
         let json = weights.store.section::<u8>("tokenizer")?;
-        Self::parse(&json, &weights.shape).map_err(|_| json.damaged())
+        let tokenizer = Self::parse(&json, &weights.shape).map_err(|_| json.damaged());
+        json.release();
+        tokenizer
     }
 
     pub fn parse(json: &[u8], shape: &Shape) -> Result<Self, String> {
