@@ -86,8 +86,8 @@ fn the_pair_model_agrees_with_transformers_alone_and_in_a_batch() {
 
 #[test]
 fn a_pair_whose_labels_are_close_gets_the_exact_ones() {
-    let hours = ["after sunset", "before sunrise", "by day"];
-    let pairs = Vec::from_iter(["after supper", "at six", "soon after lunch"].into_iter().flat_map(|hour| {
+    let hours = ["after sunset", "before sunrise", "in the dark"];
+    let pairs = Vec::from_iter(["after supper", "at six", "before dawn"].into_iter().flat_map(|hour| {
         hours.map(|other| Input {
             text: format!("The ferry left {hour}."),
             second: Some(format!("The ferry left {other}.")),
@@ -96,9 +96,10 @@ fn a_pair_whose_labels_are_close_gets_the_exact_ones() {
         })
     }));
     let [usual, exact] = [&[], EXACT].map(|settings| open_with("pair", settings).run(&pairs).unwrap());
-    let mut close = usual.iter().zip(&exact).filter(|(usual, _)| {
-        usual.labels.is_some_and(|labels| labels.entailment.max(labels.neutral).max(labels.contradiction) < 0.6)
-    });
+    let mut close = usual
+        .iter()
+        .zip(&exact)
+        .filter(|(usual, _)| usual.labels.is_some_and(|labels| (0.4..0.7).contains(&labels.entailment)));
     assert!(close.clone().count() > 0 && close.all(|(usual, exact)| usual == exact));
 }
 

@@ -1,10 +1,25 @@
 //! The head of a pair model, which gives the probabilities of the entailment labels.
 
+use std::ops::Range;
+
 use lexent_sdk::proto::Probabilities;
 use lexent_sdk::{Error, Result};
 
 use crate::kernels::rows;
 use crate::model::{Activation, Linear, Shape, Weights};
+
+/// A label with this share of the likeliest one's probability may overtake it through int8's error.
+const CLOSE_SHARE: f32 = 0.7;
+
+/// Where callers draw the line for an entailment: at a half, or somewhat above it after calibration.
+const UNDECIDED_ENTAILMENT: Range<f32> = 0.4..0.7;
+
+/// Whether int8's error could change what is concluded from some probabilities. That is so for one pair in 15 to 25.
+pub(crate) fn is_close(labels: &Probabilities) -> bool {
+    let mut shares = [labels.entailment, labels.neutral, labels.contradiction];
+    shares.sort_by(f32::total_cmp);
+    shares[1] > CLOSE_SHARE * shares[2] || UNDECIDED_ENTAILMENT.contains(&labels.entailment)
+}
 
 pub(crate) struct PairHead {
     transform: Linear,

@@ -8,16 +8,13 @@ use rayon::prelude::*;
 use crate::layout::{Batch, Rows};
 use crate::masked::MaskedHead;
 use crate::model::{Sequence, Tap, Transformer, Weights};
-use crate::pair::{Label, PairHead};
+use crate::pair::{self, Label, PairHead};
 use crate::tokenizer::Tokenizer;
 use crate::{Role, pool};
 
 /// The most variants in which one input may read fillers, and the most that are predicted together.
 /// A prediction has a score for every token of the vocabulary, which takes up to a megabyte.
 const MAX_PREDICTED_VARIANTS: usize = 64;
-
-/// If no label of a pair is this likely, int8's error could decide which comes first. That is about one pair in 25.
-const DECIDED_PROBABILITY: f32 = 0.6;
 
 /// A model that is loaded and ready to run.
 pub(crate) struct Runner {
@@ -196,8 +193,7 @@ impl Runner {
         let close =
             plans.iter().zip(outputs).filter(|(plan, _)| plan.states.is_empty()).filter_map(|(plan, output)| {
                 let ((sequence, _), labels) = (plan.labels?, output.labels.as_mut()?);
-                let likeliest = labels.entailment.max(labels.neutral).max(labels.contradiction);
-                (likeliest < DECIDED_PROBABILITY).then(|| (sequences[sequence].clone(), labels))
+                pair::is_close(labels).then(|| (sequences[sequence].clone(), labels))
             });
         let (sequences, labels): (Vec<_>, Vec<_>) = close.unzip();
         if !sequences.is_empty()
