@@ -12,6 +12,8 @@ use crate::resources::WordList;
 pub struct Conventions {
     /// The value of each number word.
     pub(super) numbers: HashMap<String, f64>,
+    /// The words that join tens and ones, such as the "y" of "treinta y cinco".
+    pub(super) number_joiners: WordList,
     /// The factor of each word that multiplies the number before it, such as "million".
     pub(super) scales: HashMap<String, f64>,
     /// The words that stand between the ends of a range.

@@ -10,6 +10,12 @@ use super::conventions::{Conventions, Unit};
 use crate::ByteSpan;
 use crate::base::spelling::lowercase;
 
+/// The spaces that stand between groups of digits in any language.
+const NO_BREAK_SPACES: [&str; 3] = ["\u{a0}", "\u{202f}", "\u{2009}"];
+
+/// A longer run of groups of three digits is a list or a code.
+const MAX_DIGIT_GROUPS: usize = 5;
+
 /// A date in digits, a time, a numeral, a word, or any other sign.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let date = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4}";
@@ -200,7 +206,10 @@ impl<'a> Parser<'_, 'a> {
 
         // A currency's sign may come first. Letters before a number are more often the unit of an earlier one.
         let sign = start.checked_sub(1).filter(|&index| self.token(index).starts_with(['$', '€', '£', '¥']));
-        let prefix = sign.and_then(|index| self.conventions.unit(self.token(index)));
+        // Letters may be part of the sign, as in "R$".
+        let lettered = sign.and_then(|index| self.name(index.checked_sub(1)?, |name| self.conventions.unit(name)));
+        let lettered = lettered.filter(|&(_, last)| Some(last) == sign).map(|(unit, _)| unit);
+        let prefix = lettered.or_else(|| sign.and_then(|index| self.conventions.unit(self.token(index))));
         let has_prefix = prefix.is_some();
         let unit_after = |last: usize| {
             let is_hyphen = self.token(last + 1) == "-";
@@ -226,10 +235,29 @@ impl<'a> Parser<'_, 'a> {
     /// Reads a numeral, a number word, or a word for tens with one for ones. Gives the index of its last token too.
     fn number(&self, start: usize) -> Option<(f64, usize)> {
         let word = |index| self.conventions.numbers.get(&*lowercase(self.token(index))).copied();
-        let Some(value) = word(start) else { return Some((self.numeral(self.token(start))?, start)) };
-        let next = start + 1 + usize::from(self.token(start + 1) == "-");
+        let Some(value) = word(start) else {
+            let last = self.last_group(start);
+            return Some((self.numeral(&String::from_iter((start..=last).map(|index| self.token(index))))?, last));
+        };
+        let joiner = lowercase(self.token(start + 1));
+        let next = start + 1 + usize::from(joiner == "-" || self.conventions.number_joiners.contains(&joiner));
         let ones = word(next).filter(|&ones| value >= 20.0 && value % 10.0 == 0.0 && ones < 10.0);
         Some(ones.map_or((value, start), |ones| (value + ones, next)))
+    }
+
+    /// The last token of a numeral that has spaces between its groups of digits, as "1 500 000" has. A plain space counts
+    /// only in a language that writes one there.
+    fn last_group(&self, start: usize) -> usize {
+        let is_whole = |index: usize| self.token(index).bytes().all(|byte| byte.is_ascii_digit());
+        let goes_on = |index: usize| {
+            let (group, _) = self.token(index + 1).split_once(['.', ',']).unwrap_or((self.token(index + 1), ""));
+            let is_group = group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+            is_group && is_whole(index) && self.token(index).len() <= 3 && {
+                let gap = &self.text[self.tokens[index].end..self.tokens[index + 1].start];
+                NO_BREAK_SPACES.contains(&gap) || gap == " " && self.digit_separator == Some(' ')
+            }
+        };
+        (start..start + MAX_DIGIT_GROUPS).find(|&index| !goes_on(index)).unwrap_or(start)
     }
 
     /// A source may be in another notation than the language's, as JSON always may. So a separator is a decimal one
@@ -287,6 +315,7 @@ mod tests {
         let months = ["january", "february", "march, mar"];
         let conventions = serde_json::json!({
             "numbers": { "one": 1, "five": 5, "twenty": 20 },
+            "number_joiners": "and",
             "scales": { "million": 1e6, "m": 1e6 },
             "range_words": "to",
             "units": {
@@ -294,6 +323,7 @@ mod tests {
                 "mass": [[1, "g"], [0.001, "mg"]],
                 "time": [[1, "day, days"], [7, "week"]],
                 "dollar": [[1, "$, dollars"]],
+                "real": [[1, "r$, reais"]],
             },
             "months": months,
             "date_words": "th, of",
@@ -344,6 +374,20 @@ mod tests {
             [("1250,50", "1.250,50"), ("1.250", "1250"), ("84,5", "84.5"), ("5 march 2027", "05/03/2027")]
         {
             assert_eq!(agreement(claim, source, '.'), Some(Agreement::Exact), "{claim} in {source}");
+        }
+    }
+
+    #[test]
+    fn a_number_may_have_several_tokens() {
+        for (claim, source, separator, expected) in [
+            ("1 500 000,5 g", "1500000.5 g", ' ', Agreement::Exact),
+            ("12\u{202f}500", "12500", ',', Agreement::Exact),
+            ("12 500", "12500", ',', Agreement::None),
+            ("500", "in 2020 500 came", ' ', Agreement::Exact),
+            ("twenty and five", "25", '.', Agreement::Exact),
+            ("R$ 25", "25 reais", '.', Agreement::Exact),
+        ] {
+            assert_eq!(agreement(claim, source, separator), Some(expected), "{claim} in {source}");
         }
     }
 
