@@ -53,6 +53,7 @@ fn inflects_substitutes(server: &Server) {
         ("de", "Die Nachbarn [errichteten] einen hohen Zaun.", "bauten"),
         ("de", "Das liegt an den [Schwierigkeiten] der Firma.", "Problemen"),
         ("de", "Er wohnt in einem [schöneren] Haus als wir.", "hübscheren"),
+        ("de", "Der [Kundenzufriedenheitsbericht] liegt auf dem Tisch.", "Bericht"),
     ];
     for (language, sentence, expected) in cases {
         let (found, texts) = substitutes(server, SubstituteRequest { language: "auto".into(), ..marked(sentence) });

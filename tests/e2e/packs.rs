@@ -135,12 +135,12 @@ fn weights_are_chosen_by_the_masked_model_that_they_were_fitted_on() {
         ("en-GB", "", "hub:FacebookAI/roberta-base", "en"),
         ("legal", "", "hub:FacebookAI/roberta-base@main", "en"),
         ("en", "", "hub:distilbert/distilroberta-base", "en-small"),
-        ("en", "preset = 'en'", "hub:FacebookAI/xlm-roberta-base", "it"),
-        ("xx", "", "hub:FacebookAI/xlm-roberta-base", "it"),
+        ("en", "preset = 'en'", "hub:FacebookAI/xlm-roberta-base", "multilingual"),
+        ("xx", "", "hub:FacebookAI/xlm-roberta-base", "multilingual"),
         // No weights were fitted on this model, so the pack decides, and then the language's name.
         ("xx", "preset = 'en-small'", "masked", "en-small"),
         ("en-GB", "", "masked", "en"),
-        ("xx", "", "masked", "it"),
+        ("xx", "", "masked", "multilingual"),
         ("xx", "pack = 'own'", "hub:FacebookAI/roberta-base", "en-small"),
     ];
     for (language, start, model, pack) in cases {

@@ -6,7 +6,7 @@ use lexent_sdk::{Result, spelling};
 use serde::Deserialize;
 
 use crate::Morphology;
-use crate::grammar::{Class, Words};
+use crate::grammar::{Class, Grammar, Words};
 
 /// The form of a separable verb with the infix: "anzufangen".
 pub(crate) const INFIXED: &str = "Infix=Yes";
@@ -75,8 +75,31 @@ impl Morphology {
         })
     }
 
+    /// Gives each reading of a compound its head, and marks it as offensive if either part is.
+    pub(crate) fn mark_compounds(&self, readings: &mut [Reading]) -> Result<()> {
+        let Grammar { compounds, offensive_words, .. } = &self.grammar;
+        for forms in readings.chunk_by_mut(|a, b| (&a.lemma, a.part_of_speech) == (&b.lemma, b.part_of_speech)) {
+            let (lemma, class) = (forms[0].lemma.clone(), forms[0].part_of_speech());
+            if forms[0].guessed || !compounds.classes.iter().any(|&own| class == own.into()) {
+                continue;
+            }
+            let Some((modifier, head)) = self.split_lemma(&lemma, class)? else { continue };
+            let modifier = spelling::lowercase(modifier);
+            let mut parts = self.as_words(&modifier).chain([spelling::lowercase(&head)]);
+            let is_offensive = parts.any(|part| offensive_words.contains(&part));
+            for reading in forms {
+                reading.offensive |= is_offensive;
+                // A particle changes the meaning: an "Anfang" is no kind of "Fang".
+                if !compounds.particles.contains(&modifier) {
+                    reading.head.clone_from(&head);
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The modifier of a lemma as it is written there, and the lemma of its head, if it is a compound.
-    pub(crate) fn split_lemma<'a>(&self, lemma: &'a str, class: PartOfSpeech) -> Result<Option<(&'a str, String)>> {
+    fn split_lemma<'a>(&self, lemma: &'a str, class: PartOfSpeech) -> Result<Option<(&'a str, String)>> {
         let (lower, is_wanted) =
             (spelling::lowercase(lemma), |head: &Reading| head.part_of_speech() == class && head.form.is_empty());
         let split = self.split(&lower, class == PartOfSpeech::Noun, is_wanted)?;
@@ -139,13 +162,18 @@ impl Morphology {
         Ok(spellings.iter().any(|spelling| spelling::lowercase(spelling) == lower))
     }
 
+    /// The words that a modifier may come from.
+    fn as_words(&self, modifier: &str) -> impl Iterator<Item = String> {
+        let links = self.grammar.compounds.links.iter();
+        let linked = links.filter_map(move |(link, ending)| Some([modifier.strip_suffix(link)?, ending].concat()));
+        [modifier.to_owned()].into_iter().chain(linked)
+    }
+
     fn is_modifier(&self, modifier: &str) -> Result<bool> {
         if modifier.ends_with('-') {
             return Ok(true);
         }
-        let links = self.grammar.compounds.links.iter();
-        let linked = links.filter_map(|(link, ending)| Some([modifier.strip_suffix(link)?, ending].concat()));
-        for word in [modifier.to_owned()].into_iter().chain(linked) {
+        for word in self.as_words(modifier) {
             let is_known = self.dictionary.has(&word)?
                 || self.dictionary.has(&capitalized(&word))?
                 || word.chars().count() > MIN_PART_LETTERS && self.frequencies.zipf(&word)? >= MIN_MODIFIER_ZIPF;

@@ -29,6 +29,8 @@ pub(crate) struct Grammar {
     pub final_abbreviations: Words,
     /// Words that are abbreviations only before a number: "No".
     pub number_abbreviations: Words,
+    /// Whether a full stop makes a number an ordinal: "am 3. März".
+    pub dotted_ordinals: bool,
     pub orthography: Orthography,
     pub varieties: Varieties,
     /// The endings that are split off a word as words of their own: "n't".

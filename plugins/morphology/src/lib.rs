@@ -139,6 +139,7 @@ impl Analyzer for Morphology {
             reading.rarity += self.grammar.rarity(&reading.form);
             reading.offensive = reading.lemma.split([' ', '-']).any(|part| self.grammar.offensive_words.contains(part));
         }
+        self.mark_compounds(&mut readings)?;
         Ok(readings)
     }
 

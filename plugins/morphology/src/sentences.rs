@@ -107,7 +107,9 @@ impl Morphology {
         if word.len() <= MAX_ITEM_DIGITS && word.bytes().all(|byte| byte.is_ascii_digit()) {
             let before = &words.text[sentence_start..words.spans[last].start];
             let numbers_item = before.trim_end().is_empty() || before.ends_with(": ") && word == "1";
-            return Ok(!numbers_item);
+            // A noun's capital shows nothing, but a function word with one opens a sentence.
+            let opens_sentence = next_word.starts_with(char::is_uppercase) && self.is_stop_word(&words.lower[next]);
+            return Ok(!numbers_item && (opens_sentence || !grammar.dotted_ordinals));
         }
 
         let is_initial = word.chars().nth(1).is_none() && word.starts_with(char::is_uppercase);

@@ -121,3 +121,20 @@ fn a_wrong_description_is_refused_with_its_cause() {
     refuses("own", "format = 'eagles'\nclasses = []", &["`eagles`", "`freeling`"]);
     refuses("own.dic", "format = 'hunspell'\nclasses = []", &["own.aff", "beside the dictionary"]);
 }
+
+#[test]
+fn a_compound_names_its_head_and_is_as_offensive_as_its_parts() {
+    let nouns =
+        "lemma,pos,nominativ singular\nBuch,Substantiv,Buch\nScheiße,Substantiv,Scheiße\nFach,Substantiv,Fach\n";
+    let german = analyzer("de", &[("nouns.csv", nouns)]);
+    let first = |word| german.analyze(word).unwrap().into_iter().map(|own| (own.head, own.offensive)).next().unwrap();
+    assert_eq!(first("Fachbuch"), ("Buch".into(), false));
+    assert_eq!(first("Scheißbuch"), ("Buch".into(), true));
+    assert_eq!(first("Vorfach"), (String::new(), false));
+}
+
+#[test]
+fn a_german_ordinal_ends_no_sentence() {
+    let sentences = german().tokenize("Sie kam am 4. März zum 2. Mal. Es waren 12. Dann ging sie.").unwrap().sentences;
+    assert_eq!(Vec::from_iter(sentences.iter().map(|sentence| sentence.end)), [31, 44, 59]);
+}

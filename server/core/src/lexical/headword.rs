@@ -2,7 +2,7 @@
 //! for the "gave" of "gave it up", and "studente" for "studentessa".
 
 use super::{Target, candidates};
-use crate::capability::{Neighbor, PartOfSpeech, Particle, Reading};
+use crate::capability::{Neighbor, PartOfSpeech, Particle, Reading, Relation};
 use crate::resources::{Attestation, Resources};
 use crate::{ByteSpan, Result};
 
@@ -48,6 +48,9 @@ impl Target<'_> {
         let mut links = candidates::neighbors(resources, &self.with_particle(reading), glosses)?;
         if reading.part_of_speech == Some(PartOfSpeech::Noun) && reading.traits.contains(FEMININE) {
             links.extend(links_of_masculine(resources, reading, glosses)?);
+        }
+        if !links.iter().any(|link| link.relation == Relation::Synonym && link.lemma != reading.lemma) {
+            links.extend(super::compounds::links(resources, reading)?);
         }
         Ok(links)
     }

@@ -1,6 +1,7 @@
 //! A target word with its senses, the candidates that may replace it, and the edits that put them in.
 
 pub(crate) mod candidates;
+mod compounds;
 pub(crate) mod exclusion;
 mod gap;
 mod gate;

@@ -41,14 +41,15 @@ impl Files {
         for pack in packs.iter() {
             pack_entailment_models.extend(pack.entailment_models()?);
         }
+        let is_fallback = |pack: &Pack| pack.builtin_name() == Some(&builtin::DEFAULTS.weights);
+        let has_weights = |pack: &Pack| !is_fallback(pack) && matches!(pack.substitution_weights(), Ok(Some(_)));
         let own_sensitive_words = config.sensitive_words.iter().cloned().map(DataFile::Disk);
         Ok(Self {
             substitution_weights: match &config.substitution_weights {
                 Some(path) => DataFile::Disk(path.clone()),
                 None => best_weights(&packs, masked_model(resources))?,
             },
-            has_own_weights: config.substitution_weights.is_some()
-                || packs.iter().any(|pack| matches!(pack.substitution_weights(), Ok(Some(_)))),
+            has_own_weights: config.substitution_weights.is_some() || packs.iter().any(has_weights),
             own_entailment_models: config.entailment_models.iter().cloned().map(DataFile::Disk).collect(),
             pack_entailment_models,
             tagger: config.tagger.clone().map(DataFile::Disk).or_else(|| packs.files("tagger.safetensors").next()),
