@@ -138,7 +138,7 @@ impl Morphology {
                     _ => compounds.classes.iter().any(|&own| class == own.into()),
                 };
                 // The dictionary also finds a word without its diacritics, which would make too many strings a head.
-                if fits && (head.form == INFIXED || self.is_spelt(&head, rest)?) {
+                if fits && (head.form == INFIXED || self.is_listed(rest)?) {
                     listed.push(head);
                 }
             }
@@ -157,9 +157,9 @@ impl Morphology {
         Ok(infinitives.map(|verb| Reading { form: INFIXED.into(), ..verb }).collect())
     }
 
-    fn is_spelt(&self, reading: &Reading, lower: &str) -> Result<bool> {
-        let spellings = self.dictionary.spellings(&reading.lemma, reading.part_of_speech(), &reading.form)?;
-        Ok(spellings.iter().any(|spelling| spelling::lowercase(spelling) == lower))
+    /// Whether a word in lower case is listed with exactly these letters, with or without a capital.
+    fn is_listed(&self, lower: &str) -> Result<bool> {
+        Ok(self.dictionary.has(lower)? || self.dictionary.has(&capitalized(lower))?)
     }
 
     /// The words that a modifier may come from.
@@ -174,8 +174,7 @@ impl Morphology {
             return Ok(true);
         }
         for word in self.as_words(modifier) {
-            let is_known = self.dictionary.has(&word)?
-                || self.dictionary.has(&capitalized(&word))?
+            let is_known = self.is_listed(&word)?
                 || word.chars().count() > MIN_PART_LETTERS && self.frequencies.zipf(&word)? >= MIN_MODIFIER_ZIPF;
             if is_known && word.chars().count() >= MIN_PART_LETTERS {
                 return Ok(true);
