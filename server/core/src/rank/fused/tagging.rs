@@ -16,6 +16,9 @@ const FORM_ODDS: f64 = 2.0;
 /// The least support that a form counts as having, so that a few unlikely proposals overrule nothing.
 const MIN_SUPPORT: f64 = 0.002;
 
+/// The Zipf frequency from which a string is a word, though no table or lexicon has it: once in ten million words.
+const MIN_KNOWN_ZIPF: f32 = 2.0;
+
 /// A target's reading in its sentence.
 pub(super) struct TargetReading {
     pub reading: Reading,
@@ -67,7 +70,8 @@ impl TargetReading {
     fn by_rules(resources: &Resources, target: &Target, filling: &Filling) -> Result<Self> {
         Ok(match target.likeliest_reading() {
             Some(reading) => {
-                let is_replaceable = target.is_vouched_for() || !is_unknown(target, reading, &filling.fillers[0]);
+                let is_replaceable =
+                    target.is_vouched_for() || !is_unknown(resources, target, reading, &filling.fillers[0])?;
                 Self { reading: fit_to_gap(resources, target, reading.clone(), filling)?, is_replaceable }
             }
             None => Self { reading: Ranking::none(target).reading, is_replaceable: false },
@@ -107,7 +111,7 @@ impl TargetReading {
         };
         let is_word = is_open_class
             && reading.part_of_speech != Some(PartOfSpeech::Function)
-            && !is_unknown(target, &reading, itself);
+            && !is_unknown(resources, target, &reading, itself)?;
         let is_replaceable = target.is_vouched_for() || is_word;
         let reading = if is_replaceable { fit_to_gap(resources, target, reading, filling)? } else { reading };
         Ok(Self { reading, is_replaceable })
@@ -152,8 +156,9 @@ fn fit_to_gap(resources: &Resources, target: &Target, reading: Reading, filling:
     Ok(best.clone())
 }
 
-/// Whether no resource lists the target, and the model has no single token for it either.
-fn is_unknown(target: &Target, reading: &Reading, itself: &Filler) -> bool {
+/// Whether no table or lexicon lists the target, it is rare in running text, and the model has no single token for it.
+fn is_unknown(resources: &Resources, target: &Target, reading: &Reading, itself: &Filler) -> Result<bool> {
     let is_guess = target.readings.iter().all(|entry| entry.attestation == Attestation::Guessed);
-    is_guess && reading.part_of_speech.is_some() && itself.tokens > 1
+    let is_unlisted = is_guess && reading.part_of_speech.is_some() && itself.tokens > 1;
+    Ok(is_unlisted && resources.entries(target.word())?.zipf() < MIN_KNOWN_ZIPF)
 }
