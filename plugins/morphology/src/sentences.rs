@@ -9,6 +9,7 @@ use lexent_sdk::Result;
 use regex::Regex;
 
 use crate::Morphology;
+use crate::grammar::Class;
 
 /// A blank line, or else the punctuation that ends sentences in any script, with the closing quotes and brackets and the
 /// footnote marks that follow it.
@@ -107,8 +108,12 @@ impl Morphology {
         if word.len() <= MAX_ITEM_DIGITS && word.bytes().all(|byte| byte.is_ascii_digit()) {
             let before = &words.text[sentence_start..words.spans[last].start];
             let numbers_item = before.trim_end().is_empty() || before.ends_with(": ") && word == "1";
-            // A noun's capital shows nothing, but a function word with one opens a sentence.
-            let opens_sentence = next_word.starts_with(char::is_uppercase) && self.is_stop_word(&words.lower[next]);
+            // A noun's capital shows nothing. A stop word with one opens a sentence, unless a noun is due: "zum 2. Mal".
+            let expected =
+                last.checked_sub(1).map_or(&[][..], |previous| grammar.expected_after(&words.lower[previous]));
+            let opens_sentence = !expected.contains(&Class::Noun)
+                && next_word.starts_with(char::is_uppercase)
+                && self.is_stop_word(&words.lower[next]);
             return Ok(!numbers_item && (opens_sentence || !grammar.dotted_ordinals));
         }
 
