@@ -23,6 +23,8 @@ SECTIONS = [
     ("README.md", "Call it"),
     ("docs/guide.md", ""),
     ("docs/text.md", ""),
+    ("docs/substitution.md", "Suggest"),
+    ("docs/substitution.md", "Options"),
     ("docs/expansion.md", ""),
     ("docs/augment.md", ""),
     ("docs/languages.md", "Sensitive words"),

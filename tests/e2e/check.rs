@@ -6,7 +6,7 @@ use lexent_grpc::proto::{CheckRequest, Citation, Claim, OffsetUnit, Passage, Spa
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::support::{Run, Sandbox, Server, assert_mentions, builtin, builtin_server, filler, fixture, slice};
+use crate::support::{Run, Sandbox, assert_mentions, builtin_server, filler, fixture, slice};
 
 fn request(answer: &str, passages: &[(&str, &str)]) -> CheckRequest {
     let passages = passages.iter().map(|&(id, text)| Passage { id: id.into(), text: text.into() });
@@ -129,25 +129,16 @@ impl Expectation {
     }
 }
 
-/// The expectations are counted in exact arithmetic, since int8 may tip a claim that is as likely as not.
 #[test]
 fn most_expectations_of_each_verdict_hold_in_each_language() {
-    let exact = |language| {
-        format!("[languages.{language}]\npreset = '{language}'\nresources.pair_model.settings.exact = true\n")
-    };
-    let sandbox = Sandbox::new();
-    let config = sandbox.write("exact.toml", ["en", "it"].map(exact).concat());
-    let (server, usual) = (Server::start(builtin().env("LEXENT_CONFIG", config)), builtin_server());
+    let server = builtin_server();
     let mut outcomes = BTreeMap::<_, Vec<_>>::new();
     for line in std::fs::read_to_string(fixture("check.jsonl")).unwrap().lines() {
         let Case { language, question, answer, sources, expect } = serde_json::from_str(line).unwrap();
         let passages = Vec::from_iter(sources.iter().map(|source| ("", source.as_str())));
         let offset_unit = OffsetUnit::Utf8Bytes.into();
         let request = CheckRequest { language: language.clone(), question, offset_unit, ..request(&answer, &passages) };
-        let claims = server.call(request.clone()).unwrap().claims;
-        for (exact, usual) in claims.iter().zip(usual.call(request).unwrap().claims) {
-            assert!((exact.probability - usual.probability).abs() < 0.1, "{exact:?} is far from {usual:?}");
-        }
+        let claims = server.call(request).unwrap().claims;
         for expectation in expect {
             let failure = (!expectation.holds(&answer, &claims)).then_some(expectation.quote);
             outcomes.entry((language.clone(), expectation.verdict)).or_default().push(failure);

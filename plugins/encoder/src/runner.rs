@@ -1,5 +1,6 @@
 //! Answers a batch of inputs: plans which states each read needs, runs the layers, and applies the head.
 
+use itertools::Itertools;
 use lexent_sdk::proto::{FillersRead, Input, Output, Reads, Span, States, Variant, variant};
 use lexent_sdk::{Error, Result};
 use ndarray::{Array2, ArrayView1};
@@ -82,10 +83,19 @@ impl Runner {
     }
 
     pub fn run(&self, inputs: &[Input]) -> Result<Vec<Output>> {
+        let is_exact = |input: &Input| input.reads.as_ref().is_some_and(|reads| reads.exact);
+        let runs = inputs.chunk_by(|a, b| is_exact(a) == is_exact(b));
+        runs.map(|inputs| self.run_in_one_precision(inputs, is_exact(&inputs[0]))).flatten_ok().collect()
+    }
+
+    fn run_in_one_precision(&self, inputs: &[Input], exact: bool) -> Result<Vec<Output>> {
         let mut batch = Batch::new(&self.tokenizer, self.window);
         let plans = inputs.iter().map(|input| self.plan(input, &mut batch)).collect::<Result<Vec<_>>>()?;
         let sequences = batch.sequences;
         let answer = || {
+            if exact && let Some(tapped) = self.transformer.read_exactly(&sequences)? {
+                return self.answer(&plans, &Tapped(tapped));
+            }
             let mut outputs = self.answer(&plans, &Tapped(self.transformer.read(&sequences)?))?;
             self.settle_close_labels(&plans, &sequences, &mut outputs).map(|()| outputs)
         };

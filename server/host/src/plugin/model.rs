@@ -76,7 +76,7 @@ impl Instance {
 
     /// Converts an output, and refuses one that does not answer the reads of its input.
     fn decode(&self, input: &Input, output: proto::Output, info: &ModelInfo) -> Result<Output> {
-        let Reads { labels, fillers, states, similarity_layer } = &input.reads;
+        let Reads { labels, fillers, states, similarity_layer, .. } = &input.reads;
         let variants = input.variants.len();
         let labels = labels.then(|| {
             let labels = output.labels.and_then(probabilities);
@@ -131,7 +131,7 @@ fn encode(input: &Input) -> proto::Input {
         }),
     };
 
-    let Reads { labels, fillers, states, similarity_layer } = &input.reads;
+    let Reads { labels, fillers, states, similarity_layer, .. } = &input.reads;
     let fillers = fillers.as_ref().map(|read| proto::FillersRead {
         proposals: read.proposals.iter().map(|&count| count as u32).collect(),
         words: read.words.clone(),
@@ -151,7 +151,13 @@ fn encode(input: &Input) -> proto::Input {
         second: input.second.clone(),
         slot: (!input.variants.is_empty()).then(|| span(input.slot)),
         variants: input.variants.iter().map(variant).collect(),
-        reads: Some(proto::Reads { labels: *labels, fillers, states: states.collect(), similarity_layer }),
+        reads: Some(proto::Reads {
+            labels: *labels,
+            fillers,
+            states: states.collect(),
+            similarity_layer,
+            exact: input.reads.exact,
+        }),
     }
 }
 

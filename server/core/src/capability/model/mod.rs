@@ -110,6 +110,8 @@ pub struct Reads {
     pub states: Vec<StatesRead>,
     /// Asks for the cosine between the slot's state in the first variant and in each later one, at this layer.
     pub similarity_layer: Option<usize>,
+    /// Asks a model that has several precisions for its highest.
+    pub exact: bool,
 }
 
 impl Reads {

@@ -11,6 +11,9 @@ use crate::Result;
 use crate::capability::{Label, Probabilities};
 use crate::retrieve::search::Relevance;
 
+/// A model's quicker arithmetic could tip a probability that is this close to even, so such a statement is read again.
+const CLOSE_CALL: f64 = 0.02;
+
 /// Checks statements against all sources, or only against `source`. One that makes no claim has no finding.
 pub(super) fn examine(
     sources: &Sources,
@@ -28,7 +31,11 @@ pub(super) fn examine(
         findings.push(match pair {
             Ok(pair) => {
                 let measurement = measurements.next().expect("each pair is measured")?;
-                let mut finding = finding(sources, checker, queries, pair, &measurement);
+                let judge = |measurement| finding(sources, checker, queries, pair, &measurement);
+                let mut finding = judge(measurement);
+                if finding.as_ref().is_some_and(|own| (own.probabilities.entailment - 0.5).abs() < CLOSE_CALL) {
+                    finding = judge(pair.measure_exactly(sources.resources)?);
+                }
                 if let Some(finding) = finding.as_mut().filter(|own| own.label == Label::Entailment && source.is_none())
                 {
                     add_other_sources(sources, queries, pair, finding)?;

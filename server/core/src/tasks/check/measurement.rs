@@ -121,6 +121,13 @@ impl<'a> Pair<'a> {
             .sum()
     }
 
+    /// Has the model read this pair in its highest precision.
+    pub fn measure_exactly(&self, resources: &Resources) -> Result<Measurement> {
+        let exactly = |input: Input| Input { reads: Reads { exact: true, ..input.reads }, ..input };
+        let outputs = resources.pair_model()?.run(&Vec::from_iter(self.inputs().map(exactly)))?;
+        Ok(self.measurement(&mut outputs.into_iter()))
+    }
+
     /// The statement with its premise, and then with each side text.
     fn inputs(&self) -> impl Iterator<Item = Input> {
         let input = |text: &String, reads| Input {

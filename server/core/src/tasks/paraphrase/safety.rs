@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::Level;
 use crate::capability::{Neighbor, Relation};
+use crate::learn::softmax::{logistic, logit};
 use crate::lexical::{Ranking, Scored, Target, candidates};
 use crate::resources::Entry;
 use crate::{Resources, Result};
@@ -101,16 +102,9 @@ impl SafetyWeights {
 
     /// Lowers such a safety by the pair model's doubt. `entailment` is its probability in the less sure direction.
     pub(super) fn after_check(&self, safety: f64, entailment: f64) -> f64 {
-        logistic(log_odds(safety) + self.entailment * (log_odds(entailment) - SURE_LOG_ODDS).min(0.0))
+        let doubt = (logit(entailment, f64::MAX) - SURE_LOG_ODDS).min(0.0);
+        logistic(logit(safety, f64::MAX) + self.entailment * doubt)
     }
-}
-
-fn logistic(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}
-
-fn log_odds(probability: f64) -> f64 {
-    (probability / (1.0 - probability)).ln()
 }
 
 fn feature(candidate: &Scored, name: &str) -> Option<f64> {
