@@ -46,7 +46,8 @@ def add_lexicons(folder: Path) -> None:
     data, home = folder / "data", WORK / "home"
     data.mkdir()
     (data / "presets.toml").write_text(PRESETS)
-    languages = tomllib.loads((ROOT / "packs/defaults.toml").read_text())["languages"]
+    # Each further language would add some 70 MB to the archive, so `lexent pull` gets those.
+    languages = ["en", "it"]
     # Models are left out: they are large, and the program can download them with no other tool.
     models = [
         f"{language}.resources.{head}_model"
@@ -54,6 +55,8 @@ def add_lexicons(folder: Path) -> None:
         for head in ("masked", "pair")
     ]
     flags = [f"--set=languages.{model}.disabled=true" for model in models]
+    # LibreOffice's thesaurus is under the GPL, and stays out even if this machine has it.
+    flags.append("--set=languages.it.resources.thesaurus.disabled=true")
     run(folder / "lexent", "pull", "--lang", ",".join(languages), *flags, LEXENT_HOME=str(home))
     shutil.copytree(home / "resources", data, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
