@@ -8,8 +8,12 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 fn english() -> Morphology {
+    with_grammar(include_str!("../../../packs/en/grammar.toml"))
+}
+
+fn with_grammar(grammar: &str) -> Morphology {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let settings = Settings([("grammar".into(), include_str!("../../../packs/en/grammar.toml").into())].into());
+    let settings = Settings([("grammar".into(), grammar.into())].into());
     Morphology::build(&Build { output: file.path().into(), settings, ..Build::default() }).unwrap();
     Morphology::open(&Open { paths: vec![file.path().into()], ..Open::default() }).unwrap()
 }
@@ -46,6 +50,9 @@ fn the_article_follows_the_sound_of_the_next_word() {
         ("a ", "unimportant", "an unimportant"),
         ("A ", "odd", "An odd"),
         ("A ", "ODD", "AN ODD"),
+        ("a ", "MP", "an MP"),
+        ("an ", "URL", "a URL"),
+        ("a ", "8-hour", "an 8-hour"),
         ("an “", "big", "a “big"),
         ("vitamin A ", "oil", "vitamin A oil"),
         ("type a, ", "oil", "type a, oil"),
@@ -123,6 +130,58 @@ fn sentences_hold_all_of_any_text_and_every_token() {
         for span in tokens.iter().map(|token| token.span.unwrap()) {
             prop_assert!(!text[Range::from(span)].is_empty());
             prop_assert!(sentences.iter().any(|sentence| sentence.start <= span.start && span.end <= sentence.end));
+        }
+    });
+}
+
+#[test]
+fn a_bad_row_or_frame_is_refused_by_name() {
+    let cases = [
+        ("agreement = { cells = ['', 'Gender=Fem'], pronouns = ['lo'] }", "the row `lo`"),
+        ("verbs.frames = [['NP to', 'allow']]", "`NP to` is no frame"),
+    ];
+    for (grammar, expected) in cases {
+        let problem = Grammar::parse(grammar).err().unwrap();
+        assert!(problem.contains(expected), "{problem}");
+    }
+}
+
+#[test]
+fn the_changes_of_an_edit_are_in_order_and_cover_the_target_in_any_text() {
+    use lexent_sdk::proto::PartOfSpeech::{Adjective, Noun, Verb};
+    let grammars = [
+        include_str!("../../../packs/en/grammar.toml"),
+        include_str!("../../../packs/it/grammar.toml"),
+        include_str!("../../../packs/de/grammar.toml"),
+    ];
+    let languages = grammars.map(with_grammar);
+    let targets = [
+        (Verb, "depend", ""),
+        (Verb, "turn off", "Tense=Past"),
+        (Verb, "occupare", "Mood=Ind|Number=Sing|Person=3|Tense=Pres"),
+        (Verb, "arrivare", "Tense=Past|VerbForm=Part"),
+        (Noun, "casa", ""),
+        (Noun, "kid", "Number=Plur"),
+        (Adjective, "pieno", ""),
+    ];
+    let replacements = ["", "É", "put off", "rely on", "riferirsi a", "advice", "albero", "bello", "los gehen"];
+    let words = "((a|A|on|it|off|more|si|è|la|l'|dell'|della|di|'s|'|im|zu|İé|,|-) {0,2}){0,5}";
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 200, ..Default::default() };
+    proptest!(config, |(before in words, after in words)| {
+        let (text, target) = (format!("{before}x{after}"), before.len()..before.len() + 1);
+        for (language, (class, lemma, form)) in languages.iter().flat_map(|own| targets.map(|target| (own, target))) {
+            let reading = Reading { lemma: lemma.into(), part_of_speech: class.into(), form: form.into(), ..Reading::default() };
+            let request = AgreeRequest {
+                text: text.clone(),
+                target: Some(target.clone().into()),
+                replacements: replacements.map(String::from).into(),
+                reading: Some(reading),
+                ..Default::default()
+            };
+            for edit in language.agree(&request).unwrap().into_iter().filter(|edit| edit.span.is_some()) {
+                let spans = Vec::from_iter(edit.changes.iter().map(|change| Range::from(change.span.unwrap())));
+                prop_assert!(spans.contains(&target) && spans.is_sorted_by(|a, b| a.end <= b.start), "{:?}", edit);
+            }
         }
     });
 }

@@ -36,6 +36,9 @@ pub(super) fn fit(draft: &mut Draft) -> Result<()> {
                     && !is_determiner(&sentence.reading.lemma)
                     && (follows_determiner || noun_after.is_none()),
             );
+            // "many of them" has a pronoun, which no adjective replaces.
+            let is_partitive = next.is_some_and(|next| sentence.is_in(next, &sentence.grammar.reference.prepositions));
+            draft.rule_out_if(is_partitive && is_determiner(&sentence.reading.lemma) && !is_determiner(lemma));
             if noun_after.is_some() {
                 draft.rule_out_if(is_phrase || rules.predicative.contains(lemma));
             } else {

@@ -21,7 +21,9 @@ pub(super) fn by_likelihood<'a>(sentence: &Sentence<'a>, phrase: &NounPhrase) ->
         // A bare noun after a preposition of two cases mostly says where, and not where to.
         return governed.map(|(case, _)| &**case).rev().collect();
     }
-    let follows_noun = sentence.before(phrase.start).is_some_and(|index| sentence.is(index, Noun) && index > 0);
+    // Without a determiner, a noun after another is its measure's content: "eine Flasche Wein".
+    let follows_noun = phrase.determiner.is_some()
+        && sentence.before(phrase.start).is_some_and(|index| sentence.is(index, Noun) && index > 0);
     let [first, second] =
         if is_subject(sentence, phrase) { [NOMINATIVE, ACCUSATIVE] } else { [ACCUSATIVE, NOMINATIVE] };
     if follows_noun { vec![GENITIVE, first, second, DATIVE] } else { vec![first, second, DATIVE, GENITIVE] }

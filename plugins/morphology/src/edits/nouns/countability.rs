@@ -16,6 +16,9 @@ use crate::{Morphology, features};
 /// The trait by which a table marks a noun that can be a mass noun.
 const MASS: &str = "Number=Coll";
 
+/// How much rarer than its singular the plural of a count noun is at most, in powers of ten.
+const MAX_PLURAL_RARITY: f32 = 1.2;
+
 /// The grammar's table `countability`.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -81,7 +84,8 @@ pub(super) fn fit(draft: &mut Draft, phrase: &NounPhrase) -> Result<bool> {
         })
         && !sentence.words[phrase.start].follows_pause;
     let is_mass_use = quantifier.is_some() || is_bare && can_be_mass(sentence.morphology, own)?;
-    if !is_always_plural && (!is_mass_use || can_be_mass(sentence.morphology, head)?) {
+    let prefers_plural = quantifier.is_some() && !is_mass && is_often_plural(sentence.morphology, head)?;
+    if !is_always_plural && !prefers_plural && (!is_mass_use || can_be_mass(sentence.morphology, head)?) {
         return Ok(false);
     }
     // A plural can stand for a mass, unless a verb agrees with it.
@@ -96,6 +100,16 @@ pub(super) fn fit(draft: &mut Draft, phrase: &NounPhrase) -> Result<bool> {
         quantifier.into_iter().for_each(|(index, word)| draft.set(index, Some(word)));
     }
     Ok(draft.verdict < Verdict::Unfit)
+}
+
+/// Whether a noun's plural is nearly as common as its singular. Tables have a rare mass sense for many such nouns.
+fn is_often_plural(morphology: &Morphology, lemma: &str) -> Result<bool> {
+    let Some(plural) = morphology.spellings(lemma, Noun, PLURAL)?.into_iter().find(|plural| plural != lemma) else {
+        return Ok(false);
+    };
+    let [singular, plural] = [lemma, &plural].map(|word| morphology.frequencies.zipf(word));
+    let plural = plural?;
+    Ok(plural > 0.0 && singular? - plural <= MAX_PLURAL_RARITY)
 }
 
 fn is_always_plural(morphology: &Morphology, lemma: &str) -> Result<bool> {

@@ -6,6 +6,7 @@ mod dependents;
 mod persons;
 mod phrase;
 mod possessive;
+mod search;
 
 use lexent_sdk::Result;
 
@@ -42,6 +43,8 @@ impl<'a> NounSite<'a> {
             sentence.syntax.determiners.contains(&first) || sentence.grammar.agreement.determiner(&first).is_some()
         };
         draft.rule_out_if(opens_with_determiner(lemma) && !opens_with_determiner(&sentence.reading.lemma));
+        // The adjective inside a phrase would have to be declined too.
+        draft.rule_out_if(lemma.contains(' ') && sentence.grammar.agreement.has_declensions());
         verbs::govern(draft);
         let is_plural = countability::fit(draft, &self.phrase)?;
         if sentence.grammar.agreement.has_genders() {

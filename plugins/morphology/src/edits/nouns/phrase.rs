@@ -58,7 +58,7 @@ impl NounPhrase {
         Ok(phrase)
     }
 
-    /// The cell that best suits the determiners, then the noun's number, then its gender, and then the phrase's place.
+    /// The cell that best suits the determiners, then the noun's spelling, its gender, its reading and its place.
     /// So a determiner overrides the tables: "la cantante" is a woman, though they list the noun as masculine.
     fn likeliest_cell(&self, sentence: &Sentence) -> String {
         let agreement = &sentence.grammar.agreement;
@@ -68,12 +68,17 @@ impl NounPhrase {
             determiners.filter_map(|index| Some(sentence.determiner(index)?.cells(sentence.lower(index)))),
         );
         let cases = case::by_likelihood(sentence, self);
+        let has_number = |cell: &str, form: &str| features::value(cell, "Number") == features::value(form, "Number");
+        let mut spelt_as = Vec::from_iter(&sentence.words[sentence.target].classes.0);
+        spelt_as.retain(|reading| reading.part_of_speech() == Noun && reading.lemma == sentence.reading.lemma);
         let misfit = |cell: &&String| {
             let case = features::only(cell, &["Case"]);
             (
                 determiners.iter().filter(|cells| !cells.contains(&cell.as_str())).count(),
-                features::value(cell, "Number") != features::value(&own, "Number"),
+                !(has_number(cell, &own)
+                    || self.determiner.is_some() && spelt_as.iter().any(|form| has_number(cell, &form.form))),
                 self.listed_gender.as_ref().is_some_and(|gender| agreement.with_gender(cell, gender) != **cell),
+                !has_number(cell, &own),
                 cases.iter().position(|own| *own == case).unwrap_or(cases.len()),
             )
         };

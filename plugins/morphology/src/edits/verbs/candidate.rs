@@ -50,6 +50,14 @@ pub(super) fn is_unusable_copula(sentence: &Sentence, lemma: &str) -> Result<boo
     Ok(lemma == be || !is_finite(form) || !has_one_spelling || sentence.grammar.agreement.has_genders())
 }
 
+/// Whether a lemma is spelt like a form of another verb, and so would be read as that: "could not found".
+pub(super) fn is_form_of(sentence: &Sentence, lemma: &str, verb: &str) -> Result<bool> {
+    let readings = sentence.morphology.dictionary.readings(lemma)?;
+    Ok(readings
+        .iter()
+        .any(|own| own.part_of_speech() == PartOfSpeech::Verb && own.lemma == verb && !own.form.is_empty()))
+}
+
 /// Splits a preposition off the end of a lemma. A particle stays on.
 pub(super) fn split_preposition<'a>(sentence: &Sentence, lemma: &'a str) -> (&'a str, Option<&'a str>) {
     let Some((verb, last)) = lemma.rsplit_once(' ') else { return (lemma, None) };

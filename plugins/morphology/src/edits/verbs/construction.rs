@@ -145,9 +145,11 @@ fn is_adverbial(sentence: &Sentence, phrase: &Complement, verb: &Valency) -> boo
 fn has_gap(sentence: &Sentence) -> bool {
     let syntax = sentence.syntax;
     let mut before = sentence.leftwards(sentence.target).filter(|&index| !sentence.is_adverb(index));
-    let is_subject = |index: usize| {
-        sentence.is_in(index, &syntax.subjects) || sentence.is(index, Noun) && !sentence.is_finite(index)
+    let is_pronoun = |index: usize| {
+        sentence.is_in(index, &syntax.subjects)
+            || sentence.is_in(index, &syntax.objects) && !sentence.is_determiner(index)
     };
+    let is_subject = |index: usize| is_pronoun(index) || sentence.is(index, Noun) && !sentence.is_finite(index);
     let follows_head = |index: usize| {
         sentence.before(index).is_some_and(|head| {
             (sentence.is(head, Noun) || sentence.is(head, Adjective))
@@ -166,8 +168,7 @@ fn has_gap(sentence: &Sentence) -> bool {
             && (sentence.determiner(index).is_none() || sentence.words[index].follows_pause)
     };
     is_subject(subject)
-        && (sentence.leftwards(subject).take(3).any(opens)
-            || sentence.is_in(subject, &syntax.subjects) && follows_head(subject))
+        && (sentence.leftwards(subject).take(3).any(opens) || is_pronoun(subject) && follows_head(subject))
 }
 
 /// The complements that may stand anywhere in a clause: each preposition, and an object if there are two noun phrases.

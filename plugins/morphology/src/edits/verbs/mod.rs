@@ -13,9 +13,10 @@ mod group;
 mod particles;
 mod valency;
 
+use lexent_sdk::proto::PartOfSpeech::{Adjective, Noun};
 use lexent_sdk::{Result, proto};
 
-use self::candidate::{Candidate, is_unusable_copula, split_preposition};
+use self::candidate::{Candidate, is_form_of, is_unusable_copula, split_preposition};
 use self::choice::{Choice, Need};
 use self::construction::Construction;
 use self::frame::{Frame, Slot};
@@ -67,6 +68,7 @@ impl<'a> VerbSite<'a> {
     pub fn fit(&self, draft: &mut Draft) -> Result<()> {
         let (sentence, lemma) = (self.sentence, draft.replacement.lemma);
         draft.rule_out_if(!sentence.syntax.copulas.contains(&self.lemma) && is_unusable_copula(sentence, lemma)?);
+        draft.rule_out_if(self.is_in_idiom() || is_form_of(sentence, lemma, &self.lemma)?);
         if let Some(particle) = &self.particle {
             if particle.lemma != self.lemma && !lemma.contains(' ') {
                 // The particle stays, and the frames of the verb alone say nothing of the two together.
@@ -112,10 +114,23 @@ impl<'a> VerbSite<'a> {
         }
     }
 
-    /// Whether a verb needs an object in another case than the target's, or an event where the subject is a person.
+    /// Whether the target is a light verb before a bare singular, as in "avere bisogno". No other verb can stand there.
+    fn is_in_idiom(&self) -> bool {
+        let sentence = self.sentence;
+        let is_bare_singular = |noun: usize| {
+            let is_singular = sentence.words[noun].classes.number() == Some(false) && !sentence.is_capitalized(noun);
+            is_singular && sentence.is(noun, Noun) && !sentence.is(noun, Adjective) && !sentence.is_determiner(noun)
+        };
+        sentence.grammar.verbs.light.contains(&self.lemma)
+            && sentence.after_adverbs(sentence.target).is_some_and(is_bare_singular)
+    }
+
+    /// Whether a verb needs an object in another case than the target's, or an event where the subject is a person, or
+    /// is no copula where the target is `be`.
     fn differs_in_kind(&self, construction: &Construction, verb: &str) -> bool {
         let (rules, frame) = (&self.sentence.grammar.verbs, &construction.complement.frame);
         *frame == Frame::of(Slot::Noun) && rules.dative.contains(verb) != rules.dative.contains(&self.lemma)
+            || self.lemma == rules.be && frame.slot != Slot::Adjective && !self.sentence.syntax.copulas.contains(verb)
             || rules.eventive.contains(verb)
                 && !rules.eventive.contains(&self.lemma)
                 && self.group.has_personal_subject(self.sentence)

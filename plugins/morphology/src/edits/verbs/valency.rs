@@ -28,6 +28,8 @@ pub(crate) struct Verbs {
     pub(super) dative: Words,
     /// Verbs whose subject is an event, and never a person: "accadere".
     pub(super) eventive: Words,
+    /// Verbs that make an idiom with a bare singular noun: "avere bisogno".
+    pub(super) light: Words,
     frames: FrameLists,
     /// The lemmas of the auxiliaries of the perfect, and of one that makes only passives.
     pub(super) have: String,
