@@ -15,7 +15,7 @@ const WORDS_BEFORE: usize = 3;
 const CONTINUATION: &str = " ...";
 
 /// How much less likely the next word may be after a substitute than after the target, as a natural logarithm.
-const MAX_LOSS: f64 = 1.2;
+const MAX_LOSS: f64 = 2.0;
 
 /// A next word that is less likely than this is not borne out, even if the model does not expect it after the target.
 const MIN_LOG_PROBABILITY: f64 = -4.5;
@@ -43,26 +43,28 @@ impl<'a> Gate<'a> {
     }
 
     /// Gives the rewrite to offer in place of each, if there is one.
-    pub fn settle(&mut self, mut rewrites: Vec<Rewrite>) -> Result<Vec<Option<Rewrite>>> {
+    pub fn settle(&mut self, rewrites: Vec<Rewrite>) -> Result<Vec<Option<Rewrite>>> {
         // A caller's own candidates are all ranked, and without a model a doubt is no reason to leave a word out.
         let is_supplied = !self.target.query.candidates.is_empty();
         let keeps_doubtful = is_supplied || self.probe.is_none();
         // Where targets share their passes, one more for every verb before a preposition would cost too much.
-        if let Some(probe) = self.probe.as_mut().filter(|_| !is_supplied && !self.target.query.shares_passes) {
-            for rewrite in rewrites.iter_mut().filter(|rewrite| matches!(rewrite.fit, Fit::UnlessGoverned)) {
-                if probe.after_target()? > GOVERNED {
-                    rewrite.fit = Fit::Doubtful { otherwise: None };
-                }
-            }
-        }
-
-        let doubtful = rewrites.iter().filter(|rewrite| matches!(rewrite.fit, Fit::Doubtful { .. }));
-        let asked = Vec::from_iter(doubtful.map(|rewrite| &*rewrite.text).take(self.allowance));
+        let may_be_governed = !is_supplied
+            && !self.target.query.shares_passes
+            && rewrites.iter().any(|rewrite| matches!(rewrite.fit, Fit::UnlessGoverned));
+        let probe = self.probe.as_mut().filter(|_| may_be_governed);
+        let is_governed = probe.map(Probe::after_target).transpose()?.is_some_and(|score| score > GOVERNED);
+        let is_in_doubt = |rewrite: &&Rewrite| match rewrite.fit {
+            Fit::Doubtful { .. } => true,
+            Fit::UnlessGoverned => is_governed,
+            Fit::Sure | Fit::Unfit => false,
+        };
+        let asked = Vec::from_iter(rewrites.iter().filter(is_in_doubt).take(self.allowance));
         self.allowance -= asked.len();
         let verdicts = self.probe.as_mut().filter(|_| !asked.is_empty()).map(|probe| probe.bears_out(&asked));
         let mut verdicts = verdicts.transpose()?.unwrap_or_default().into_iter();
         let settle = |rewrite: Rewrite| match rewrite.fit {
-            Fit::Sure | Fit::UnlessGoverned => Some(rewrite),
+            Fit::Sure => Some(rewrite),
+            Fit::UnlessGoverned => (!is_governed || verdicts.next() != Some(false)).then_some(rewrite),
             Fit::Unfit => is_supplied.then_some(rewrite),
             Fit::Doubtful { .. } if verdicts.next() == Some(true) => Some(rewrite),
             Fit::Doubtful { otherwise: Some(other) } => Some(*other),
@@ -87,10 +89,15 @@ impl Probe<'_> {
         Ok(*self.after_target.insert(known))
     }
 
-    /// Whether the next word is about as likely after each of some words as it is after the target.
-    fn bears_out(&mut self, words: &[&str]) -> Result<Vec<bool>> {
-        let least = (self.after_target()? - MAX_LOSS).max(MIN_LOG_PROBABILITY);
-        Ok(self.after(words)?.into_iter().map(|score| score >= least).collect())
+    /// Whether the next word is likely enough after each substitute. Where the analyzer had no doubt of its own, it
+    /// need only be possible.
+    fn bears_out(&mut self, rewrites: &[&Rewrite]) -> Result<Vec<bool>> {
+        let least = self.after_target()? - MAX_LOSS;
+        let scores = self.after(&Vec::from_iter(rewrites.iter().map(|rewrite| &*rewrite.text)))?;
+        let passes = |(rewrite, score): (&&Rewrite, f64)| {
+            score >= MIN_LOG_PROBABILITY && (score >= least || matches!(rewrite.fit, Fit::UnlessGoverned))
+        };
+        Ok(rewrites.iter().zip(scores).map(passes).collect())
     }
 
     /// The log-probability of the next word after each of some words. Each is an input of its own: as branches of one

@@ -12,8 +12,7 @@ const MASCULINE: &str = "Gender=Masc";
 impl Target<'_> {
     /// Finds the target's particle, if it can be a verb and a lexicon has the two together.
     pub(super) fn find_particle(&self, resources: &Resources) -> Result<Option<Particle>> {
-        let verb = self.readings.iter().find(|entry| entry.is(PartOfSpeech::Verb));
-        let Some(verb) = verb.filter(|_| self.query.lemma.is_none()) else { return Ok(None) };
+        let Some(verb) = self.readings.iter().find(|entry| entry.is(PartOfSpeech::Verb)) else { return Ok(None) };
         let Some(particle) = resources.analyzer().particle(&self.site(&verb.reading))? else { return Ok(None) };
         let is_listed = resources.entries(&particle.lemma)?.iter().any(|entry| {
             entry.is(PartOfSpeech::Verb)

@@ -96,7 +96,11 @@ fn may_modify(sentence: &Sentence, index: usize) -> bool {
         && sentence.words[index].classes.0.is_empty()
         && !sentence.is_capitalized(index)
         && !sentence.is_function(index);
-    sentence.is(index, Adjective) && !(agreement.has_declensions() && sentence.is_capitalized(index) && index > 0)
+    let is_name =
+        !agreement.has_genders() && index > 0 && sentence.is_capitalized(index) && !sentence.is_function(index);
+    is_name
+        || sentence.is(index, Adjective)
+            && !(agreement.has_declensions() && sentence.is_capitalized(index) && index > 0)
         || sentence.is_participle(index) && !sentence.is_function(index)
         || sentence.is_adverb(index)
         || sentence.is_number(index)

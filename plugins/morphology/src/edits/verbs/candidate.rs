@@ -39,15 +39,22 @@ impl Candidate {
     }
 }
 
-/// Whether a lemma is the auxiliary `be`, or a phrase with it that cannot take the target's form. "be aware of" needs a
+/// Whether a lemma is `be`, or a phrase with it, and cannot take the target's place. "be aware of" needs a
 /// person that "knew" does not show, and the participle of "essere composto" would have to agree with the subject.
-pub(super) fn is_unusable_copula(sentence: &Sentence, lemma: &str) -> Result<bool> {
+pub(super) fn is_unusable_copula(sentence: &Sentence, lemma: &str, frame: Option<&Frame>) -> Result<bool> {
     let (be, form) = (&sentence.grammar.verbs.be, &sentence.reading.form);
     if lemma.split(' ').next() != Some(be) {
         return Ok(false);
     }
+    if lemma == be {
+        // It may replace a verb of place or state: "what lies ahead".
+        let says_where = |frame: &Frame| *frame == Frame::default() && sentence.after(sentence.target).is_some();
+        return Ok(
+            !is_finite(form) || !frame.is_some_and(|frame| says_where(frame) || *frame == Frame::of(Slot::Adjective))
+        );
+    }
     let has_one_spelling = sentence.morphology.spellings(be, PartOfSpeech::Verb, form)?.len() == 1;
-    Ok(lemma == be || !is_finite(form) || !has_one_spelling || sentence.grammar.agreement.has_genders())
+    Ok(!is_finite(form) || !has_one_spelling || sentence.grammar.agreement.has_genders())
 }
 
 /// Whether a lemma is spelt like a form of another verb, and so would be read as that: "could not found".

@@ -62,13 +62,11 @@ impl Need<'_> {
     fn unlisted(&self, verb: &Valency) -> Choice {
         let frame = self.frame;
         // A lexicon gives a frame to every member of a synset: a bare infinitive to "allow", since "let" has one. So it
-        // is not heard on that, nor on a verb that the grammar knows.
-        let is_bare = frame.slot == Slot::Infinitive && frame.marker.is_empty();
-        let usage = if is_bare || !verb.listed.is_empty() && frame.slot != Slot::Noun {
-            Usage::Never
-        } else {
-            verb.usage(frame)
-        };
+        // is not heard on that, on the infinitive of a verb that the grammar knows, or where the grammar needs an object.
+        let is_infinitive = frame.slot == Slot::Infinitive && (frame.marker.is_empty() || !verb.listed.is_empty());
+        let needs_object = !frame.has_object
+            && (verb.lists(&Frame::of(Slot::Noun)) || verb.lists(&Frame { has_object: true, ..frame.clone() }));
+        let usage = if is_infinitive || needs_object { Usage::Never } else { verb.usage(frame) };
         let is_clause = [Slot::Statement, Slot::Question].contains(&frame.slot) && !frame.has_object;
         let follows_passive = self.next.is_some_and(|(next, _)| next == frame.marker) && frame.slot == Slot::Noun;
         match usage {

@@ -52,33 +52,40 @@ impl Construction {
             };
             sentence.syntax.bare_objects
                 && own.frame == Frame::of(Slot::Adjective)
+                && !verb.lists(&Frame { has_object: true, ..Frame::of(Slot::Adjective) })
                 && verb.alone == Usage::Never
                 && own.start.is_some_and(is_only_adjective)
         };
         let known =
             readings.find(|own| own.frame != Frame::of(Slot::Noun) && has(verb, &own.frame) || is_predicate(own));
-        // English "to" also opens a purpose, which may follow any verb.
-        let is_clause = |own: &Complement| match own.frame.slot {
-            Slot::Infinitive => own.marker.is_some() && !sentence.syntax.bare_objects,
-            slot => [Slot::Statement, Slot::Question].contains(&slot),
-        };
-        let is_lone_noun = |start: usize| {
-            sentence.is(start, Noun)
-                && sentence.after(start).is_none_or(|next| {
-                    !sentence.is_determiner(next)
-                        && !sentence.is_in(next, &sentence.syntax.objects)
-                        && (sentence.is_function(next) || sentence.is_adverb(next) || is_time(sentence, next))
-                })
+        // In English, "to" also opens a purpose, "that" a noun phrase and "if" a condition, after any verb.
+        let is_clause = |own: &Complement| {
+            let has_verb = [Slot::Statement, Slot::Question].contains(&own.frame.slot)
+                || own.frame.slot == Slot::Infinitive && own.marker.is_some();
+            has_verb && !own.frame.has_object && !sentence.syntax.bare_objects
         };
         Self {
             is_passive: false,
             is_pronominal: verb.lists(&with_reflexive(&Complement::default()).frame),
-            may_be_noun: known
-                .as_ref()
-                .is_some_and(|own| own.frame == Frame::of(Slot::Gerund) && own.start.is_some_and(is_lone_noun)),
-            has_unknown_complement: known.is_none() && active.iter().any(|own| !own.frame.has_object && is_clause(own)),
+            may_be_noun: known.as_ref().is_some_and(|own| may_be_noun(sentence, own)),
+            has_unknown_complement: known.is_none() && active.iter().any(is_clause),
             complement: known.unwrap_or_else(|| plain_complement(sentence, group, verb, object)),
         }
+    }
+}
+
+/// Whether a verb or an adjective in a complement can also be read as an object or a part of one: "gave up smoking",
+/// "found a carrying case".
+fn may_be_noun(sentence: &Sentence, complement: &Complement) -> bool {
+    let Complement { frame, marker: None, start: Some(start) } = complement else { return false };
+    let is_pronoun = |word: usize| sentence.is_in(word, &sentence.syntax.objects);
+    let next = sentence.after(*start).filter(|&next| !is_time(sentence, next));
+    let has_object = next.is_some_and(|next| sentence.is_determiner(next) || is_pronoun(next));
+    let precedes_noun = next.is_some_and(|next| sentence.is(next, Noun));
+    match (frame.has_object, frame.slot) {
+        (false, Slot::Gerund) => sentence.is(*start, Noun) && !has_object && !precedes_noun,
+        (true, Slot::Gerund) => !is_pronoun(start - 1) && !has_object && (sentence.is(*start, Noun) || precedes_noun),
+        _ => false,
     }
 }
 
@@ -108,7 +115,7 @@ fn plain_complement(sentence: &Sentence, group: &VerbGroup, verb: &Valency, obje
         object.clone()
     } else if verb.alone == Usage::Never
         || group.has_clitic(sentence, &rules.direct_clitics)
-        || verb.with_object == Usage::Often && has_gap(sentence)
+        || verb.with_object == Usage::Often && (has_gap(sentence) || shares_object(sentence))
     {
         distant_object()
     } else {
@@ -169,6 +176,22 @@ fn has_gap(sentence: &Sentence) -> bool {
     };
     is_subject(subject)
         && (sentence.leftwards(subject).take(3).any(opens) || is_pronoun(subject) && follows_head(subject))
+}
+
+/// Whether the target is one of several verbs before one object: "raise, manage and invest funds".
+fn shares_object(sentence: &Sentence) -> bool {
+    let form = &sentence.reading.form;
+    let is_parallel =
+        |&index: &usize| sentence.verbs(index).any(|verb| verb.form == *form) && !sentence.is_function(index);
+    let is_joined = |&index: &usize| {
+        sentence.gap_after(index - 1).trim() == "," || sentence.is_in(index - 1, &sentence.syntax.coordinators)
+    };
+    let others = (sentence.target + 1..sentence.words.len())
+        .filter(|&index| !sentence.is_in(index, &sentence.syntax.coordinators));
+    // Two verbs may each have their own complement, as in "eat and watch a film".
+    let others = Vec::from_iter(others.take_while(|index| is_joined(index) && is_parallel(index)));
+    let next = others.last().filter(|_| others.len() > 1).and_then(|&last| sentence.after(last));
+    next.is_some_and(|next| sentence.is(next, Noun) || sentence.is_determiner(next))
 }
 
 /// The complements that may stand anywhere in a clause: each preposition, and an object if there are two noun phrases.

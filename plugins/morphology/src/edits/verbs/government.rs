@@ -41,7 +41,7 @@ pub(in crate::edits) fn govern(draft: &mut Draft) {
             draft.set(index, Some(&frame.marker));
             draft.avoids_contraction = frame.slot == Slot::Infinitive;
         }
-        _ if frames.is_empty() && used.frame.slot != Slot::Infinitive => draft.judge(Verdict::Doubtful),
+        _ if used.frame.slot != Slot::Infinitive => draft.judge(Verdict::Doubtful),
         _ => draft.judge(Verdict::Unfit),
     }
 }

@@ -67,7 +67,9 @@ impl<'a> VerbSite<'a> {
 
     pub fn fit(&self, draft: &mut Draft) -> Result<()> {
         let (sentence, lemma) = (self.sentence, draft.replacement.lemma);
-        draft.rule_out_if(!sentence.syntax.copulas.contains(&self.lemma) && is_unusable_copula(sentence, lemma)?);
+        let frame = self.construction.as_ref().map(|construction| &construction.complement.frame);
+        draft
+            .rule_out_if(!sentence.syntax.copulas.contains(&self.lemma) && is_unusable_copula(sentence, lemma, frame)?);
         draft.rule_out_if(self.is_in_idiom() || is_form_of(sentence, lemma, &self.lemma)?);
         if let Some(particle) = &self.particle {
             if particle.lemma != self.lemma && !lemma.contains(' ') {
@@ -91,7 +93,10 @@ impl<'a> VerbSite<'a> {
             Choice::Sure(frame) => {
                 if construction.has_unknown_complement && !valency.takes_clauses() {
                     draft.judge(Verdict::Doubtful);
-                } else if need.has_stray_preposition(&valency) && !sentence.syntax.free_order {
+                } else if need.has_stray_preposition(&valency)
+                    && !construction.is_passive
+                    && !sentence.syntax.free_order
+                {
                     draft.judge(Verdict::UnlessGoverned);
                 }
                 self.change_frame(draft, construction, &verb, &frame)

@@ -24,7 +24,7 @@ pub(crate) struct Particles {
     pub(super) ambiguous: Words,
     /// Verbs in which such a word is a particle, and so follows a pronoun: "take it on".
     phrasal: Words,
-    /// Verbs in which a preposition changes the meaning: "look after".
+    /// Verbs in which the next word changes the meaning: "look after", "take place".
     pub(super) prepositional: Words,
 }
 

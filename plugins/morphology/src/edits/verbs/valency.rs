@@ -10,7 +10,7 @@ use crate::grammar::{Class, Grammar, Head, Pattern, Words};
 
 /// A lexicon's frame is a usual one if this share of the verb's uses have it. A rarer frame often belongs to a sense
 /// that a reader would not think of.
-const USUAL_SHARE: f32 = 0.3;
+const USUAL_SHARE: f32 = 0.15;
 
 /// Frames, each with the lemmas that have it. A lemma's earlier frames are preferred.
 pub(super) type FrameLists = Vec<(Frame, Words)>;
