@@ -56,12 +56,13 @@ pub(crate) fn edits(morphology: &Morphology, request: &AgreeRequest) -> Result<V
         PartOfSpeech::Verb => Site::Verb(VerbSite::read(&sentence, &request.frames)?),
         _ => Site::Modifier,
     };
+    let is_in_set_phrase = sentence.is_in_set_phrase();
     let edit = |(index, text): (usize, &String)| {
         let lexeme = request.lexemes.get(index);
         let (lemma, frames) = lexeme.map_or((text, &[][..]), |lexeme| (&lexeme.lemma, &lexeme.frames));
         let mut draft = Draft::new(&sentence, Replacement { text, lemma, frames });
         // A phrase cannot be part of a compound, as in "home-cooked".
-        draft.rule_out_if(sentence.is_in_compound() && text.contains(' '));
+        draft.rule_out_if(is_in_set_phrase || sentence.is_in_compound() && text.contains([' ', '-']));
         match &site {
             Site::Noun(site) => site.fit(&mut draft)?,
             Site::Verb(site) => site.fit(&mut draft)?,

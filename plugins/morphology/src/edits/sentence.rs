@@ -211,6 +211,22 @@ impl<'a> Sentence<'a> {
         &self.text[end..self.words.get(index + 1).map_or(self.text.len(), |next| next.span.start.max(end))]
     }
 
+    /// Whether the target is one word of a set phrase.
+    pub fn is_in_set_phrase(&self) -> bool {
+        /// No set phrase has more words before any of its words.
+        const REACH: usize = 4;
+        let first = self.leftwards(self.target).take(REACH).last().unwrap_or(self.target);
+        let indices = (first..=self.target).chain(self.rightwards(self.target).take(REACH));
+        let (mut words, place) =
+            (Vec::from_iter(indices.map(|index| self.usual(index).to_owned())), self.target - first);
+        [self.lower(self.target), &self.reading.lemma].into_iter().any(|spelling| {
+            words[place] = spelling.to_owned();
+            (0..=place).any(|start| {
+                self.syntax.set_phrases.longest_at(&words[start..]).is_some_and(|length| start + length > place)
+            })
+        })
+    }
+
     /// Whether a hyphen joins the target to a neighbour that is no pronoun.
     pub fn is_in_compound(&self) -> bool {
         let joins = |left: usize, other: usize| self.gap_after(left) == "-" && !self.is_function(other);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::grammar::{Pattern, Words};
+use crate::grammar::{Pattern, Phrases, Words};
 
 /// The grammar's table `syntax`.
 #[derive(Deserialize, Default)]
@@ -36,6 +36,8 @@ pub(crate) struct Syntax {
     pub copulas: Words,
     /// Nouns that make a phrase an adverbial, and not an object: "last week".
     pub times: Words,
+    /// Phrases in which no single word can be replaced: "of course". The target counts as its spelling or its lemma.
+    pub set_phrases: Phrases,
     /// Whether an object can do without a determiner, as in English.
     pub bare_objects: bool,
     /// Whether a verb's complements and auxiliary may stand anywhere in its clause, as in German.

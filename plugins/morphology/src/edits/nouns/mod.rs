@@ -9,13 +9,14 @@ mod possessive;
 mod search;
 
 use lexent_sdk::Result;
+use lexent_sdk::proto::PartOfSpeech::Adjective;
 
 pub(crate) use self::countability::Countability;
 use self::dependents::Dependents;
 pub(crate) use self::persons::Persons;
 use self::phrase::NounPhrase;
 pub(crate) use self::possessive::Possessive;
-use super::agreement::{CELL_FEATURES, gender};
+use super::agreement::{CELL_FEATURES, PLURAL, gender};
 use super::{Draft, Sentence, Verdict, verbs};
 use crate::features;
 
@@ -43,6 +44,7 @@ impl<'a> NounSite<'a> {
             sentence.syntax.determiners.contains(&first) || sentence.grammar.agreement.determiner(&first).is_some()
         };
         draft.rule_out_if(opens_with_determiner(lemma) && !opens_with_determiner(&sentence.reading.lemma));
+        draft.rule_out_if(sentence.syntax.interrogatives.contains(lemma));
         // The adjective inside a phrase would have to be declined too.
         draft.rule_out_if(lemma.contains(' ') && sentence.grammar.agreement.has_declensions());
         verbs::govern(draft);
@@ -77,6 +79,25 @@ impl<'a> NounSite<'a> {
         if gender.is_none() && !self.dependents.is_empty() {
             draft.judge(Verdict::Impossible);
         }
+        if features::has(&new, PLURAL) && sentence.adjectives_follow() {
+            pluralize_adjectives(draft, &new)?;
+        }
         self.dependents.agree(draft, &self.phrase, &new)
     }
+}
+
+/// Puts the adjectives of a phrase into the plural of its noun: "distanze angolari".
+fn pluralize_adjectives(draft: &mut Draft, cell: &str) -> Result<()> {
+    let (morphology, singular) = (draft.sentence.morphology, features::without(cell, &["Number"]));
+    let mut words = Vec::from_iter(draft.text.split(' ').map(str::to_owned));
+    for word in words.iter_mut().skip(1).take_while(|word| !morphology.is_stop_word(word)) {
+        let mut readings = morphology.dictionary.readings(word)?.into_iter();
+        if let Some(adjective) = readings.find(|own| own.part_of_speech() == Adjective && own.form == singular)
+            && let Some(plural) = morphology.spellings(&adjective.lemma, Adjective, cell)?.into_iter().next()
+        {
+            *word = plural;
+        }
+    }
+    draft.text = words.join(" ");
+    Ok(())
 }

@@ -23,7 +23,12 @@ pub(super) struct NounPhrase {
 
 impl NounPhrase {
     pub fn read(sentence: &Sentence) -> Result<Self> {
-        let is_determiner = |&index: &usize| sentence.is_determiner(index) && !sentence.is_number(index);
+        let is_determiner = |&index: &usize| {
+            // An article may stand before a numeral: "le due case".
+            sentence.is_determiner(index)
+                && !sentence.is_number(index)
+                && !sentence.is_in(index, &sentence.grammar.agreement.bridges)
+        };
         let nearest =
             sentence.leftwards(sentence.target).find(|index| is_determiner(index) || !may_modify(sentence, *index));
         let determiner = nearest.filter(|index| is_determiner(index) && !sentence.is_label(*index));

@@ -90,7 +90,11 @@ impl Search<'_> {
             });
         let follows_verb = previous
             .is_some_and(|word| !sentence.is_function(word) && !sentence.is_adverb(word) && sentence.is(word, Verb));
-        self.phrase.preposition.is_none() && !is_second_noun && !follows_verb
+        // "che" is a determiner in "in che anno".
+        let is_asked_for =
+            previous.and_then(|word| sentence.before(word)).is_some_and(|word| sentence.is_preposition(word))
+                && previous.is_some_and(|word| sentence.is_in(word, &sentence.syntax.complementizers));
+        self.phrase.preposition.is_none() && !is_asked_for && !is_second_noun && !follows_verb
     }
 
     /// The last word of the prepositional phrases that follow a word: "la casa [dei miei nonni] è".
