@@ -60,8 +60,8 @@ impl Analyzer for FakeAnalyzer {
             let needed = if word.starts_with(['a', 'e', 'i', 'o', 'u']) { "an " } else { "a " };
             let mut rewrite = Rewrite::plain(target, word);
             if let Some(old) = article.filter(|&article| article != needed) {
-                let span = (target.start - old.len()..target.start).into();
-                rewrite.changes.insert(0, Edit { span, replacement: needed.to_owned() });
+                let span = (target.start - old.len()..target.start - " ".len()).into();
+                rewrite.changes.insert(0, Edit { span, replacement: needed.trim_end().to_owned() });
             }
             Some(rewrite)
         };

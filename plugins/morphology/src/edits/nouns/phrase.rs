@@ -94,6 +94,14 @@ impl NounPhrase {
 /// Whether a word may stand between a determiner and its noun.
 fn may_modify(sentence: &Sentence, index: usize) -> bool {
     let agreement = &sentence.grammar.agreement;
+    // Where words agree, a name is no modifier, even if it is spelt like one: "l'Esercito".
+    if agreement.has_genders()
+        && index > 0
+        && sentence.is_capitalized(index)
+        && !sentence.is_capitalized(sentence.target)
+    {
+        return false;
+    }
     let is_in_compound =
         !agreement.has_genders() && sentence.is(index, Noun) && !sentence.words[index].classes.is_plural();
     // Where nouns have a capital, a word without one that no table lists is an adjective.
