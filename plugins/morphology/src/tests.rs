@@ -58,7 +58,7 @@ fn the_article_follows_the_sound_of_the_next_word() {
         ("type a, ", "oil", "type a, oil"),
     ];
     for (before, word, expected) in cases {
-        let text = format!("{before}x");
+        let text = format!("{before}{}", if word.contains(char::is_lowercase) { "x" } else { "X" });
         let edit = english
             .agree(&AgreeRequest {
                 target: Some((before.len()..text.len()).into()),
