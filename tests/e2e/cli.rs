@@ -26,7 +26,7 @@ fn json_follows_the_standard_mapping_with_every_field() {
     assert_eq!(
         response,
         json!({ "target": { "start": 0, "end": 6 }, "substitutes": [substitute], "language": "en", "method": "fused",
-                "lemma": "scared", "partOfSpeech": "PART_OF_SPEECH_ADJECTIVE" })
+                "lemma": "scared", "partOfSpeech": "PART_OF_SPEECH_ADJECTIVE", "senses": [] })
     );
 }
 

@@ -27,19 +27,10 @@ pub(crate) struct Rows {
 pub(crate) struct Layout {
     /// The slot in each variant.
     pub slots: Vec<Rows>,
-    /// The token at which each variant is predicted.
-    pub predicted: Vec<Rows>,
     /// The input's first sequence. There are more if its variants have many tokens.
     pub sequence: usize,
     text: Alignment,
     second: Alignment,
-}
-
-/// The tokens of a variant.
-struct Branch {
-    ids: Vec<u32>,
-    /// The index of its mask, or zero.
-    predicted: usize,
 }
 
 /// The byte spans of a text's tokens, which lie in the input's first sequence from `first_row` on.
@@ -102,9 +93,9 @@ impl<'a> Batch<'a> {
     pub fn add_branched(&mut self, head: &MaskedHead, input: &'a Input) -> Result<Layout> {
         let slot: Range<usize> = input.slot.unwrap_or_default().into();
         let word = input.text.get(slot.clone()).ok_or_else(|| Error::Invalid("the slot is outside the text".into()))?;
-        let branch = |variant| Branch::of(self.tokenizer, head, variant, word, self.window / 2);
+        let branch = |variant| branch_tokens(self.tokenizer, head, variant, word, self.window / 2);
         let branches = input.variants.iter().map(branch).collect::<Result<Vec<_>>>()?;
-        let room = self.window - branches.iter().map(|branch| branch.ids.len()).max().unwrap_or(0);
+        let room = self.window - branches.iter().map(Vec::len).max().unwrap_or(0);
 
         let shared = self.written.take().filter(|own| input.trunk() == Trunk::Shared && own.text == input.text);
         let written = match shared {
@@ -121,10 +112,14 @@ impl<'a> Batch<'a> {
             Layout { sequence: self.sequences.len() - 1, text: written.alignment.clone(), ..Layout::default() };
         for (variant, branch) in input.variants.iter().zip(&branches) {
             if matches!(variant.kind, Some(variant::Kind::Original(_))) && !replaced.is_empty() {
-                layout.add_slot(Rows { sequence: layout.sequence, range: replaced.clone() }, 0);
+                layout.slots.push(Rows { sequence: layout.sequence, range: replaced.clone() });
             } else {
-                let rows = self.add_branch(&written.tokens, branch, replaced.clone(), (replaced.start, replaced.end));
-                layout.add_slot(rows, branch.predicted);
+                layout.slots.push(self.add_branch(
+                    &written.tokens,
+                    branch,
+                    replaced.start,
+                    (replaced.start, replaced.end),
+                ));
             }
         }
         self.written = Some(written);
@@ -149,42 +144,40 @@ impl<'a> Batch<'a> {
         input: &Input,
         slot: Range<usize>,
         room: usize,
-        branches: &[Branch],
+        branches: &[Vec<u32>],
     ) -> Result<Layout> {
         let (before, after) = context(self.tokenizer, input, slot, room)?;
         // The mask holds the slot's place while the special tokens are added.
         let framed = self.tokenizer.frame(&[&before.ids[..], &[head.mask], &after.ids].concat(), None)?;
         let (mut trunk, start) = (framed.tokens, framed.starts[0] + before.ids.len());
-        let positions = start..start + branches[0].ids.len();
+        let positions = start..start + branches[0].len();
         trunk.remove(start);
         trunk[start..].iter_mut().for_each(|token| token.position += positions.len() - 1);
 
         // The trunk attends to the first variant, so every sequence has that one.
         let first = trunk.len()..trunk.len() + positions.len();
-        let tokens = positions.clone().zip(&branches[0].ids);
+        let tokens = positions.clone().zip(&branches[0]);
         trunk.extend(tokens.map(|(position, &id)| Token { id, position, branch: 1, ..Token::default() }));
         let text = Alignment { first_row: framed.starts[0], spans: [before.spans, after.spans].concat() };
         let mut layout = Layout { sequence: self.push(trunk.clone()), text, ..Layout::default() };
-        layout.add_slot(Rows { sequence: layout.sequence, range: first }, branches[0].predicted);
+        layout.slots.push(Rows { sequence: layout.sequence, range: first });
         for branch in &branches[1..] {
-            layout.add_slot(self.add_branch(&trunk, branch, positions.clone(), (0, 0)), branch.predicted);
+            layout.slots.push(self.add_branch(&trunk, branch, start, (0, 0)));
         }
         Ok(layout)
     }
 
     /// Adds a branch to the last sequence, or to a new one with the same trunk if that is full.
-    fn add_branch(&mut self, trunk: &[Token], branch: &Branch, slot: Range<usize>, replaces: (usize, usize)) -> Rows {
+    fn add_branch(&mut self, trunk: &[Token], branch: &[u32], start: usize, replaces: (usize, usize)) -> Rows {
         let used = self.sequences.last().map_or(0, |last| last.tokens.len() - trunk.len());
-        if used > 0 && used + branch.ids.len() > MAX_BRANCH_ROWS {
+        if used > 0 && used + branch.len() > MAX_BRANCH_ROWS {
             self.push(trunk.to_vec());
         }
         let sequence = self.sequences.len() - 1;
         let tokens = &mut self.sequences[sequence].tokens;
-        // A mask that follows words has to stand next to the text after the slot, however many tokens those have.
-        let start = if branch.predicted > 0 { slot.end.saturating_sub(branch.ids.len()).max(1) } else { slot.start };
         // Any number above 1 will do, if no other branch has it.
         let (first_row, number) = (tokens.len(), tokens.len() + 2);
-        let rows = (start..).zip(&branch.ids);
+        let rows = (start..).zip(branch);
         tokens.extend(rows.map(|(position, &id)| Token { id, position, branch: number, replaces, segment: 0 }));
         Rows { sequence, range: first_row..tokens.len() }
     }
@@ -205,38 +198,33 @@ impl Layout {
         });
         rows.ok_or_else(|| Error::Invalid("a place is neither a span nor one of the input's variants".into()))
     }
-
-    fn add_slot(&mut self, rows: Rows, predicted: usize) {
-        let row = rows.range.start + predicted;
-        self.predicted.push(Rows { sequence: rows.sequence, range: row..row + 1 });
-        self.slots.push(rows);
-    }
 }
 
-impl Branch {
-    /// The tokens of a variant: at least one, and at most `limit`, which leaves room for its context.
-    fn of(tokenizer: &Tokenizer, head: &MaskedHead, variant: &Variant, original: &str, limit: usize) -> Result<Self> {
-        let tokens_of = |phrase: &str, limit: usize| -> Result<Vec<u32>> {
-            let phrase = &phrase[..phrase.floor_char_boundary(limit * MAX_BYTES_PER_TOKEN)];
-            let words = head.vocabulary.split(tokenizer, phrase)?;
-            Ok(words.iter().flat_map(|word| &word.tokens).copied().take(limit).collect())
-        };
-        let ids = match &variant.kind {
-            None => return Err(Error::Unsupported("a variant is of an unknown kind".into())),
-            Some(variant::Kind::Mask(variant::Mask { before, after })) => {
-                let side = limit.saturating_sub(1) / 2;
-                let (before, after) = (tokens_of(before, side)?, tokens_of(after, side)?);
-                return Ok(Self { predicted: before.len(), ids: [before, vec![head.mask], after].concat() });
+/// The tokens of a variant: at least one, and at most `limit`, which leaves room for its context.
+fn branch_tokens(
+    tokenizer: &Tokenizer,
+    head: &MaskedHead,
+    variant: &Variant,
+    original: &str,
+    limit: usize,
+) -> Result<Vec<u32>> {
+    let phrase = match &variant.kind {
+        None => return Err(Error::Unsupported("a variant is of an unknown kind".into())),
+        Some(variant::Kind::Mask(_)) => "",
+        Some(variant::Kind::Replacement(phrase)) => phrase,
+        Some(variant::Kind::Original(_)) => {
+            // The letter case as written tells a name from a common word.
+            let as_written = tokenizer.encode_up_to(&format!(" {original}"), 1, false)?.ids;
+            if as_written.len() == 1 {
+                return Ok(as_written);
             }
-            Some(variant::Kind::Replacement(phrase)) => tokens_of(phrase, limit)?,
-            Some(variant::Kind::Original(_)) => {
-                // The letter case as written tells a name from a common word.
-                let as_written = tokenizer.encode_up_to(&format!(" {original}"), 1, false)?.ids;
-                if as_written.len() == 1 { as_written } else { tokens_of(original, limit)? }
-            }
-        };
-        Ok(Self { ids: if ids.is_empty() { vec![head.mask] } else { ids }, predicted: 0 })
-    }
+            original
+        }
+    };
+    let phrase = &phrase[..phrase.floor_char_boundary(limit * MAX_BYTES_PER_TOKEN)];
+    let words = head.vocabulary.split(tokenizer, phrase)?;
+    let tokens = Vec::from_iter(words.iter().flat_map(|word| &word.tokens).copied().take(limit));
+    Ok(if tokens.is_empty() { vec![head.mask] } else { tokens })
 }
 
 fn reads_spans(input: &Input) -> bool {

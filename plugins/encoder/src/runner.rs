@@ -13,9 +13,10 @@ use crate::pair::{self, Label, PairHead};
 use crate::tokenizer::Tokenizer;
 use crate::{Role, pool};
 
-/// The most variants in which one input may read fillers, and the most that are predicted together.
+/// The most variants in which one input may read fillers, and the most inputs whose fillers are predicted together.
 /// A prediction has a score for every token of the vocabulary, which takes up to a megabyte.
-const MAX_PREDICTED_VARIANTS: usize = 64;
+const MAX_PREDICTED_VARIANTS: usize = 8;
+const MAX_PREDICTED_INPUTS: usize = 16;
 
 /// A model that is loaded and ready to run.
 pub(crate) struct Runner {
@@ -39,7 +40,7 @@ type TapId = (usize, usize);
 #[derive(Default)]
 struct Plan<'a> {
     labels: Option<TapId>,
-    /// The token at which each variant is predicted.
+    /// The first token of the slot in each variant.
     fillers: Option<(&'a FillersRead, Vec<TapId>)>,
     states: Vec<Vec<TapId>>,
     /// The slot in each variant.
@@ -108,7 +109,7 @@ impl Runner {
         let input = Input {
             text: [before, after].concat(),
             slot: Some(Span::from(before.len()..before.len())),
-            variants: vec![Variant { kind: Some(variant::Kind::Mask(variant::Mask::default())) }],
+            variants: vec![Variant { kind: Some(variant::Kind::Mask(variant::Mask {})) }],
             ..Input::default()
         };
         let head = self.masked_head()?;
@@ -144,7 +145,8 @@ impl Runner {
             plan.labels = Some(tap(self.layers, Rows { sequence: layout.sequence, range: 0..1 }));
         }
         if let Some(read) = &reads.fillers {
-            plan.fillers = Some((read, layout.predicted.iter().map(|row| tap(self.layers, row.clone())).collect()));
+            let first_token = |slot: &Rows| Rows { range: slot.range.start..slot.range.start + 1, ..*slot };
+            plan.fillers = Some((read, layout.slots.iter().map(|slot| tap(self.layers, first_token(slot))).collect()));
         }
         for read in &reads.states {
             let taps = read.places.iter().map(|place| Ok(tap(read.layer as usize, layout.rows(place)?)));
@@ -187,8 +189,7 @@ impl Runner {
             Head::Masked(head) => {
                 let mut reads =
                     Vec::from_iter(answers.filter_map(|(plan, output)| Some((plan.fillers.as_ref()?, output))));
-                let most_variants = reads.iter().map(|((_, taps), _)| taps.len()).max().unwrap_or(1);
-                for reads in reads.chunks_mut(MAX_PREDICTED_VARIANTS / most_variants) {
+                for reads in reads.chunks_mut(MAX_PREDICTED_INPUTS) {
                     self.fill(head, reads, tapped)?;
                 }
             }

@@ -15,6 +15,9 @@ use crate::{Morphology, features};
 /// also list "rapider" and "realer".
 const MAX_RARITY: f32 = 2.2;
 
+/// A form with this Zipf frequency is usual in any case. Its lemma may be common in another class, as "light" is.
+const COMMON_ZIPF: f32 = 2.8;
+
 /// The grammar's table `degree`.
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -80,8 +83,9 @@ fn inflected(morphology: &Morphology, lemma: &str, class: PartOfSpeech, form: &s
     let Some(spelling) = morphology.dictionary.spellings(lemma, class, form)?.into_iter().next() else {
         return Ok(None);
     };
-    let rarity = morphology.frequencies.zipf(lemma)? - morphology.frequencies.zipf(&spelling)?;
-    Ok((rarity <= MAX_RARITY).then_some(spelling))
+    let zipf = morphology.frequencies.zipf(&spelling)?;
+    let is_in_use = zipf >= COMMON_ZIPF || morphology.frequencies.zipf(lemma)? - zipf <= MAX_RARITY;
+    Ok(is_in_use.then_some(spelling))
 }
 
 /// Whether a lemma is itself a degree of another, as "better" is.

@@ -37,11 +37,14 @@ impl Candidate {
                     .iter()
                     .any(|entry| target.orthography.are_variants(&entry.reading.lemma, &self.lemma));
         // A wordnet has many names among a common word's neighbours, but a glossary's author means the ones that it has.
-        let is_in_glossary =
-            self.links.iter().any(|link| link.relation == Relation::Synonym && link.own_sense_rank.is_none());
         let is_surely_name = self.lemma.contains(' ') || target.rule_tag.reading.part_of_speech.is_some();
-        let is_unwanted_name = target.excludes_as_name(&self.lemma) && !(is_in_glossary && is_surely_name);
+        let is_unwanted_name = target.excludes_as_name(&self.lemma) && !(self.is_in_glossary() && is_surely_name);
         !is_target && !self.is_antonym() && !is_unwanted_name
+    }
+
+    /// Whether a lexicon without ranked senses, such as a user's glossary, has it as a synonym.
+    pub fn is_in_glossary(&self) -> bool {
+        self.links.iter().any(|link| link.relation == Relation::Synonym && link.own_sense_rank.is_none())
     }
 
     /// Gives it a score. It is dropped if it cannot be spelt in the target's form.
@@ -57,7 +60,7 @@ impl Candidate {
     }
 
     /// Whether a lexicon has it as an antonym, in a commoner sense than any in which the two are near.
-    fn is_antonym(&self) -> bool {
+    pub fn is_antonym(&self) -> bool {
         self.sense_rank(&[Relation::Antonym])
             .is_some_and(|opposed| self.sense_rank(&NEAR).is_none_or(|equated| opposed < equated))
     }

@@ -113,7 +113,7 @@ impl Probe<'_> {
             Input {
                 text: format!("{before}{next}{CONTINUATION}"),
                 slot: (before.len()..before.len() + next.len()).into(),
-                variants: vec![Variant::MASK],
+                variants: vec![Variant::Mask],
                 reads: Reads { fillers: Some(fillers), ..Reads::default() },
                 ..Input::default()
             }

@@ -116,9 +116,7 @@ fn encode(input: &Input) -> proto::Input {
     let span = |span: ByteSpan| proto::Span::from(span.start..span.end);
     let variant = |variant: &Variant| proto::Variant {
         kind: Some(match variant {
-            Variant::Mask { before, after } => {
-                variant::Kind::Mask(variant::Mask { before: before.clone(), after: after.clone() })
-            }
+            Variant::Mask => variant::Kind::Mask(variant::Mask {}),
             Variant::Original => variant::Kind::Original(variant::Original {}),
             Variant::Replacement(text) => variant::Kind::Replacement(text.clone()),
         }),
@@ -182,7 +180,7 @@ fn cost(input: &Input, model: &ModelInfo) -> usize {
     }
     let context = (framed(&input.text) + input.second.as_deref().map_or(0, framed)).min(model.window);
     let slots = input.variants.iter().map(|variant| match variant {
-        Variant::Mask { before, after } => estimate_tokens(before) + 1 + estimate_tokens(after),
+        Variant::Mask => 1,
         Variant::Original => estimate_tokens(input.slot.of(&input.text)),
         Variant::Replacement(text) => estimate_tokens(text).max(1),
     });

@@ -113,7 +113,7 @@ impl Gap {
     /// The input with the word masked and then shown. It reads the states of the shown word at some layers.
     pub(crate) fn masked_and_shown(&self, layers: &[usize]) -> Input {
         let states = layers.iter().map(|&layer| StatesRead { layer, places: vec![Place::Slot(1)] }).collect();
-        self.input(vec![Variant::MASK, Variant::Original], Reads { states, ..Reads::default() })
+        self.input(vec![Variant::Mask, Variant::Original], Reads { states, ..Reads::default() })
     }
 
     fn trying(&self, words: &[&str], reads: Reads) -> Input {

@@ -81,22 +81,12 @@ pub enum Trunk {
 /// One way to fill the slot.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Variant {
-    /// One mask token between two words or phrases, either of which may be empty.
-    Mask {
-        /// What stands before it.
-        before: String,
-        /// What stands after it.
-        after: String,
-    },
+    /// One mask token.
+    Mask,
     /// The slot's own text.
     Original,
     /// Another word or phrase.
     Replacement(String),
-}
-
-impl Variant {
-    /// A mask token alone.
-    pub const MASK: Self = Self::Mask { before: String::new(), after: String::new() };
 }
 
 /// What to read from a model for one input.
@@ -124,7 +114,7 @@ impl Reads {
     }
 }
 
-/// Asks for a masked model's prediction in each variant: at its mask, or else at its first token.
+/// Asks for a masked model's prediction at the slot, in each variant.
 #[derive(Debug, Clone)]
 pub struct FillersRead {
     /// For each variant, about how many of its likeliest words to propose.

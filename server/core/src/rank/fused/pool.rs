@@ -6,12 +6,18 @@ use unicode_script::ScriptExtension;
 
 use crate::capability::{Filler, PartOfSpeech, Reading, Relation};
 use crate::lexical::Target;
-use crate::lexical::candidates::{self, NEAR, Pool};
+use crate::lexical::candidates::{self, Candidate, NEAR, Pool};
 use crate::resources::{Attestation, Entry};
 use crate::{Resources, Result};
 
 /// A function word that is less likely than another by this much, as a natural logarithm, does not fit the gap.
 const UNLIKELY_FUNCTION_WORD: f64 = 7.0;
+
+/// A form with a lower Zipf frequency than the first is not offered for a target that has at least the second.
+const UNUSED_AND_COMMON: (f32, f32) = (2.0, 3.0);
+
+/// How many hypernym links may lead from a word to an antonym, for the word to count as opposed too.
+const MAX_STEPS_TO_ANTONYM: u32 = 2;
 
 /// Completes the pool of a reading. `fillers` gets the model's scores for the spellings that are added.
 pub(super) fn complete(
@@ -34,8 +40,10 @@ pub(super) fn complete(
         add_proposals(resources, pool, fillers, proposals, reading)?;
     }
 
+    drop_kinds_of_antonyms(resources, reading, pool)?;
     pool.retain(|_, candidate| candidate.is_eligible(target));
     drop_extensions(pool);
+    drop_unused_forms(resources, target, pool)?;
     if target.is_fixed() {
         pool.retain(|_, candidate| candidate.has(Relation::Synonym));
     }
@@ -91,6 +99,38 @@ fn drop_unlikely_words(pool: &mut Pool, fillers: &HashMap<String, Filler>) {
     let likelihood = |lemma: &String| fillers.get(lemma).filter(|own| own.tokens == 1).map(|own| own.log_probability);
     let highest = pool.keys().filter_map(likelihood).fold(f64::MIN, f64::max);
     pool.retain(|lemma, _| likelihood(lemma).is_none_or(|own| own > highest - UNLIKELY_FUNCTION_WORD));
+}
+
+/// Drops the synonyms and kinds of the target's antonyms, unless a lexicon has them near the target too. The model
+/// finds "dropped" as likely as "rose" in the place of "increased".
+fn drop_kinds_of_antonyms(resources: &Resources, reading: &Reading, pool: &mut Pool) -> Result<()> {
+    let lemmas = |is_wanted: fn(&Candidate) -> bool| {
+        Vec::from_iter(pool.values().filter(|own| is_wanted(own)).map(|own| own.lemma.clone()))
+    };
+    let antonyms = lemmas(Candidate::is_antonym);
+    let unlinked = lemmas(|own| own.proposed && own.links.iter().all(|link| link.relation == Relation::Associated));
+    let [narrow, wide] = [&unlinked, &antonyms].map(|all| Vec::from_iter(all.iter().map(String::as_str)));
+    let mut opposed = resources.subsume(&narrow, &wide, reading.part_of_speech)?;
+    // A common verb has rare senses under almost any other.
+    opposed.retain(|own| own.steps <= MAX_STEPS_TO_ANTONYM && own.narrow_sense.rank <= 3 && own.wide_sense.rank <= 2);
+    pool.retain(|_, candidate| opposed.iter().all(|own| narrow[own.narrow] != candidate.lemma));
+    Ok(())
+}
+
+/// Drops the inflected forms that writers hardly use, such as "silentest", if the target is a common one. A glossary's
+/// words stay, since its author means them.
+fn drop_unused_forms(resources: &Resources, target: &Target, pool: &mut Pool) -> Result<()> {
+    let (unused, common) = UNUSED_AND_COMMON;
+    if resources.entries(target.word())?.zipf() < common {
+        return Ok(());
+    }
+    let usual = pool.values().map(|own| own.spellings.first().unwrap_or(&own.lemma).as_str());
+    let mut forms = resources.look_up(&Vec::from_iter(usual))?.into_iter();
+    pool.retain(|_, own| {
+        let is_unused = forms.next().is_some_and(|form| form.zipf() < unused);
+        !is_unused || own.spellings.contains(&own.lemma) || own.spellings.is_empty() || own.is_in_glossary()
+    });
+    Ok(())
 }
 
 /// Drops the antonyms of a phrase's words, which fit its gap as well as its synonyms do.
