@@ -13,7 +13,7 @@ const EVAL: [&str; 6] =
 /// Judgements of two words, as a Windows program would save them.
 fn votes(lines: usize) -> String {
     let line = |index: usize| {
-        let (word, gold) = [("lamp", "Torch"), ("big", "large")][index % 2];
+        let (word, gold) = [("lamp", "Lantern"), ("big", "large")][index % 2];
         let record =
             json!({ "text": format!("é {word} {index}"), "start": 2, "end": 2 + word.len(), "gold": { gold: 2 } });
         format!("{record}\r\n")

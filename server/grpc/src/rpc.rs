@@ -67,7 +67,7 @@ rpcs! {
 const TARGET: usize = 120;
 
 /// The same for a target that shares its passes with the rest of its sentence.
-const SHARED_TARGET: usize = 30;
+const SHARED_TARGET: usize = 60;
 
 const BYTES_PER_TOKEN: usize = 4;
 const BYTES_PER_CONTENT_WORD: usize = 12;

@@ -3,6 +3,7 @@
 mod rules;
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -55,10 +56,18 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(output) = &args.output {
         protect_inputs(output, &files)?;
     }
+    // The corpus is read twice, and a pipe gives its text only once.
+    let copies = tempfile::tempdir()?;
+    for (index, file) in files.iter_mut().enumerate().filter(|(_, file)| !file.is_file()) {
+        let copy = copies.path().join(index.to_string());
+        let copied = File::open(&file).and_then(|mut pipe| std::io::copy(&mut pipe, &mut File::create(&copy)?));
+        copied.with_context(|| format!("cannot copy {} to {}", file.display(), copy.display()))?;
+        *file = copy;
+    }
     let sentences = sample_sentences(&files, args.contexts)?;
     ensure!(!sentences.is_empty(), "the corpus has no word; give text with one query or document on each line");
 
-    let rules = read_usage(args, &sentences)?.rules(args.min_weight, args.hypernyms);
+    let rules = read_usage(args, &files, &sentences)?.rules(args.min_weight, args.hypernyms);
     eprintln!("Found {} rules.", rules.len());
     match &args.output {
         Some(path) => write_rules(path, &rules).with_context(|| format!("cannot write {}", path.display())),
@@ -68,8 +77,8 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Expands each sentence as a query, and sums up the expansions of each lemma. The corpus itself helps to pick the senses,
 /// unless a server answers.
-fn read_usage(args: &Args, sentences: &IndexSet<String>) -> Result<Usage> {
-    let backend = Backend::with_corpus(&args.backend, &args.corpus)?;
+fn read_usage(args: &Args, files: &[PathBuf], sentences: &IndexSet<String>) -> Result<Usage> {
+    let backend = Backend::with_corpus(&args.backend, files)?;
     let expand = |sentence: &str| {
         backend.call(ExpandRequest {
             query: sentence.to_owned(),
