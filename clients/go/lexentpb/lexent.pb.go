@@ -530,7 +530,7 @@ type SubstituteRequest struct {
 	Resources []string `protobuf:"bytes,14,rep,name=resources,proto3" json:"resources,omitempty"`
 	// In place of `target`: the word or phrase as the text has it. The first place where it stands whole is taken.
 	TargetWord string `protobuf:"bytes,15,opt,name=target_word,json=targetWord,proto3" json:"target_word,omitempty"`
-	// Whether to rank for a reader who finds the target hard, and offer no word that is rarer than it.
+	// Whether to rank for a reader who finds the target hard, and offer no word that is clearly rarer than it.
 	Simpler bool `protobuf:"varint,16,opt,name=simpler,proto3" json:"simpler,omitempty"`
 	// Words and phrases never to offer, in any of their forms: at most 10,000, of 200 bytes each.
 	Exclude []string `protobuf:"bytes,17,rep,name=exclude,proto3" json:"exclude,omitempty"`

@@ -156,7 +156,7 @@ export type SubstituteRequest = Message<"lexent.v1.SubstituteRequest"> & {
   targetWord: string;
 
   /**
-   * Whether to rank for a reader who finds the target hard, and offer no word that is rarer than it.
+   * Whether to rank for a reader who finds the target hard, and offer no word that is clearly rarer than it.
    *
    * @generated from field: bool simpler = 16;
    */
