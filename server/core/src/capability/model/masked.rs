@@ -20,7 +20,7 @@ pub trait MaskedModel: Model {
         Ok(self.fill_all(vec![gap.filling(proposals, fillers, &[])])?.remove(0))
     }
 
-    /// Answers some [`Gap::filling`] inputs. Neighbours that have one text as written share its pass.
+    /// Answers inputs that each read the fillers of a gap. Neighbours that have one text as written share its pass.
     fn fill_all(&self, inputs: Vec<Input>) -> Result<Vec<Filling>> {
         let filling = |output: Output| Filling {
             states: output.joined_states().into_iter().collect(),
